@@ -1,0 +1,33 @@
+project('gst-opencl', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.62',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+gst_req = '>= 1.22'
+
+gst_dep = dependency('gstreamer-1.0', version: gst_req)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_req)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_req)
+opencl_dep = dependency('OpenCL')
+libm_dep = cc.find_library('m', required: false)
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wvla'),
+  language: 'c')
+
+subdir('kernels')
+subdir('gst')
+
+plugin_path = {'GST_PLUGIN_PATH': meson.current_build_dir() / 'gst'}
+meson.add_devenv(environment(plugin_path, method: 'prepend'))
+
+subdir('docs/examples')
+subdir('tests')

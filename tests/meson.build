@@ -1,0 +1,23 @@
+gst_check_dep = dependency('gstreamer-check-1.0', required: get_option('tests'))
+gst_app_dep = dependency('gstreamer-app-1.0', required: get_option('tests'))
+gst_controller_dep = dependency('gstreamer-controller-1.0', required: get_option('tests'))
+if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.found())
+  subdir_done()
+endif
+
+test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, libm_dep]
+test_env = plugin_path + {
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'CK_DEFAULT_TIMEOUT': '600',
+}
+
+# Makes any device run the way a discrete GPU does.
+gpu_like_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'staged'}
+
+subdir('reference')
+subdir('support')
+subdir('parsers')
+subdir('elements')
+subdir('robustness')
+subdir('manual')
+subdir('bench')
