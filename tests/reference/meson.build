@@ -1,0 +1,13 @@
+reference_deps = [dependency('glib-2.0'), libm_dep]
+
+reference_dep = declare_dependency(
+  link_with: static_library('reference',
+    'convolve.c',
+    'correlate.c',
+    'filter.c',
+    'magnitude.c',
+    'picture.c',
+    'threshtop.c',
+    dependencies: reference_deps),
+  include_directories: include_directories('..'),
+  dependencies: reference_deps)

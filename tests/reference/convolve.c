@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "filter.h"
+
+#include <float.h>
+#include <math.h>
+
+/* With the half code of rounding, this makes the promised 0.75. */
+#define INEXACT_SLACK 0.25
+/* Decimal taps that cancel this nearly are meant to sum to zero. */
+#define ZERO_SUM_RATIO 1e-9
+
+#define SOBEL_X "-1 0 1; -2 0 2; -1 0 1"
+#define SOBEL_Y "-1 -2 -1; 0 0 0; 1 2 1"
+
+static const struct
+{
+  const gchar *name, *real, *imaginary;
+} effects[] = {
+  { "blur", "0 0 1 0 0; 0 1 1 1 0; 1 1 1 1 1; 0 1 1 1 0; 0 0 1 0 0", NULL },
+  { "detect-edges", "-1 -1 -1; -1 8 -1; -1 -1 -1", NULL },
+  { "emboss", "-1 -1 0; -1 0 1; 0 1 1", NULL },
+  { "gradient-horizontal", "-1 -1 -1; 0 0 0; 1 1 1", NULL },
+  { "gradient-vertical", "-1 0 1; -1 0 1; -1 0 1", NULL },
+  { "sharpen", "-1 -1 -1; -1 9 -1; -1 -1 -1", NULL },
+  { "sobel-x", SOBEL_X, NULL },
+  { "sobel-y", SOBEL_Y, NULL },
+  { "sobel-complex", SOBEL_X, SOBEL_Y },
+};
+
+typedef struct
+{
+  gdouble sum;
+  gboolean whole, has_negative;
+  /* How many terms an implementation adds up for a sample. */
+  guint count;
+} TapSummary;
+
+static gboolean
+is_whole (gdouble number)
+{
+  return number == floor (number);
+}
+
+static RefMatrix
+box_line (guint radius)
+{
+  RefMatrix line = { 2 * radius + 1, 1, g_new (gdouble, 2 * radius + 1) };
+
+  for (guint i = 0; i < line.width; i++)
+    line.taps[i] = 1;
+  return line;
+}
+
+static RefMatrix
+gaussian_line (gdouble sigma)
+{
+  guint radius = (guint) ceil (3 * sigma);
+  RefMatrix line = box_line (radius);
+  gdouble sum = 0;
+
+  for (guint i = 0; i < line.width; i++) {
+    if (i != radius)
+      line.taps[i] = exp (-0.5 * pow (((gdouble) i - radius) / sigma, 2));
+    sum += line.taps[i];
+  }
+  for (guint i = 0; i < line.width; i++)
+    line.taps[i] /= sum;
+  return line;
+}
+
+void
+ref_convolve_prepare (RefFilter *filter)
+{
+  const gchar *effect = ref_text (filter, "effect", "blur");
+  const gchar *real = NULL, *imaginary = NULL;
+
+  if (g_str_equal (effect, "custom")) {
+    real = ref_text (filter, "matrix", "");
+    imaginary = ref_text (filter, "matrix-imag", NULL);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (effects); i++) {
+    if (g_str_equal (effects[i].name, effect)) {
+      real = effects[i].real;
+      imaginary = effects[i].imaginary;
+    }
+  }
+
+  filter->separable = real == NULL;
+  if (real)
+    filter->real = ref_matrix_parse (real);
+  else if (g_str_equal (effect, "box"))
+    filter->real = box_line ((guint) ref_number (filter, "radius", 1));
+  else if (g_str_equal (effect, "gaussian") || g_str_equal (effect, "unsharp"))
+    filter->real = gaussian_line (ref_number (filter, "sigma", 1));
+  else
+    g_error ("The reference has no effect %s", effect);
+  if (imaginary)
+    filter->imaginary = ref_matrix_parse (imaginary);
+}
+
+static TapSummary
+summarise (const RefFilter *filter)
+{
+  const RefMatrix *matrix = &filter->real;
+  TapSummary summary = { 0, TRUE, FALSE, matrix->width * matrix->height };
+  gdouble size = 0;
+
+  for (guint i = 0; i < summary.count; i++) {
+    summary.sum += matrix->taps[i];
+    size += fabs (matrix->taps[i]);
+    summary.whole &= is_whole (matrix->taps[i]);
+    summary.has_negative |= matrix->taps[i] < 0;
+  }
+  if (!summary.whole && fabs (summary.sum) <= ZERO_SUM_RATIO * size)
+    summary.sum = 0;
+  if (filter->separable) {
+    summary.sum *= summary.sum;
+    summary.count *= 2;
+  }
+  if (ref_is (filter, "effect", "unsharp"))
+    summary.has_negative = matrix->width > 1;
+  summary.count += filter->imaginary.width * filter->imaginary.height;
+  return summary;
+}
+
+static RefBorder
+border_setting (const RefFilter *filter)
+{
+  if (ref_is (filter, "border", "mirror"))
+    return REF_MIRROR;
+  if (ref_is (filter, "border", "wrap"))
+    return REF_WRAP;
+  return ref_is (filter, "border", "constant") ? REF_CONSTANT : REF_REPLICATE;
+}
+
+static RefSum *
+correlate_effect (const RefRow *row, const RefResult *input)
+{
+  const RefFilter *filter = row->filter;
+  RefBorder border = border_setting (filter);
+  RefSum *sums = filter->separable
+      ? ref_correlate_separable (row, &filter->real, border)
+      : ref_correlate (row, &filter->real, border);
+
+  if (ref_is (filter, "effect", "unsharp")) {
+    for (guint x = 0; x < row->columns; x++) {
+      RefSample twice = { 2 * (input[x].value.re - row->zero),
+        2 * input[x].value.im };
+
+      sums[x].value.re = twice.re - sums[x].value.re;
+      sums[x].value.im = twice.im - sums[x].value.im;
+      sums[x].size += fabs (twice.re) + fabs (twice.im);
+    }
+  }
+  if (filter->imaginary.taps) {
+    g_autofree RefSum *imaginary =
+        ref_correlate (row, &filter->imaginary, border);
+
+    for (guint x = 0; x < row->columns; x++) {
+      sums[x].value.im = imaginary[x].value.re;
+      sums[x].size = fmax (sums[x].size, imaginary[x].size);
+    }
+  }
+  return sums;
+}
+
+/* Rounding errors of a float sum grow as the root of the number of terms. */
+static gdouble
+float_slack (const TapSummary *taps, gdouble size)
+{
+  return (4 + sqrt (taps->count)) * FLT_EPSILON * size;
+}
+
+/* What a flat area gives under taps that sum to zero. */
+static gdouble
+resting_level (const RefRow *row)
+{
+  const RefFormat *input = row->in->format;
+
+  if (ref_is (row->filter, "effect", "emboss") && ref_format_is_integer (input))
+    return ldexp (0.5, (gint) input->depth);
+  return row->zero;
+}
+
+static void
+finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
+    gdouble divisor, RefResult *results)
+{
+  const RefFilter *filter = row->filter;
+  gboolean chroma = ref_format_is_chroma (row->output, row->component);
+  gboolean absolute = ref_is (filter, "absolute", "true");
+  gdouble bias = ref_number (filter, "bias", 0);
+  gdouble base = resting_level (row) + (chroma ? 0 : bias);
+  gdouble strength = ref_number (filter, "strength", 1);
+  gboolean exact = taps->whole && is_whole (divisor) && is_whole (bias) &&
+      strength == 1 && ref_format_is_integer (row->in->format);
+
+  for (guint x = 0; strength != 0 && x < row->columns; x++) {
+    gdouble in = results[x].value.re;
+    gdouble quotient = sums[x].value.re / divisor;
+    gdouble out = base + (absolute ? fabs (quotient) : quotient);
+    gdouble size = sums[x].size / fabs (divisor) + fabs (base);
+
+    if (strength != 1) {
+      out = in + strength * (out - in);
+      size = fabs (in) + strength * (size + fabs (in));
+    }
+    results[x].value.re = out;
+    if (!ref_format_is_integer (row->output))
+      results[x].slack = float_slack (taps, size);
+    else if (!exact)
+      results[x].slack = INEXACT_SLACK;
+  }
+}
+
+void
+ref_convolve_row (const RefRow *row, RefResult *results)
+{
+  const TapSummary taps = summarise (row->filter);
+  gboolean unfiltered = row->automatic_chroma && taps.has_negative;
+  gdouble divisor = ref_number (row->filter, "divisor", 0);
+
+  if (unfiltered && taps.sum != 0)
+    return;
+  if (divisor == 0)
+    divisor = taps.sum == 0 || row->filter->imaginary.taps ? 1 : taps.sum;
+
+  g_autofree RefSum *sums = unfiltered ? g_new0 (RefSum, row->columns)
+                                       : correlate_effect (row, results);
+
+  if (row->output->type != REF_COMPLEX) {
+    finish_real (row, &taps, sums, divisor, results);
+    return;
+  }
+  for (guint x = 0; x < row->columns; x++) {
+    results[x].value.re = sums[x].value.re / divisor;
+    results[x].value.im = sums[x].value.im / divisor;
+    results[x].slack = float_slack (&taps, sums[x].size / fabs (divisor));
+  }
+}

@@ -1,0 +1,290 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Settings, regions and components: what the three filters have in common. */
+
+#include "filter.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static const gchar *const element_names[] = { "clconvolve", "clmagnitude",
+  "clthreshtop" };
+
+static const gchar *const property_names[] = { "name", "device", "qos",
+  "components", "roi-x", "roi-y", "roi-width", "roi-height", "roi-meta",
+  "effect", "sigma", "radius", "matrix", "matrix-imag", "divisor", "bias",
+  "absolute", "strength", "border", "precision", "gradient", "mapping", "scale",
+  "offset", "value", "bottom", "stretch", "index", "length", "src-index",
+  NULL };
+
+static RefElement
+find_element (const gchar *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (element_names); i++) {
+    if (g_str_equal (element_names[i], name))
+      return i;
+  }
+  g_error ("The reference has no element %s", name);
+}
+
+static void
+add_property (RefFilter *filter, const gchar *assignment)
+{
+  g_auto (GStrv) sides = g_strsplit (assignment, "=", 2);
+
+  if (g_strv_length (sides) != 2 || !g_strv_contains (property_names, sides[0]))
+    g_error ("The reference does not understand %s", assignment);
+  g_hash_table_insert (
+      filter->properties, g_strdup (sides[0]), g_strdup (sides[1]));
+  if (g_str_has_prefix (sides[0], "matrix"))
+    g_hash_table_insert (
+        filter->properties, g_strdup ("effect"), g_strdup ("custom"));
+}
+
+RefFilter *
+ref_filter_new (const gchar *description)
+{
+  g_auto (GStrv) words = NULL;
+
+  if (!g_shell_parse_argv (description, NULL, &words, NULL))
+    g_error ("The reference cannot read \"%s\"", description);
+
+  RefFilter *filter = g_new0 (RefFilter, 1);
+
+  filter->element = find_element (words[0]);
+  filter->properties =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  for (guint i = 1; words[i]; i++)
+    add_property (filter, words[i]);
+
+  if (filter->element == REF_CONVOLVE)
+    ref_convolve_prepare (filter);
+  else if (filter->element == REF_MAGNITUDE)
+    ref_magnitude_prepare (filter);
+  return filter;
+}
+
+void
+ref_filter_free (RefFilter *filter)
+{
+  g_hash_table_unref (filter->properties);
+  g_free (filter->real.taps);
+  g_free (filter->imaginary.taps);
+  g_free (filter);
+}
+
+const gchar *
+ref_text (const RefFilter *filter, const gchar *name, const gchar *fallback)
+{
+  const gchar *text = g_hash_table_lookup (filter->properties, name);
+
+  return text ? text : fallback;
+}
+
+gdouble
+ref_number (const RefFilter *filter, const gchar *name, gdouble fallback)
+{
+  const gchar *text = ref_text (filter, name, NULL);
+
+  return text ? g_ascii_strtod (text, NULL) : fallback;
+}
+
+gboolean
+ref_is (const RefFilter *filter, const gchar *name, const gchar *value)
+{
+  return g_str_equal (ref_text (filter, name, ""), value);
+}
+
+const RefFormat *
+ref_filter_natural_output (const RefFilter *filter, const RefFormat *input)
+{
+  gboolean rgb = input->components[0] == 'R';
+
+  if (filter->element == REF_CONVOLVE && filter->imaginary.taps)
+    return ref_format (rgb ? "RGB_CF32LE" : "GRAY_CF32LE");
+  if (filter->element == REF_MAGNITUDE && input->type == REF_COMPLEX)
+    return ref_format (rgb ? "RGB_F32LE" : "GRAY_F32LE");
+  return input;
+}
+
+gboolean
+ref_is_limited_range (
+    const RefPicture *in, const RefFormat *format, guint component)
+{
+  return !in->full_range && strchr ("YUV", format->components[component]);
+}
+
+static gdouble
+zero_level (const RefPicture *in, const RefFormat *output, guint component)
+{
+  if (ref_format_is_chroma (output, component))
+    return ldexp (128, (gint) output->depth - 8);
+  if (ref_is_limited_range (in, output, component))
+    return ldexp (16, (gint) output->depth - 8);
+  return 0;
+}
+
+static gboolean
+is_selected (const gchar *components, gchar letter)
+{
+  static const struct
+  {
+    const gchar *letters, *nick;
+  } flags[] = { { "LY", "luma" }, { "UV", "chroma" }, { "R", "red" },
+    { "G", "green" }, { "B", "blue" }, { "A", "alpha" } };
+
+  if (g_str_equal (components, "auto"))
+    return letter != 'A' && letter != 'x';
+  for (guint i = 0; i < G_N_ELEMENTS (flags); i++) {
+    if (strchr (flags[i].letters, letter))
+      return strstr (components, flags[i].nick) != NULL;
+  }
+  return FALSE;
+}
+
+static gboolean
+region_contains (const RefRegion *region, guint x, guint y)
+{
+  return x >= region->x && x - region->x < region->width && y >= region->y &&
+      y - region->y < region->height;
+}
+
+/* The roi-* rectangle, labelled with roi-meta. */
+static RefRegion
+region_setting (const RefFilter *filter)
+{
+  guint width = (guint) ref_number (filter, "roi-width", 0);
+  guint height = (guint) ref_number (filter, "roi-height", 0);
+
+  return (RefRegion){ ref_text (filter, "roi-meta", NULL),
+    (guint) ref_number (filter, "roi-x", 0),
+    (guint) ref_number (filter, "roi-y", 0), width ? width : G_MAXUINT,
+    height ? height : G_MAXUINT };
+}
+
+static gboolean
+pixel_is_inside (const RefPicture *in, const RefRegion *roi, guint x, guint y)
+{
+  if (x >= in->width || y >= in->height || !region_contains (roi, x, y))
+    return FALSE;
+  if (!roi->label)
+    return TRUE;
+  for (guint i = 0; i < in->n_regions; i++) {
+    const RefRegion *meta = &in->regions[i];
+
+    if (region_contains (meta, x, y) &&
+        (g_str_equal (roi->label, "*") ||
+            g_str_equal (roi->label, meta->label)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+sample_is_inside (const RefRow *row, const RefRegion *roi, guint x)
+{
+  const RefFormat *format = row->in->format;
+  gboolean chroma = ref_format_is_chroma (format, row->component);
+  guint across = chroma ? format->chroma_x : 1;
+  guint down = chroma ? format->chroma_y : 1;
+  guint fields = row->in->interlaced ? 2 : 1;
+
+  for (guint j = 0; j < down; j++) {
+    guint y = (row->y / fields * down + j) * fields + row->y % fields;
+
+    for (guint i = 0; i < across; i++) {
+      if (pixel_is_inside (row->in, roi, x * across + i, y))
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static void
+operate (const RefRow *row, RefResult *results)
+{
+  if (row->filter->element == REF_CONVOLVE)
+    ref_convolve_row (row, results);
+  else if (row->filter->element == REF_MAGNITUDE)
+    ref_magnitude_row (row, results);
+  else
+    ref_threshtop_row (row, results);
+}
+
+void
+ref_filter_row (const RefFilter *filter, const RefPicture *in,
+    const RefFormat *output, guint component, guint y, RefResult *results)
+{
+  if (component >= ref_format_n_components (in->format)) {
+    for (guint x = 0; x < in->width; x++)
+      results[x] = (RefResult){ { ref_format_top_code (output), 0 }, 0 };
+    return;
+  }
+
+  const gchar *components = ref_text (filter, "components", "auto");
+  const RefRegion roi = region_setting (filter);
+  const RefRun run = ref_threshtop_run (filter, in);
+  const RefRow row = { filter, in, output, component, y,
+    ref_picture_columns (in, component), zero_level (in, output, component),
+    g_str_equal (components, "auto") &&
+        ref_format_is_chroma (output, component) };
+  gboolean selected = is_selected (components, output->components[component]);
+  gboolean can_copy =
+      (in->format->type == REF_COMPLEX) == (output->type == REF_COMPLEX);
+  gint64 row_start = (gint64) y * in->width;
+
+  for (guint x = 0; x < row.columns; x++) {
+    gint64 pixel = row_start + x;
+
+    if (pixel >= run.start && pixel < run.end)
+      pixel += run.source - run.start;
+    results[x].value =
+        ref_picture_get (in, component, pixel % in->width, pixel / in->width);
+    results[x].slack = 0;
+  }
+  if (selected)
+    operate (&row, results);
+
+  for (guint x = 0; x < row.columns; x++) {
+    gboolean in_run = row_start + x >= run.start && row_start + x < run.end;
+
+    if (in_run && sample_is_inside (&row, &roi, x) && (selected || can_copy))
+      continue;
+    results[x] = (RefResult){ 0 };
+    if (can_copy)
+      results[x].value = ref_picture_get (in, component, x, y);
+  }
+}
+
+static gboolean
+float_is_allowed (gdouble expected, gdouble slack, gdouble actual)
+{
+  if (isnan (expected))
+    return isnan (actual);
+  return actual == (gfloat) expected ||
+      (isfinite (expected) && fabs (actual - expected) <= slack);
+}
+
+gboolean
+ref_result_allows (
+    const RefResult *expected, const RefFormat *format, RefSample actual)
+{
+  gdouble value = expected->value.re;
+  gdouble slack = isfinite (value) ? expected->slack : 0;
+
+  if (ref_format_is_integer (format))
+    return actual.re == floor (actual.re) &&
+        actual.re >= ref_format_quantise (format, value - slack) &&
+        actual.re <= ref_format_quantise (format, value + slack);
+  return float_is_allowed (value, slack, actual.re) &&
+      float_is_allowed (expected->value.im, expected->slack, actual.im);
+}
+
+gdouble
+ref_float_ulp (gdouble value)
+{
+  gdouble size = fmin (fmax (fabs (value), FLT_MIN), FLT_MAX);
+
+  return ldexp (FLT_EPSILON, ilogb (size));
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* GstHarness with a bus. These functions fail the running Check test. */
+
+#pragma once
+
+#include <gst/check/gstcheck.h>
+#include <gst/check/gstharness.h>
+
+#include "compare.h"
+
+/* One element, or a bin for several, with a bus of its own and in NULL. */
+GstElement *test_element_new (const gchar *launch);
+/* Also stops it and drops its messages. */
+void test_element_free (GstElement *element);
+
+/* The same, playing; it is h->element. */
+GstHarness *test_harness_new (const gchar *launch);
+void test_harness_free (GstHarness *h);
+
+/* Makes downstream take only this format. */
+void test_harness_want (GstHarness *h, const gchar *format);
+/* Sends the frame's caps if they are new, then a buffer. */
+GstFlowReturn test_harness_push (GstHarness *h, TestFrame *in);
+/* The next output, which must come and be readable. */
+TestFrame *test_harness_pull (GstHarness *h);
+/* Both of those; the push must succeed and leave the input intact. */
+TestFrame *test_harness_process (GstHarness *h, TestFrame *in);
+/* That, and the output agrees with the reference for `filter`. */
+void test_harness_check (GstHarness *h, const gchar *filter, TestFrame *in);
+
+/* These take an element with a bus, such as h->element or a pipeline. The next
+ * message of that kind must contain `text`, and no other error may come first.
+ */
+void test_expect_error (GstElement *element, const gchar *text);
+void test_expect_warning (GstElement *element, const gchar *text);
+void test_expect_no_complaint (GstElement *element);
+
+/* A field of a filter's `stats`. */
+guint64 test_stat (GstElement *filter, const gchar *name);
+
+/* A checked fixture that holds the device, and so its compiled programs, while
+ * a test makes and drops elements. */
+void test_device_hold (void);
+void test_device_release (void);
