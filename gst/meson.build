@@ -3,6 +3,12 @@ plugin_deps = [gst_dep, gst_base_dep, gst_video_dep, opencl_dep, libm_dep]
 
 gstopencl = library('gstopencl',
   'plugin.c',
+  'base/gstclfileparse.c',
+  'elements/gstclrawparse.c',
+  'format/gstclnpy.c',
+  'format/gstclsamplefile.c',
+  'ops/gstclmatrix.c',
+  'ops/gstclmatrixscan.c',
   c_args: [
     '-DPACKAGE="@0@"'.format(meson.project_name()),
     '-DVERSION="@0@"'.format(meson.project_version()),

@@ -1,0 +1,448 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclfileparse.h"
+
+GST_DEBUG_CATEGORY_STATIC (gst_cl_file_parse_debug);
+#define GST_CAT_DEFAULT gst_cl_file_parse_debug
+
+/* GstBaseParse counts bytes in a gint. */
+#define MAX_BLOCK_SIZE G_MAXINT
+
+typedef struct
+{
+  /* Under the object lock, for seeks and queries: a copy of `stream`, which is
+   * zero until the first frame has been read. */
+  GstClFileStream seekable;
+
+  /* These belong to the streaming thread. */
+  GstClFileStream stream;
+  gboolean described;
+  gboolean length_checked;
+  gboolean upstream_has_time;
+  guint64 bytes_seen;
+  /* A Fortran-order array, kept because its frames are interleaved. */
+  GstMemory *array;
+} GstClFileParsePrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
+    GstClFileParse, gst_cl_file_parse, GST_TYPE_BASE_PARSE)
+
+#define get_state gst_cl_file_parse_get_instance_private
+
+static GstClockTime
+time_of_frame (const GstClFileStream *stream, guint64 index)
+{
+  return gst_util_uint64_scale (
+      index, stream->fps_d * GST_SECOND, stream->fps_n);
+}
+
+/* The last frame whose timestamp, which is rounded down, is at most @time. */
+static guint64
+frame_at_time (const GstClFileStream *stream, GstClockTime time)
+{
+  return gst_util_uint64_scale_ceil (
+             time + 1, stream->fps_n, stream->fps_d * GST_SECOND) -
+      1;
+}
+
+static gboolean
+gst_cl_file_parse_convert (GstBaseParse *parse, GstFormat from, gint64 value,
+    GstFormat to, gint64 *result)
+{
+  GstClFileParse *self = GST_CL_FILE_PARSE (parse);
+  GstClFileParsePrivate *state = get_state (self);
+  guint64 frame_size, index = value, converted;
+  GstClFileStream stream;
+
+  if (from == to || value < 0) {
+    *result = value;
+    return TRUE;
+  }
+
+  GST_OBJECT_LOCK (self);
+  stream = state->seekable;
+  GST_OBJECT_UNLOCK (self);
+  frame_size = gst_cl_sample_file_frame_size (&stream.file);
+  if (frame_size == 0) {
+    /* GstBaseParse converts the first segment, and ignores a failure. */
+    *result = 0;
+    return value == 0;
+  }
+
+  if (from == GST_FORMAT_TIME)
+    index = frame_at_time (&stream, value);
+  else if (from == GST_FORMAT_BYTES)
+    index = (index - MIN (index, stream.file.header_size)) / frame_size;
+  else if (from != GST_FORMAT_DEFAULT)
+    return FALSE;
+
+  if (to == GST_FORMAT_DEFAULT)
+    converted = index;
+  else if (to == GST_FORMAT_TIME)
+    converted = time_of_frame (&stream, index);
+  else if (to != GST_FORMAT_BYTES ||
+      !g_uint64_checked_mul (&converted, index, frame_size) ||
+      !g_uint64_checked_add (&converted, converted, stream.file.header_size))
+    return FALSE;
+
+  *result = converted;
+  return converted <= G_MAXINT64;
+}
+
+/* Given the file's length, sets the duration and reports what does not fit. */
+static gboolean
+check_length (GstClFileParse *self, guint64 length)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  const GstClSampleFile *file = &state->stream.file;
+  guint64 data_size = length - MIN (length, file->header_size);
+  guint64 frame_size, n_frames, spare;
+  GstClockTime duration;
+
+  if (state->length_checked)
+    return TRUE;
+  state->length_checked = TRUE;
+
+  if (!state->described) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
+        ("No whole frame: the file ends after %" G_GUINT64_FORMAT " bytes%s",
+            length, length > 0 ? ", inside its .npy header" : ""),
+        (NULL));
+    return FALSE;
+  }
+  if (data_size < gst_cl_sample_file_block_size (file)) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
+        ("No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
+         "%" G_GUINT64_FORMAT ", but a %ux%u frame needs %" G_GUINT64_FORMAT,
+            data_size, file->header_size, file->width, file->height,
+            gst_cl_sample_file_block_size (file)),
+        (NULL));
+    return FALSE;
+  }
+
+  frame_size = gst_cl_sample_file_frame_size (file);
+  n_frames = MIN (data_size / frame_size, file->n_frames);
+  spare = data_size - n_frames * frame_size;
+  if (spare > 0 && n_frames < file->n_frames)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Dropping a partial last frame: it has %" G_GUINT64_FORMAT
+         " of %" G_GUINT64_FORMAT " bytes",
+            spare, frame_size),
+        (NULL));
+  else if (file->n_frames != GST_CL_SAMPLE_FILE_ENDLESS &&
+      data_size != file->n_frames * frame_size)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("The .npy header describes %" G_GUINT64_FORMAT
+         " bytes of samples, but %" G_GUINT64_FORMAT " follow it",
+            file->n_frames * frame_size, data_size),
+        (NULL));
+
+  duration = time_of_frame (&state->stream, n_frames);
+  if (duration <= G_MAXINT64)
+    gst_base_parse_set_duration (
+        GST_BASE_PARSE (self), GST_FORMAT_TIME, duration, 0);
+  return TRUE;
+}
+
+/* In pull mode GstBaseParse allocates all that it is asked for, so the request
+ * grows only as fast as the file proves to have the bytes. */
+static GstFlowReturn
+wait_for_more (GstClFileParse *self, gsize available, guint64 needed)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  if (GST_BASE_PARSE_DRAINING (self))
+    return check_length (self, state->bytes_seen) ? GST_FLOW_OK
+                                                  : GST_FLOW_ERROR;
+
+  gst_base_parse_set_min_frame_size (
+      GST_BASE_PARSE (self), MIN (needed, 2 * (guint64) available));
+  return GST_FLOW_OK;
+}
+
+static gboolean
+check_block_size (const GstClSampleFile *file, GError **error)
+{
+  if (gst_cl_sample_file_block_size (file) <= MAX_BLOCK_SIZE)
+    return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "Reading a %ux%u frame%s takes %" G_GUINT64_FORMAT
+      " bytes at once; the limit is %d",
+      file->width, file->height, file->fortran_order ? " in Fortran order" : "",
+      gst_cl_sample_file_block_size (file), MAX_BLOCK_SIZE);
+  return FALSE;
+}
+
+/* Sets state->described, unless it takes more of the file to do so. */
+static GstFlowReturn
+describe_stream (GstClFileParse *self, const GstMapInfo *start)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstCaps) caps = GST_CL_FILE_PARSE_GET_CLASS (self)->describe (
+      self, start, &state->stream, &error);
+  gint64 length;
+
+  if (!caps && !error)
+    return wait_for_more (self, start->size, state->stream.file.header_size);
+  if (error || !check_block_size (&state->stream.file, &error)) {
+    gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR,
+        error->domain, error->code, g_strdup (error->message), NULL, __FILE__,
+        GST_FUNCTION, __LINE__);
+    return GST_FLOW_ERROR;
+  }
+  state->described = TRUE;
+
+  /* A pipe's length is known, and checked, only at its end. */
+  if (!state->upstream_has_time &&
+      gst_pad_peer_query_duration (
+          GST_BASE_PARSE_SINK_PAD (self), GST_FORMAT_BYTES, &length) &&
+      length >= (gint64) start->size && !check_length (self, length))
+    return GST_FLOW_ERROR;
+
+  /* A refusal shows as the result of the first push. */
+  gst_pad_set_caps (GST_BASE_PARSE_SRC_PAD (self), caps);
+  return GST_FLOW_OK;
+}
+
+static GstBuffer *
+make_frame (GstClFileParse *self, GstBuffer *input, const GstMapInfo *map,
+    gsize position, guint64 index)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  const GstClSampleFile *file = &state->stream.file;
+  const guint8 *data = map->data + position;
+  GstBuffer *output;
+  GstMapInfo array;
+
+  if (gst_cl_sample_file_is_native (file) &&
+      (guintptr) data % sizeof (gfloat) == 0)
+    return gst_buffer_copy_region (input, GST_BUFFER_COPY_MEMORY, position,
+        gst_cl_sample_file_frame_size (file));
+  if (!file->fortran_order)
+    return gst_cl_sample_file_unpack (file, data, index);
+
+  if (!gst_memory_map (state->array, &array, GST_MAP_READ))
+    return NULL;
+  output = gst_cl_sample_file_unpack (file, array.data, index);
+  gst_memory_unmap (state->array, &array);
+  return output;
+}
+
+/* Finishes every whole frame in @input: given one frame a call, GstBaseParse
+ * would copy all the rest each time. */
+static GstFlowReturn
+finish_frames (
+    GstClFileParse *self, GstBaseParseFrame *input, const GstMapInfo *map)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  const GstClFileStream *stream = &state->stream;
+  gsize frame_size = gst_cl_sample_file_frame_size (&stream->file);
+  guint64 first = (input->offset - stream->file.header_size) / frame_size;
+  guint64 count = MIN (map->size / frame_size, stream->file.n_frames - first);
+  GstClockTime shift = 0;
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (state->upstream_has_time && GST_BUFFER_PTS_IS_VALID (input->buffer))
+    shift = GST_BUFFER_PTS (input->buffer) - time_of_frame (stream, first);
+
+  for (guint64 n = 0; n < count && flow == GST_FLOW_OK; n++) {
+    GstClockTime start = time_of_frame (stream, first + n);
+    GstBuffer *output =
+        make_frame (self, input->buffer, map, n * frame_size, first + n);
+    GstBaseParseFrame frame;
+
+    if (!output)
+      return GST_FLOW_ERROR;
+    GST_BUFFER_PTS (output) = GST_BUFFER_DTS (output) = start + shift;
+    GST_BUFFER_DURATION (output) =
+        time_of_frame (stream, first + n + 1) - start;
+
+    gst_base_parse_frame_init (&frame);
+    frame.offset = input->offset + n * frame_size;
+    frame.buffer = gst_buffer_ref (input->buffer);
+    frame.out_buffer = output;
+    flow =
+        gst_base_parse_finish_frame (GST_BASE_PARSE (self), &frame, frame_size);
+    gst_base_parse_frame_free (&frame);
+  }
+  return flow;
+}
+
+/* The bytes from @offset on that are not the start of a frame. */
+static guint64
+bytes_to_drop (GstClFileParse *self, guint64 offset)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  const GstClSampleFile *file = &state->stream.file;
+  guint64 frame_size = gst_cl_sample_file_frame_size (file), into_frame;
+
+  if (offset < file->header_size)
+    return file->header_size - offset;
+  if ((offset - file->header_size) / frame_size >= file->n_frames)
+    return G_MAXUINT64;
+  /* Timed input has no byte positions; it starts afresh after a gap. */
+  into_frame = (offset - file->header_size) % frame_size;
+  return into_frame == 0 || state->upstream_has_time ? 0
+                                                     : frame_size - into_frame;
+}
+
+static GstFlowReturn
+handle_samples (
+    GstClFileParse *self, GstBaseParseFrame *frame, const GstMapInfo *map)
+{
+  GstClFileParsePrivate *state = get_state (self);
+  GstBaseParse *parse = GST_BASE_PARSE (self);
+  const GstClSampleFile *file = &state->stream.file;
+  guint64 drop = bytes_to_drop (self, frame->offset);
+  guint64 frame_size = gst_cl_sample_file_frame_size (file);
+  guint64 needed =
+      state->array ? frame_size : gst_cl_sample_file_block_size (file);
+
+  if (drop == G_MAXUINT64 && state->length_checked)
+    return GST_FLOW_EOS;
+  if (drop > 0) {
+    /* Not skipped: GstBaseParse gives up after skipping 2 MiB. */
+    frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+    frame->out_buffer = gst_buffer_new ();
+    return gst_base_parse_finish_frame (
+        parse, frame, MIN (MIN (drop, map->size), G_MAXINT));
+  }
+  if (map->size < needed)
+    return wait_for_more (self, map->size, needed);
+
+  if (file->fortran_order && !state->array)
+    state->array = gst_buffer_get_all_memory (frame->buffer);
+  gst_base_parse_set_min_frame_size (parse, frame_size);
+  GST_OBJECT_LOCK (self);
+  state->seekable = state->stream;
+  GST_OBJECT_UNLOCK (self);
+  return finish_frames (self, frame, map);
+}
+
+static GstFlowReturn
+gst_cl_file_parse_handle_frame (
+    GstBaseParse *parse, GstBaseParseFrame *frame, gint *skipsize)
+{
+  GstClFileParse *self = GST_CL_FILE_PARSE (parse);
+  GstClFileParsePrivate *state = get_state (self);
+  g_autoptr (GstBuffer) input = gst_buffer_ref (frame->buffer);
+  GstFlowReturn flow = GST_FLOW_OK;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
+    GST_ELEMENT_ERROR (
+        self, RESOURCE, READ, ("Could not map the input"), (NULL));
+    return GST_FLOW_ERROR;
+  }
+
+  state->bytes_seen = frame->offset + map.size;
+  if (!state->described)
+    flow = describe_stream (self, &map);
+  if (state->described && flow == GST_FLOW_OK)
+    flow = handle_samples (self, frame, &map);
+
+  gst_buffer_unmap (input, &map);
+  return flow;
+}
+
+static gboolean
+gst_cl_file_parse_reset (GstBaseParse *parse)
+{
+  GstClFileParse *self = GST_CL_FILE_PARSE (parse);
+  GstClFileParsePrivate *state = get_state (self);
+
+  GST_OBJECT_LOCK (self);
+  state->seekable = (GstClFileStream){ 0 };
+  GST_OBJECT_UNLOCK (self);
+  state->described = state->length_checked = state->upstream_has_time = FALSE;
+  state->bytes_seen = 0;
+  g_clear_pointer (&state->array, gst_memory_unref);
+  gst_base_parse_set_min_frame_size (parse, 1);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_file_parse_sink_event (GstBaseParse *parse, GstEvent *event)
+{
+  GstClFileParse *self = GST_CL_FILE_PARSE (parse);
+  GstClFileParsePrivate *state = get_state (self);
+  const GstSegment *segment;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      gst_base_parse_drain (parse);
+      gst_cl_file_parse_reset (parse);
+      break;
+    case GST_EVENT_SEGMENT:
+      gst_event_parse_segment (event, &segment);
+      state->upstream_has_time = segment->format == GST_FORMAT_TIME;
+      break;
+    case GST_EVENT_EOS:
+      gst_base_parse_drain (parse);
+      check_length (self, state->bytes_seen);
+      break;
+    default:
+      break;
+  }
+  return GST_BASE_PARSE_CLASS (gst_cl_file_parse_parent_class)
+      ->sink_event (parse, event);
+}
+
+/* GstBaseParse reads its way to the target from the nearest frame in its
+ * index, so put the target there. */
+static void
+index_seek_target (GstBaseParse *parse, gint64 time)
+{
+  gint64 offset, frame_time;
+
+  if (time > 0 &&
+      gst_cl_file_parse_convert (
+          parse, GST_FORMAT_TIME, time, GST_FORMAT_BYTES, &offset) &&
+      gst_cl_file_parse_convert (
+          parse, GST_FORMAT_BYTES, offset, GST_FORMAT_TIME, &frame_time))
+    gst_base_parse_add_index_entry (parse, offset, frame_time, TRUE, TRUE);
+}
+
+static gboolean
+gst_cl_file_parse_src_event (GstBaseParse *parse, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK) {
+    GstFormat format;
+    gdouble rate;
+    gint64 start;
+
+    gst_event_parse_seek (
+        event, &rate, &format, NULL, NULL, &start, NULL, NULL);
+    /* GstBaseParse plays backwards in pieces smaller than most frames. */
+    if (rate < 0) {
+      gst_event_unref (event);
+      return FALSE;
+    }
+    if (format == GST_FORMAT_TIME)
+      index_seek_target (parse, start);
+  }
+  return GST_BASE_PARSE_CLASS (gst_cl_file_parse_parent_class)
+      ->src_event (parse, event);
+}
+
+static void
+gst_cl_file_parse_class_init (GstClFileParseClass *klass)
+{
+  GstBaseParseClass *parse_class = GST_BASE_PARSE_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (
+      gst_cl_file_parse_debug, "clfileparse", 0, "Frames from a file");
+
+  parse_class->start = gst_cl_file_parse_reset;
+  parse_class->stop = gst_cl_file_parse_reset;
+  parse_class->handle_frame = gst_cl_file_parse_handle_frame;
+  parse_class->convert = gst_cl_file_parse_convert;
+  parse_class->sink_event = gst_cl_file_parse_sink_event;
+  parse_class->src_event = gst_cl_file_parse_src_event;
+}
+
+static void
+gst_cl_file_parse_init (GstClFileParse *self)
+{
+}

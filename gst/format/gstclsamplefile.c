@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclsamplefile.h"
+
+static gsize
+number_size (const GstClSampleFile *file)
+{
+  return file->is_double ? sizeof (gdouble) : sizeof (gfloat);
+}
+
+static gsize
+numbers_per_sample (const GstClSampleFile *file)
+{
+  return file->is_complex ? 2 : 1;
+}
+
+static gsize
+sample_size (const GstClSampleFile *file)
+{
+  return numbers_per_sample (file) * number_size (file);
+}
+
+guint64
+gst_cl_sample_file_row_size (const GstClSampleFile *file)
+{
+  return (guint64) file->width * file->channels * sample_size (file);
+}
+
+guint64
+gst_cl_sample_file_frame_size (const GstClSampleFile *file)
+{
+  return MAX (file->stride, gst_cl_sample_file_row_size (file)) * file->height;
+}
+
+guint64
+gst_cl_sample_file_block_size (const GstClSampleFile *file)
+{
+  return gst_cl_sample_file_frame_size (file) *
+      (file->fortran_order ? file->n_frames : 1);
+}
+
+gboolean
+gst_cl_sample_file_is_native (const GstClSampleFile *file)
+{
+  return !file->is_double && !file->big_endian && !file->fortran_order &&
+      file->stride <= gst_cl_sample_file_row_size (file);
+}
+
+static gfloat
+read_number (const GstClSampleFile *file, const guint8 *at)
+{
+  if (file->is_double)
+    return (gfloat) (file->big_endian ? GST_READ_DOUBLE_BE (at)
+                                      : GST_READ_DOUBLE_LE (at));
+  return file->big_endian ? GST_READ_FLOAT_BE (at) : GST_READ_FLOAT_LE (at);
+}
+
+GstBuffer *
+gst_cl_sample_file_unpack (
+    const GstClSampleFile *file, const guint8 *block, guint64 index)
+{
+  gsize parts = numbers_per_sample (file);
+  gsize count = parts * file->channels * file->width * file->height;
+  gfloat *numbers = g_new (gfloat, count), *out = numbers;
+  gsize channel_step = sample_size (file);
+  gsize column_step = channel_step * file->channels;
+  gsize row_step = MAX (file->stride, column_step * file->width);
+
+  if (file->fortran_order) {
+    block += index * sample_size (file);
+    row_step = file->n_frames * sample_size (file);
+    column_step = row_step * file->height;
+    channel_step = column_step * file->width;
+  }
+
+  for (gsize y = 0; y < file->height; y++) {
+    for (gsize x = 0; x < file->width; x++) {
+      const guint8 *sample = block + y * row_step + x * column_step;
+
+      for (gsize c = 0; c < file->channels; c++)
+        for (gsize part = 0; part < parts; part++)
+          *out++ = GFLOAT_TO_LE (read_number (
+              file, sample + c * channel_step + part * number_size (file)));
+    }
+  }
+  return gst_buffer_new_wrapped (numbers, count * sizeof (gfloat));
+}
