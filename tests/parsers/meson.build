@@ -1,0 +1,50 @@
+# The plugin exports no symbols, so the parsers are compiled again here.
+parser_sources = files(
+  '../../gst/format/gstclnpy.c',
+  '../../gst/format/gstclsamplefile.c',
+  '../../gst/ops/gstclmatrix.c',
+  '../../gst/ops/gstclmatrixscan.c',
+  'invariants.c',
+)
+parser_support = static_library('parser-support', parser_sources, 'npyfile.c',
+  include_directories: gst_inc,
+  dependencies: test_deps)
+
+foreach name : ['matrix', 'npy', 'clrawparse']
+  test(name,
+    executable(name, name + '.c',
+      include_directories: gst_inc,
+      link_with: parser_support,
+      dependencies: test_deps),
+    env: test_env, depends: gstopencl, timeout: 300, suite: 'parsers')
+endforeach
+
+# Few machines have a decimal-comma locale installed, so compile one.
+locale_test = executable('locale', 'locale.c', dependencies: test_deps)
+localedef = find_program('localedef', required: false)
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+  german = custom_target('german-locale',
+    output: 'de_DE',
+    command: [localedef, '--inputfile=de_DE', '--charmap=ISO-8859-1', '@OUTPUT@'])
+  test('locale', locale_test,
+    env: test_env + {
+      'LOCPATH': meson.current_build_dir(),
+      'DECIMAL_COMMA_LOCALE': 'de_DE',
+    },
+    depends: [gstopencl, german], timeout: 300, suite: 'parsers')
+endif
+
+if cc.get_id() == 'clang'
+  fuzz_args = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
+  foreach name, is_npy : {'fuzz-matrix': 'FALSE', 'fuzz-npy': 'TRUE'}
+    executable(name, 'fuzz.c', parser_sources,
+      c_args: fuzz_args + ['-DFUZZ_NPY=' + is_npy],
+      link_args: fuzz_args,
+      include_directories: gst_inc,
+      dependencies: [gst_dep, libm_dep],
+      build_by_default: false)
+  endforeach
+else
+  # Compiled only, which keeps it in step and gives clang-tidy its flags.
+  static_library('fuzz', 'fuzz.c', c_args: '-DFUZZ_NPY=TRUE', dependencies: gst_dep)
+endif

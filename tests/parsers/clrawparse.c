@@ -1,0 +1,459 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* clrawparse, reading files that the tests write. Their numbers count up from
+ * 0 in the order in which they must come out. */
+
+#include "npyfile.h"
+
+#include <glib/gstdio.h>
+#include <gst/app/app.h>
+#include <gst/check/gstcheck.h>
+#include <gst/check/gstharness.h>
+
+typedef enum
+{
+  MODE_PULL,
+  MODE_PUSH,
+  /* Pushed, of unknown length and not seekable. */
+  MODE_PIPE,
+  N_MODES
+} Mode;
+
+typedef struct
+{
+  GstElement *pipeline;
+  GstAppSink *sink;
+  gchar *path;
+} Player;
+
+static void
+append_number (GString *file, gdouble number, gsize size, gboolean big_endian)
+{
+  guint8 bytes[sizeof (gdouble)];
+
+  if (size == sizeof (gdouble))
+    (big_endian ? GST_WRITE_DOUBLE_BE : GST_WRITE_DOUBLE_LE) (bytes, number);
+  else
+    (big_endian ? GST_WRITE_FLOAT_BE : GST_WRITE_FLOAT_LE) (bytes, number);
+  g_string_append_len (file, (const gchar *) bytes, size);
+}
+
+static GString *
+append_count (GString *file, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    append_number (file, i, sizeof (gfloat), FALSE);
+  return file;
+}
+
+static GString *
+append_filler (GString *file, gsize size)
+{
+  while (size-- > 0)
+    g_string_append_c (file, 'x');
+  return file;
+}
+
+/* @sizes is frames, height, width and channels. */
+static GString *
+npy_file (const gchar *descr, gboolean fortran_order, const gchar *shape,
+    const guint sizes[4])
+{
+  GString *file = npy_header (descr, fortran_order, shape);
+  guint parts = descr[1] == 'c' ? 2 : 1;
+  gsize number_size = g_ascii_strtoull (descr + 2, NULL, 10) / parts;
+
+  for (guint i = 0; i < sizes[0] * sizes[1] * sizes[2] * sizes[3]; i++) {
+    guint rank = fortran_order ? 0 : i;
+
+    for (guint axis = 0, rest = i; fortran_order && axis < 4; axis++) {
+      rank = rank * sizes[axis] + rest % sizes[axis];
+      rest /= sizes[axis];
+    }
+    for (guint part = 0; part < parts; part++)
+      append_number (file, rank * parts + part, number_size, descr[0] == '>');
+  }
+  return file;
+}
+
+static void
+feed_pipe (GstElement *pipeline, const GString *file, gsize block_size)
+{
+  g_autoptr (GstElement) source =
+      gst_bin_get_by_name (GST_BIN (pipeline), "in");
+
+  for (gsize at = 0; at < file->len; at += block_size)
+    gst_app_src_push_buffer (GST_APP_SRC (source),
+        gst_buffer_new_memdup (
+            file->str + at, MIN (block_size, file->len - at)));
+  gst_app_src_end_of_stream (GST_APP_SRC (source));
+}
+
+/* Frees @file. */
+static Player *
+play (GString *file, Mode mode, const gchar *properties)
+{
+  Player *player = g_new0 (Player, 1);
+  /* Pieces that split headers and numbers. */
+  gsize block_size = 5 + file->len / 400 * 2;
+  g_autofree gchar *source = NULL, *launch = NULL;
+
+  g_close (g_file_open_tmp (NULL, &player->path, NULL), NULL);
+  fail_unless (g_file_set_contents_full (player->path, file->str, file->len,
+      G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  source = mode == MODE_PIPE
+      ? g_strdup ("appsrc name=in")
+      : g_strdup_printf ("filesrc location=\"%s\" blocksize=%u %s",
+            player->path, (guint) block_size,
+            mode == MODE_PUSH ? "! queue" : "");
+  launch = g_strdup_printf (
+      "%s ! clrawparse %s ! appsink name=out sync=false max-buffers=1", source,
+      properties);
+
+  player->pipeline = gst_parse_launch (launch, NULL);
+  player->sink =
+      GST_APP_SINK (gst_bin_get_by_name (GST_BIN (player->pipeline), "out"));
+  gst_element_set_state (player->pipeline, GST_STATE_PLAYING);
+  if (mode == MODE_PIPE)
+    feed_pipe (player->pipeline, file, block_size);
+  g_string_free (file, TRUE);
+  return player;
+}
+
+static void
+stop (Player *player)
+{
+  gst_element_set_state (player->pipeline, GST_STATE_NULL);
+  gst_object_unref (player->sink);
+  gst_object_unref (player->pipeline);
+  g_unlink (player->path);
+  g_free (player->path);
+  g_free (player);
+}
+
+/* Expects frames @begin to @end - 1, of @numbers floats each, and no more. */
+static void
+expect_frames (Player *player, guint begin, guint end, guint numbers)
+{
+  for (guint index = begin; index < end; index++) {
+    g_autoptr (GstSample) sample = gst_app_sink_pull_sample (player->sink);
+    GstBuffer *buffer;
+    GstMapInfo map;
+    gint fps_n, fps_d;
+    guint right = 0;
+
+    fail_unless (sample != NULL, "frame %u is missing", index);
+    buffer = gst_sample_get_buffer (sample);
+    fail_unless (gst_structure_get_fraction (
+        gst_caps_get_structure (gst_sample_get_caps (sample), 0), "framerate",
+        &fps_n, &fps_d));
+    assert_equals_uint64 (
+        GST_BUFFER_PTS (buffer), index * GST_SECOND * fps_d / fps_n);
+    assert_equals_uint64 (
+        GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer),
+        (index + 1) * GST_SECOND * fps_d / fps_n);
+
+    fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
+    assert_equals_uint64 (map.size, numbers * sizeof (gfloat));
+    for (guint i = 0; i < numbers; i++)
+      right += GFLOAT_FROM_LE (((gfloat *) map.data)[i]) == index * numbers + i;
+    gst_buffer_unmap (buffer, &map);
+    assert_equals_int (right, numbers);
+  }
+  fail_unless (gst_app_sink_pull_sample (player->sink) == NULL);
+}
+
+static void
+expect_caps (Player *player, const gchar *format, guint width, guint height)
+{
+  g_autofree gchar *text =
+      g_strdup_printf ("video/x-%s, format=%s, width=%u, height=%u",
+          strstr (format, "_CF") ? "complex" : "float", format, width, height);
+  g_autoptr (GstCaps) expected = gst_caps_from_string (text);
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_current_caps (GST_BASE_SINK_PAD (player->sink));
+
+  fail_unless (gst_caps_is_subset (caps, expected), "caps are not %s", text);
+}
+
+/* Expects the first error, warning or end of stream, and stops the player. */
+static void
+expect_outcome (Player *player, GstMessageType type, const gchar *pattern)
+{
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (player->pipeline), GST_CLOCK_TIME_NONE,
+      GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_EOS);
+  g_autoptr (GError) error = NULL;
+  const gchar *text;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &error, NULL);
+  text = error ? error->message : "";
+  fail_unless (GST_MESSAGE_TYPE (message) == type &&
+          g_pattern_match_simple (pattern, text),
+      "%s \"%s\" is not like \"%s\"", GST_MESSAGE_TYPE_NAME (message), text,
+      pattern);
+  stop (player);
+}
+
+GST_START_TEST (test_npy_dtypes_shapes_and_orders)
+{
+  static const gchar *const dtypes[] = { "<f4", ">f4", "<f8", ">f8", "<c8",
+    ">c8", "<c16", ">c16" };
+  static const gchar *const formats[2][2] = { { "GRAY_F32LE", "GRAY_CF32LE" },
+    { "RGB_F32LE", "RGB_CF32LE" } };
+  static const struct
+  {
+    const gchar *text;
+    guint sizes[4];
+  } shapes[] = {
+    { "(1, 1)", { 1, 1, 1, 1 } },
+    { "(5, 3)", { 1, 5, 3, 1 } },
+    { "(3, 5, 7)", { 3, 5, 7, 1 } },
+    { "(5, 7, 3)", { 1, 5, 7, 3 } },
+    { "(2, 5, 7, 3)", { 2, 5, 7, 3 } },
+  };
+
+  for (gsize d = 0; d < G_N_ELEMENTS (dtypes); d++) {
+    for (gsize s = 0; s < G_N_ELEMENTS (shapes); s++) {
+      for (gint fortran_order = 0; fortran_order < 2; fortran_order++) {
+        const guint *sizes = shapes[s].sizes;
+        gboolean is_complex = dtypes[d][1] == 'c';
+        Player *player =
+            play (npy_file (dtypes[d], fortran_order, shapes[s].text, sizes),
+                __i__, "width=9 header=3");
+
+        expect_frames (player, 0, sizes[0],
+            sizes[1] * sizes[2] * sizes[3] * (1 + is_complex));
+        expect_caps (
+            player, formats[sizes[3] == 3][is_complex], sizes[2], sizes[1]);
+        expect_outcome (player, GST_MESSAGE_EOS, "");
+      }
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_raw_formats)
+{
+  static const struct
+  {
+    const gchar *properties, *format;
+    guint numbers, header;
+  } files[] = {
+    { "", "GRAY_CF32LE", 2, 0 },
+    { "format=gray-f32le header=3", "GRAY_F32LE", 1, 3 },
+    { "format=rgb-f32le header=3000000", "RGB_F32LE", 3, 3000000 },
+    { "format=rgb-cf32le framerate=30000/1001", "RGB_CF32LE", 6, 0 },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
+    guint numbers = 160 * 120 * files[i].numbers;
+    g_autofree gchar *properties =
+        g_strconcat ("width=160 height=120 ", files[i].properties, NULL);
+    GString *file = append_filler (g_string_new (NULL), files[i].header);
+    Player *player = play (append_count (file, 3 * numbers), __i__, properties);
+
+    expect_frames (player, 0, 3, numbers);
+    expect_caps (player, files[i].format, 160, 120);
+    expect_outcome (player, GST_MESSAGE_EOS, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_raw_stride_and_byte_order)
+{
+  GString *file = g_string_new (NULL);
+  Player *player;
+
+  for (guint i = 0; i < 2 * 4 * 6; i++) {
+    append_number (file, i, sizeof (gfloat), TRUE);
+    append_filler (file, i % 6 == 5 ? 7 : 0);
+  }
+  player = play (file, __i__, "width=3 height=4 stride=31 big-endian=true");
+  expect_frames (player, 0, 2, 4 * 6);
+  expect_outcome (player, GST_MESSAGE_EOS, "");
+}
+GST_END_TEST
+
+GST_START_TEST (test_wrong_length_warns)
+{
+  static const struct
+  {
+    const gchar *shape;
+    guint numbers;
+    const gchar *warning;
+  } files[] = {
+    { NULL, 45, "*partial last frame*20 of 80 bytes" },
+    { "(3, 4, 5)", 45, "*partial last frame*20 of 80 bytes" },
+    { "(3, 4, 5)", 40, "*describes 240 bytes*but 160 follow*" },
+    { "(1000000000000, 4, 5)", 40, "*but 160 follow*" },
+    { "(2, 4, 5)", 70, "*describes 160 bytes*but 280 follow*" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
+    GString *file = files[i].shape ? npy_header ("<f4", FALSE, files[i].shape)
+                                   : g_string_new (NULL);
+    Player *player = play (append_count (file, files[i].numbers), __i__,
+        "format=gray-f32le width=5 height=4");
+
+    expect_frames (player, 0, 2, 20);
+    expect_outcome (player, GST_MESSAGE_WARNING, files[i].warning);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_errors)
+{
+  const struct
+  {
+    GString *file;
+    const gchar *properties, *error;
+  } files[] = {
+    { g_string_new (NULL), "width=5 height=4", "No *frame*" },
+    { g_string_new ("text"), "", "width and height must be set*" },
+    { g_string_new ("text"), "width=5 height=4", "*found 4 bytes*needs 160" },
+    { g_string_new ("text"), "width=5 height=4 header=9", "*found 0 bytes*" },
+    { g_string_new ("text"), "width=5 height=4 stride=39", "stride 39*40*" },
+    { g_string_new ("text"), "width=32768 height=32768", "*8589934592*limit*" },
+    { g_string_truncate (npy_header ("<f4", FALSE, "(4, 5)"), 30), "",
+        "*ends after 30 bytes*header" },
+    { npy_header ("<f4", FALSE, "(4, 5)"), "", "*found 0 bytes*needs 80" },
+    { append_count (npy_header ("<f4", TRUE, "(2, 4, 5)"), 30), "",
+        "*found 120 bytes*needs 160" },
+    { npy_header ("<i2", FALSE, "(4, 5)"), "", "*dtype '<i2'*" },
+    { npy_header ("<f4", FALSE, "(20,)"), "", "*shape (20,)*" },
+    { npy_header_from_text (1, "{'descr"), "", "*header is damaged*" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    expect_outcome (play (files[i].file, __i__, files[i].properties),
+        GST_MESSAGE_ERROR, files[i].error);
+}
+GST_END_TEST
+
+static void
+seek (Player *player, GstSeekFlags flags, gint64 start, gint64 end)
+{
+  fail_unless (gst_element_seek (player->pipeline, 1, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | flags, GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET,
+      end));
+}
+
+GST_START_TEST (test_duration_and_seeking)
+{
+  static const guint sizes[] = { 100, 30, 20, 1 };
+
+  for (gint fortran_order = 0; fortran_order < 2; fortran_order++) {
+    Player *player =
+        play (npy_file ("<f4", fortran_order, "(100, 30, 20)", sizes), __i__,
+            "framerate=3/1");
+    gint64 duration;
+
+    gst_element_get_state (player->pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+    fail_unless (gst_element_query_duration (
+        player->pipeline, GST_FORMAT_TIME, &duration));
+    assert_equals_int64 (duration, 100 * GST_SECOND / 3);
+
+    seek (player, GST_SEEK_FLAG_NONE, 91 * GST_SECOND / 3, -1);
+    expect_frames (player, 91, 100, 600);
+    seek (
+        player, GST_SEEK_FLAG_ACCURATE, 1100 * GST_MSECOND, 2100 * GST_MSECOND);
+    expect_frames (player, 3, 7, 600);
+    seek (player, GST_SEEK_FLAG_KEY_UNIT, 0, -1);
+    expect_frames (player, 0, 100, 600);
+    expect_outcome (player, GST_MESSAGE_EOS, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_timed_input_keeps_its_timestamps)
+{
+  GstHarness *harness =
+      gst_harness_new_parse ("clrawparse format=gray-f32le width=2 height=2");
+
+  gst_harness_set_src_caps_str (harness, "application/octet-stream");
+  for (guint time = 5; time < 8; time++) {
+    GstBuffer *input = gst_buffer_new_wrapped (g_malloc0 (16), 16);
+    g_autoptr (GstBuffer) output = NULL;
+
+    GST_BUFFER_PTS (input) = time * GST_SECOND;
+    output = gst_harness_push_and_pull (harness, input);
+    assert_equals_uint64 (GST_BUFFER_PTS (output), time * GST_SECOND);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+typedef struct
+{
+  GString *file;
+  guint64 offset;
+  guint largest_request;
+} RandomAccess;
+
+static gboolean
+on_seek_data (GstAppSrc *source, guint64 offset, RandomAccess *access)
+{
+  access->offset = offset;
+  return TRUE;
+}
+
+static void
+on_need_data (GstAppSrc *source, guint size, RandomAccess *access)
+{
+  access->largest_request = MAX (access->largest_request, size);
+  if (access->offset >= access->file->len) {
+    gst_app_src_end_of_stream (source);
+    return;
+  }
+  size = MIN (size, access->file->len - access->offset);
+  gst_app_src_push_buffer (
+      source, gst_buffer_new_memdup (access->file->str + access->offset, size));
+  access->offset += size;
+}
+
+GST_START_TEST (test_reads_no_more_than_the_file_bears_out)
+{
+  g_autoptr (GString) file =
+      append_count (npy_header ("<f4", FALSE, "(20000, 20000)"), 100000);
+  g_autoptr (GstElement) pipeline = gst_parse_launch (
+      "appsrc name=in stream-type=random-access ! clrawparse ! fakesink", NULL);
+  g_autoptr (GstElement) source =
+      gst_bin_get_by_name (GST_BIN (pipeline), "in");
+  g_autoptr (GstMessage) message = NULL;
+  RandomAccess access = { .file = file };
+
+  g_signal_connect (source, "seek-data", G_CALLBACK (on_seek_data), &access);
+  g_signal_connect (source, "need-data", G_CALLBACK (on_need_data), &access);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  message = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+
+  fail_unless (access.largest_request > file->len / 2);
+  fail_unless (access.largest_request <= 2 * file->len);
+}
+GST_END_TEST
+
+static Suite *
+clrawparse_suite (void)
+{
+  Suite *suite = suite_create ("clrawparse");
+  TCase *tests = tcase_create ("general");
+
+  suite_add_tcase (suite, tests);
+  tcase_add_loop_test (tests, test_npy_dtypes_shapes_and_orders, 0, N_MODES);
+  tcase_add_loop_test (tests, test_raw_formats, 0, N_MODES);
+  tcase_add_loop_test (tests, test_raw_stride_and_byte_order, 0, N_MODES);
+  tcase_add_loop_test (tests, test_wrong_length_warns, 0, N_MODES);
+  tcase_add_loop_test (tests, test_errors, 0, N_MODES);
+  tcase_add_loop_test (tests, test_duration_and_seeking, 0, MODE_PIPE);
+  tcase_add_test (tests, test_timed_input_keeps_its_timestamps);
+  tcase_add_test (tests, test_reads_no_more_than_the_file_bears_out);
+  return suite;
+}
+
+GST_CHECK_MAIN (clrawparse)

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "invariants.h"
+
+#include "format/gstclnpy.h"
+#include "ops/gstclmatrix.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static gboolean
+explains (const GError *error, const gchar *phrase)
+{
+  return error && g_utf8_validate (error->message, -1, NULL) &&
+      strstr (error->message, phrase);
+}
+
+gboolean
+matrix_parser_behaves (const gchar *text)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, &error);
+
+  if (!matrix)
+    return explains (error, "(line ");
+  if (error || MIN (matrix->width, matrix->height) < 1 ||
+      MAX (matrix->width, matrix->height) > GST_CL_MATRIX_MAX_SIDE ||
+      matrix->width * matrix->height > GST_CL_MATRIX_MAX_TAPS)
+    return FALSE;
+
+  for (gint i = 0; i < matrix->width * matrix->height; i++)
+    if (!(fabs (matrix->taps[i]) <= FLT_MAX))
+      return FALSE;
+  return TRUE;
+}
+
+/* Unpacks the last frame, if the file has it: the sanitizers watch the reads.
+ */
+static gboolean
+last_frame_unpacks (const GstClSampleFile *file, const guint8 *data, gsize size)
+{
+  guint64 data_size = file->n_frames * gst_cl_sample_file_frame_size (file);
+  g_autoptr (GstBuffer) frame = NULL;
+
+  if (size - file->header_size < data_size)
+    return TRUE;
+
+  data += file->header_size + data_size - gst_cl_sample_file_block_size (file);
+  frame = gst_cl_sample_file_unpack (file, data, file->n_frames - 1);
+  return gst_buffer_get_size (frame) * (file->is_double ? 2 : 1) ==
+      gst_cl_sample_file_frame_size (file);
+}
+
+gboolean
+npy_parser_behaves (const guint8 *data, gsize size)
+{
+  g_autoptr (GError) error = NULL;
+  GstClSampleFile file;
+
+  switch (gst_cl_npy_parse_header (data, size, &file, &error)) {
+    case GST_CL_NPY_OTHER_FORMAT:
+      return !error;
+    case GST_CL_NPY_NEED_MORE:
+      return !error && file.header_size > size && file.header_size < 1 << 17;
+    case GST_CL_NPY_ERROR:
+      return explains (error, "; expected ");
+    default:
+      return !error && file.header_size <= size &&
+          MIN (file.width, file.height) >= 1 &&
+          MAX (file.width, file.height) <= GST_CL_SAMPLE_FILE_MAX_SIDE &&
+          file.n_frames >= 1 &&
+          file.n_frames <= G_MAXINT64 / gst_cl_sample_file_frame_size (&file) &&
+          last_frame_unpacks (&file, data, size);
+  }
+}
+
+void
+damage (GString *text, GRand *rand, const gchar *alphabet)
+{
+  for (gint n = g_rand_int_range (rand, 1, 4); n > 0 && text->len > 0; n--) {
+    gint place = g_rand_int_range (rand, 0, text->len);
+
+    if (g_rand_boolean (rand))
+      g_string_erase (text, place, 1);
+    if (g_rand_boolean (rand))
+      g_string_insert_c (
+          text, place, alphabet[g_rand_int_range (rand, 0, strlen (alphabet))]);
+  }
+}
