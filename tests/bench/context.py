@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What every table's measurements share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from peers import Peer, Peers
+from report import Report, duration
+from runner import Driver, Failure
+
+
+@dataclass(frozen=True)
+class Context:
+    driver: Driver
+    report: Report
+    peers: Peers
+    with_peers: bool
+    gpu: bool
+    live_seconds: float
+
+    @property
+    def feed(self) -> str:
+        """The usual feed: a CPU device reads ordinary memory in place."""
+        return "pool" if self.gpu else "ordinary"
+
+    @property
+    def work_label(self) -> str:
+        return "Kernel time" if self.gpu else "Time through a pipeline"
+
+    def frame_ms(self, filters: str, format: str = "RGBA") -> float:
+        return self.driver.figures(
+            filters=filters, format=format, feed=self.feed)["frame-ms"]
+
+    def work_ms(self, filters: str, format: str = "RGBA") -> float:
+        """The filter's own cost, which transfers would hide on a GPU."""
+        if not self.gpu:
+            return self.frame_ms(filters, format)
+        return self.driver.figures(
+            filters=filters, format=format, feed="device")["kernel-ms"]
+
+    def time_peers(self, peers: Iterable[Peer]) -> dict[str, float]:
+        """Fastest first. A peer that fails is noted and left out."""
+        timings = {}
+        try:
+            for label, measure in peers if self.with_peers else ():
+                try:
+                    timings[label] = measure()
+                except Failure as failure:
+                    self.report.notes.append(f"{label} failed: {failure}")
+        except Failure as failure:
+            self.report.notes.append(f"Looking for peers failed: {failure}")
+        return dict(sorted(timings.items(), key=lambda timing: timing[1]))
+
+
+def list_peers(timings: dict[str, float]) -> str:
+    return "; ".join(f"{label} {duration(ms)}"
+                     for label, ms in timings.items()) or "–"

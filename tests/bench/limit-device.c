@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds the plugin's device and times copies on it through plain OpenCL. */
+#include "limit.h"
+
+#include <CL/cl.h>
+#include <string.h>
+
+#define MAX_LISTED 64
+#define ROTATION 8
+#define COPY_GROUP 256
+
+#define CHECK(call) check (call, #call)
+
+typedef struct
+{
+  gsize size;
+  const Clip *clip;
+  cl_context context;
+  cl_command_queue up, down, profiled;
+  cl_kernel copy;
+  cl_mem in[ROTATION], out[ROTATION], pinned[2];
+  guint8 *host_in, *host_out;
+} Device;
+
+static void
+check (cl_int status, const gchar *step)
+{
+  if (status != CL_SUCCESS)
+    fail ("OpenCL error %d in %s", status, step);
+}
+
+static gchar *
+plugin_device_name (void)
+{
+  g_autoptr (GstElement) element =
+      gst_element_factory_make ("clconvolve", NULL);
+  gchar *name = NULL;
+
+  if (!element)
+    fail ("no element \"clconvolve\": is GST_PLUGIN_PATH set?");
+  gst_object_ref_sink (element);
+  if (gst_element_set_state (element, GST_STATE_READY) ==
+      GST_STATE_CHANGE_SUCCESS)
+    g_object_get (element, "device-name", &name, NULL);
+  gst_element_set_state (element, GST_STATE_NULL);
+  if (!name)
+    fail ("the plugin could not open an OpenCL device");
+  return name;
+}
+
+static cl_device_id
+find_plugin_device (void)
+{
+  g_autofree gchar *wanted = plugin_device_name ();
+  cl_platform_id platforms[MAX_LISTED];
+  cl_uint n_platforms = 0;
+
+  CHECK (clGetPlatformIDs (MAX_LISTED, platforms, &n_platforms));
+  for (guint p = 0; p < MIN (n_platforms, MAX_LISTED); p++) {
+    cl_device_id devices[MAX_LISTED];
+    cl_uint n_devices = 0;
+
+    clGetDeviceIDs (
+        platforms[p], CL_DEVICE_TYPE_ALL, MAX_LISTED, devices, &n_devices);
+    for (guint d = 0; d < MIN (n_devices, MAX_LISTED); d++) {
+      gchar name[1024];
+      cl_device_type type;
+
+      CHECK (clGetDeviceInfo (
+          devices[d], CL_DEVICE_NAME, sizeof name, name, NULL));
+      if (!strstr (wanted, g_strstrip (name)))
+        continue;
+      CHECK (clGetDeviceInfo (
+          devices[d], CL_DEVICE_TYPE, sizeof type, &type, NULL));
+      g_print ("opencl-name=%s\nopencl-type=%s\nopencl-index=%u.%u\n", name,
+          type & CL_DEVICE_TYPE_GPU ? "GPU" : "CPU", p, d);
+      return devices[d];
+    }
+  }
+  fail ("no OpenCL device is called \"%s\"", wanted);
+}
+
+static cl_command_queue
+new_queue (cl_context context, cl_device_id id, cl_bitfield properties)
+{
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue (context, id, properties, &status);
+
+  check (status, "clCreateCommandQueue");
+  return queue;
+}
+
+static cl_mem
+new_buffer (const Device *device, cl_mem_flags flags, guint frame)
+{
+  const Clip *clip = device->clip;
+  cl_int status;
+  cl_mem buffer =
+      clCreateBuffer (device->context, flags, clip->size, NULL, &status);
+
+  check (status, "clCreateBuffer");
+  CHECK (clEnqueueWriteBuffer (device->up, buffer, CL_TRUE, 0, clip->size,
+      clip->frames[frame % clip->count], 0, NULL, NULL));
+  return buffer;
+}
+
+static guint8 *
+map_pinned (Device *device, guint index)
+{
+  cl_int status;
+  guint8 *data;
+
+  device->pinned[index] = new_buffer (device, CL_MEM_ALLOC_HOST_PTR, index);
+  data = clEnqueueMapBuffer (device->up, device->pinned[index], CL_TRUE,
+      CL_MAP_READ | CL_MAP_WRITE, 0, device->size, 0, NULL, NULL, &status);
+  check (status, "clEnqueueMapBuffer");
+  return data;
+}
+
+static cl_kernel
+build_copy_kernel (cl_context context)
+{
+  const gchar *source =
+      "kernel void copy (global const uint4 *in, global uint4 *out, ulong n)"
+      "{ size_t i = get_global_id (0); if (i < n) out[i] = in[i]; }";
+  cl_int status;
+  cl_program program =
+      clCreateProgramWithSource (context, 1, &source, NULL, &status);
+  cl_kernel kernel;
+
+  check (status, "clCreateProgramWithSource");
+  CHECK (clBuildProgram (program, 0, NULL, "", NULL, NULL));
+  kernel = clCreateKernel (program, "copy", &status);
+  check (status, "clCreateKernel");
+  clReleaseProgram (program);
+  return kernel;
+}
+
+static void
+device_open (Device *device, cl_device_id id)
+{
+  cl_int status;
+
+  device->context = clCreateContext (NULL, 1, &id, NULL, NULL, &status);
+  check (status, "clCreateContext");
+  device->up = new_queue (device->context, id, 0);
+  device->down = new_queue (device->context, id, 0);
+  device->profiled = new_queue (device->context, id, CL_QUEUE_PROFILING_ENABLE);
+  device->copy = build_copy_kernel (device->context);
+  for (guint i = 0; i < ROTATION; i++) {
+    device->in[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
+    device->out[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
+  }
+  device->host_in = map_pinned (device, 0);
+  device->host_out = map_pinned (device, 1);
+}
+
+static void
+device_close (Device *device)
+{
+  guint8 *mapped[] = { device->host_in, device->host_out };
+
+  for (guint i = 0; i < G_N_ELEMENTS (mapped); i++) {
+    clEnqueueUnmapMemObject (
+        device->up, device->pinned[i], mapped[i], 0, NULL, NULL);
+    clFinish (device->up);
+    clReleaseMemObject (device->pinned[i]);
+  }
+  for (guint i = 0; i < ROTATION; i++) {
+    clReleaseMemObject (device->in[i]);
+    clReleaseMemObject (device->out[i]);
+  }
+  clReleaseKernel (device->copy);
+  clReleaseCommandQueue (device->up);
+  clReleaseCommandQueue (device->down);
+  clReleaseCommandQueue (device->profiled);
+  clReleaseContext (device->context);
+}
+
+static void
+launch_copy (Device *device, cl_command_queue queue, guint i, cl_event *event)
+{
+  cl_ulong items = device->size / sizeof (cl_uint4);
+  gsize local = COPY_GROUP, global = (items / local + 1) * local;
+
+  CHECK (clSetKernelArg (device->copy, 0, sizeof (cl_mem), &device->in[i]));
+  CHECK (clSetKernelArg (device->copy, 1, sizeof (cl_mem), &device->out[i]));
+  CHECK (clSetKernelArg (device->copy, 2, sizeof items, &items));
+  CHECK (clEnqueueNDRangeKernel (
+      queue, device->copy, 1, NULL, &global, &local, 0, NULL, event));
+}
+
+/* Waits for a rotation's events and gives their mean length. */
+static gdouble
+mean_event_ms (cl_event *events)
+{
+  cl_ulong sum = 0;
+
+  CHECK (clWaitForEvents (ROTATION, events));
+  for (guint i = 0; i < ROTATION; i++) {
+    cl_ulong start, end;
+
+    CHECK (clGetEventProfilingInfo (
+        events[i], CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+    CHECK (clGetEventProfilingInfo (
+        events[i], CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    sum += end - start;
+    clReleaseEvent (events[i]);
+  }
+  return (gdouble) sum / ROTATION / GST_MSECOND;
+}
+
+static gdouble
+time_copy_kernel (gpointer data, guint number)
+{
+  Device *device = data;
+  cl_event events[ROTATION];
+
+  for (guint i = 0; i < ROTATION; i++)
+    launch_copy (device, device->profiled, i, &events[i]);
+  return mean_event_ms (events);
+}
+
+static gdouble
+time_copy_command (gpointer data, guint number)
+{
+  Device *device = data;
+  cl_event events[ROTATION];
+
+  for (guint i = 0; i < ROTATION; i++)
+    CHECK (clEnqueueCopyBuffer (device->profiled, device->in[i], device->out[i],
+        0, 0, device->size, 0, NULL, &events[i]));
+  return mean_event_ms (events);
+}
+
+static gdouble
+round_trip (Device *device, const guint8 *from, guint8 *to)
+{
+  gdouble start = now_ms ();
+
+  CHECK (clEnqueueWriteBuffer (device->up, device->in[0], CL_FALSE, 0,
+      device->size, from, 0, NULL, NULL));
+  launch_copy (device, device->up, 0, NULL);
+  CHECK (clEnqueueReadBuffer (
+      device->up, device->out[0], CL_TRUE, 0, device->size, to, 0, NULL, NULL));
+  return now_ms () - start;
+}
+
+static gdouble
+time_pinned_round_trip (gpointer data, guint number)
+{
+  Device *device = data;
+
+  return round_trip (device, device->host_in, device->host_out);
+}
+
+static gdouble
+time_ordinary_round_trip (gpointer data, guint number)
+{
+  Device *device = data;
+  const Clip *clip = device->clip;
+
+  return round_trip (device, clip->frames[number % clip->count],
+      clip->frames[(number + clip->count - 1) % clip->count]);
+}
+
+static gdouble
+time_two_queues (gpointer data, guint number)
+{
+  Device *device = data;
+  gdouble start = now_ms ();
+
+  for (guint i = 0; i < ROTATION; i++) {
+    CHECK (clEnqueueWriteBuffer (device->up, device->in[i], CL_FALSE, 0,
+        device->size, device->host_in, 0, NULL, NULL));
+    CHECK (clEnqueueReadBuffer (device->down, device->out[i], CL_FALSE, 0,
+        device->size, device->host_out, 0, NULL, NULL));
+    CHECK (clFlush (device->up));
+    CHECK (clFlush (device->down));
+  }
+  CHECK (clFinish (device->up));
+  CHECK (clFinish (device->down));
+  return (now_ms () - start) / ROTATION;
+}
+
+/* Each feed has its own limits. */
+void
+measure_limits (const Options *options)
+{
+  cl_device_id id = find_plugin_device ();
+  Clip *clip = clip_new (options, 0);
+  Device device = { .size = clip->size, .clip = clip };
+  gdouble seconds = options->seconds / 4;
+
+  if (options->feed == FEED_ORDINARY) {
+    report_host_limit (clip, seconds);
+    clip_free (clip);
+    return;
+  }
+
+  device_open (&device, id);
+  if (options->feed == FEED_DEVICE) {
+    gdouble kernel = median_of (time_copy_kernel, &device, seconds);
+    gdouble command = median_of (time_copy_command, &device, seconds);
+
+    report ("device-copy-ms", MIN (kernel, command));
+  } else {
+    report ("pinned-round-trip-ms",
+        median_of (time_pinned_round_trip, &device, seconds));
+    report ("pinned-stream-ms", median_of (time_two_queues, &device, seconds));
+    report ("ordinary-round-trip-ms",
+        median_of (time_ordinary_round_trip, &device, seconds));
+  }
+  device_close (&device);
+  clip_free (clip);
+}

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A 60 Hz camera through all three elements, into a sink that keeps time as a
+ * display does, while the settings change ten times a second. */
+#include "feed.h"
+
+/* A camera that has filled all its buffers skips pictures. */
+#define CAMERA_BUFFERS 4
+#define CHANGE_INTERVAL (100 * GST_MSECOND)
+/* GstVideoSink's own values */
+#define PROCESSING_DEADLINE (15 * GST_MSECOND)
+#define MAX_LATENESS (5 * GST_MSECOND)
+
+typedef struct
+{
+  Clip *clip;
+  Pipeline *pipeline;
+  Feeder *feeder;
+  guint next, total;
+  guint shown, late;
+} Live;
+
+static GstClockTime
+running_time (const Live *live)
+{
+  GstClockTime time =
+      gst_element_get_current_running_time (live->pipeline->source);
+
+  return GST_CLOCK_TIME_IS_VALID (time) ? time : 0;
+}
+
+static void
+capture_frame (gpointer data)
+{
+  Live *live = data;
+  GstClockTime now;
+
+  if (!live->feeder)
+    live->feeder = feeder_new (FEED_ORDINARY, live->clip, live->pipeline);
+  now = running_time (live);
+  while (now >= frame_time (live->next + 1 + CAMERA_BUFFERS))
+    live->next++;
+  if (live->next >= live->total) {
+    gst_app_src_end_of_stream (GST_APP_SRC (live->pipeline->source));
+    return;
+  }
+  /* A picture is stamped with the start of its exposure and ready at the end.
+   */
+  if (now < frame_time (live->next + 1))
+    g_usleep (GST_TIME_AS_USECONDS (frame_time (live->next + 1) - now));
+  feeder_push (live->feeder, live->next++);
+}
+
+static void
+show_frame (GstBuffer *buffer, gpointer data)
+{
+  Live *live = data;
+  GstClockTime due =
+      GST_BUFFER_PTS (buffer) + frame_time (1) + PROCESSING_DEADLINE;
+
+  read_spread (buffer);
+  live->shown++;
+  live->late += running_time (live) > due + frame_time (1);
+}
+
+static void
+change_settings (GPtrArray *filters, guint step)
+{
+  static const gchar *const looks[][2] = {
+    { "effect", "sharpen" },
+    { "effect", "gaussian" },
+    { "matrix", "1 2 1; 2 4 2; 1 2 1" },
+    { "effect", "blur" },
+    { "effect", "box" },
+    { "matrix", "0 -0.3 0; -0.3 2.2 -0.3; 0 -0.3 0" },
+    { "effect", "emboss" },
+    { "effect", "unsharp" },
+    { "matrix", "1 0 2 0 1; 0 1 3 1 0; 2 3 4 3 2; 0 1 3 1 0; 1 0 2 0 1" },
+    { "effect", "detect-edges" },
+    { "effect", "sobel-x" },
+  };
+  static const gchar *const gradients[] = { "sobel", "scharr", "prewitt" };
+  const gchar *const *look = looks[step % G_N_ELEMENTS (looks)];
+  GObject *convolve = filters->pdata[0], *magnitude = filters->pdata[1];
+
+  gst_util_set_object_arg (convolve, look[0], look[1]);
+  g_object_set (convolve, "sigma", 0.8 + 0.2 * (step % 7), "radius",
+      1 + step % 10, "strength", 0.5 + 0.25 * (step % 4), NULL);
+  gst_util_set_object_arg (
+      magnitude, "gradient", gradients[step % G_N_ELEMENTS (gradients)]);
+  g_object_set (magnitude, "scale", 0.25 + 0.125 * (step % 8), NULL);
+  g_object_set (filters->pdata[2], "value", 120.0 + step % 100, NULL);
+}
+
+void
+measure_live (const Options *given)
+{
+  Options options = *given;
+  Live live = { .total = (guint) (given->seconds * FRAME_RATE) };
+  guint changes = 0;
+
+  options.filters = "clconvolve ! clmagnitude ! clthreshtop value=200";
+  live.clip = clip_new (&options, 0);
+  live.pipeline =
+      pipeline_new (&options, live.clip, capture_frame, show_frame, &live);
+  g_object_set (live.pipeline->source, "is-live", TRUE, "min-latency",
+      (gint64) frame_time (1), "max-latency",
+      (gint64) frame_time (CAMERA_BUFFERS), NULL);
+  g_object_set (live.pipeline->sink, "sync", TRUE, "async", TRUE, "qos", TRUE,
+      "processing-deadline", (guint64) PROCESSING_DEADLINE, "max-lateness",
+      (gint64) MAX_LATENESS, NULL);
+
+  pipeline_start (live.pipeline);
+  while (!pipeline_wait (live.pipeline, CHANGE_INTERVAL))
+    change_settings (live.pipeline->filters, changes++);
+
+  report ("frames", live.total);
+  report ("dropped", live.total - live.shown);
+  report ("late", live.late);
+  report ("changes", changes);
+  report ("builds", (gdouble) pipeline_stat (live.pipeline, "builds"));
+  pipeline_free (live.pipeline);
+  feeder_free (live.feeder);
+  clip_free (live.clip);
+}
