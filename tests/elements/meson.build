@@ -1,0 +1,55 @@
+elements_common = static_library('elements-common',
+  'common.c',
+  dependencies: support_dep)
+
+element_test_sources = {
+  'device': [],
+  'effects': [],
+  'errors': [],
+  'examples': [],
+  'formats': [],
+  'jobs': [],
+  'negotiation': [],
+  'pitfalls': [],
+  'precision': [],
+  'random': ['draw.c', 'drawconvolve.c'],
+}
+
+element_tests = {}
+foreach name, sources : element_test_sources
+  element_tests += {
+    name: executable(name, name + '.c', sources,
+      link_with: elements_common,
+      dependencies: [support_dep, opencl_dep]),
+  }
+endforeach
+
+# Each run has a seed of its own, so that together they draw more cases.
+element_runs = [
+  ['', {}, element_tests.keys()],
+  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
+  ['-portable',
+    {'GST_CL_PORTABLE': '1', 'TEST_SEED': '200000', 'TEST_COUNT': '400'},
+    ['examples', 'random']],
+]
+
+foreach run : element_runs
+  foreach name : run[2]
+    test(name + run[0], element_tests[name],
+      env: test_env + run[1],
+      depends: gstopencl,
+      suite: 'elements',
+      timeout: 900)
+  endforeach
+endforeach
+
+if find_program('oclgrind', required: false).found()
+  foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+    test('random-oclgrind-' + shape, find_program('run-oclgrind'),
+      args: element_tests['random'],
+      env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '60'},
+      depends: gstopencl,
+      suite: 'oclgrind',
+      timeout: 900)
+  endforeach
+endif
