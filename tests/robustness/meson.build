@@ -1,0 +1,47 @@
+test_layer = shared_module('testlayer',
+  'layer/calls.c',
+  'layer/device.c',
+  'layer/events.c',
+  'layer/layer.c',
+  'layer/ledger.c',
+  dependencies: [
+    dependency('glib-2.0'),
+    opencl_dep.partial_dependency(compile_args: true),
+  ],
+  gnu_symbol_visibility: 'hidden')
+
+rig_deps = [support_dep, opencl_dep, dependency('gmodule-no-export-2.0')]
+rig_dep = declare_dependency(
+  link_with: static_library('rig', 'rig.c', dependencies: rig_deps),
+  dependencies: rig_deps)
+
+layer_env = {'OPENCL_LAYERS': test_layer.full_path()}
+robustness_modes = {'': {}, '-gpu-like': gpu_like_env}
+
+foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
+  program = executable(name, name + '.c', dependencies: rig_dep)
+  foreach suffix, mode_env : robustness_modes
+    test(name + suffix, program,
+      env: test_env + layer_env + mode_env,
+      depends: [gstopencl, test_layer],
+      suite: 'robustness',
+      timeout: 900)
+  endforeach
+endforeach
+
+under_tsan = get_option('b_sanitize').contains('thread')
+threads_program = executable('threads', 'threads.c', under_tsan ? 'tsan.c' : [],
+  dependencies: [rig_dep, dependency('threads')],
+  export_dynamic: true)
+tsan_env = {
+  'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'tsan.supp',
+  # Memory that GLib passed between threads itself would look like a race.
+  'G_SLICE': 'always-malloc',
+}
+foreach suffix, mode_env : robustness_modes
+  test('threads' + suffix, threads_program,
+    env: test_env + tsan_env + mode_env,
+    depends: gstopencl,
+    suite: 'threads',
+    timeout: 900)
+endforeach

@@ -1,0 +1,316 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Runs a short stream to see which OpenCL calls it makes, then runs it again
+ * for each of those calls, and each enqueued command, with that one failing.
+ * GST_DEBUG=check:4 names the fault before each run. */
+#include "rig.h"
+
+#define FAULT CL_OUT_OF_RESOURCES
+#define FAULT_MESSAGE "*Could not ?*: CL_OUT_OF_RESOURCES (-5)*"
+
+/* Enough for memory to come round again, with an older picture in it. */
+#define FRAMES 4
+
+typedef struct
+{
+  const gchar *filters;
+  const gchar *format;
+  gboolean from_pool;
+  /* Nothing maps the output until the element has stopped. */
+  gboolean read_late;
+} Scenario;
+
+typedef struct
+{
+  const Scenario *scenario;
+  GstElement *element;
+  guint n_frames;
+  TestFrame *in[FRAMES];
+  guint idle_references;
+  guint n_faults;
+  guint n_problems;
+} Sweep;
+
+typedef struct
+{
+  GstBuffer *unread[FRAMES];
+  guint right, wrong;
+  gboolean failed_while_running;
+  gchar *error; /* the first on the bus before the stop */
+} Run;
+
+static void
+read_output (const Sweep *sweep, Run *run, guint i)
+{
+  g_autoptr (GstBuffer) buffer = g_steal_pointer (&run->unread[i]);
+  g_autoptr (TestFrame) out =
+      buffer ? test_frame_new_from_buffer (buffer, sweep->in[i]->caps) : NULL;
+
+  if (out) {
+    g_autofree gchar *difference =
+        rig_compare (sweep->scenario->filters, sweep->in[i], out);
+
+    run->wrong += difference != NULL;
+    run->right += difference == NULL;
+  }
+}
+
+/* Gives up at the first refusal, as a source does. */
+static void
+stream (const Sweep *sweep, Run *run, GstHarness *h, guint n_frames)
+{
+  GstCaps *caps = sweep->in[0]->caps;
+  GstBufferPool *pool = NULL;
+
+  if (!sweep->scenario->from_pool)
+    gst_harness_set_src_caps (h, gst_caps_ref (caps));
+  else if (!(pool = rig_offered_pool (h, caps, 0)))
+    return;
+
+  for (guint i = 0; i < n_frames; i++) {
+    GstBuffer *buffer = pool ? rig_pool_buffer (pool, sweep->in[i])
+                             : test_frame_to_buffer (sweep->in[i]);
+    GstFlowReturn flow = buffer ? gst_harness_push (h, buffer) : GST_FLOW_ERROR;
+
+    run->unread[i] = gst_harness_try_pull (h);
+    if (!sweep->scenario->read_late)
+      read_output (sweep, run, i);
+    if (flow != GST_FLOW_OK)
+      break;
+  }
+  gst_harness_push_event (h, gst_event_new_eos ());
+  g_clear_pointer (&pool, rig_pool_free);
+}
+
+static gchar *
+pop_error (GstBus *bus)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR);
+  g_autoptr (GError) error = NULL;
+
+  if (!message)
+    return NULL;
+  gst_message_parse_error (message, &error, NULL);
+  return g_strdup (error->message);
+}
+
+/* From NULL to NULL. `function` is the one that is set to fail, if any. */
+static Run
+run_once (const Sweep *sweep, guint n_frames, const gchar *function)
+{
+  GstBus *bus = GST_ELEMENT_BUS (sweep->element);
+  GstHarness *h = NULL;
+  Run run = { 0 };
+
+  gst_bus_set_flushing (bus, FALSE);
+  if (gst_element_set_state (sweep->element, GST_STATE_PLAYING) !=
+      GST_STATE_CHANGE_FAILURE) {
+    h = gst_harness_new_with_element (sweep->element, "sink", "src");
+    stream (sweep, &run, h, n_frames);
+  }
+  run.failed_while_running = function && layer ()->has_failed (function);
+  run.error = pop_error (bus);
+
+  gst_bus_set_flushing (bus, TRUE);
+  g_clear_pointer (&h, gst_harness_teardown);
+  gst_element_set_state (sweep->element, GST_STATE_NULL);
+  for (guint i = 0; i < n_frames; i++)
+    read_output (sweep, &run, i);
+  return run;
+}
+
+static gboolean
+runs_well (const Sweep *sweep, guint n_frames)
+{
+  Run run = run_once (sweep, n_frames, NULL);
+  g_autofree gchar *error = run.error;
+
+  if (error)
+    g_printerr ("With no fault: %s\n", error);
+  return !error && run.right == n_frames;
+}
+
+/* These are also called where memory is given up, with nobody left to tell. */
+static gboolean
+may_fail_quietly (const gchar *function)
+{
+  return g_str_equal (function, "clEnqueueUnmapMemObject") ||
+      g_str_equal (function, "clFinish");
+}
+
+static const gchar *
+judge (const Sweep *sweep, const Run *run, const gchar *function)
+{
+  if (run->wrong)
+    return "a wrong frame passed as good";
+  if (run->error && !g_pattern_match_simple (FAULT_MESSAGE, run->error))
+    return "the error does not name the step and the cause";
+  if (!run->error && run->failed_while_running && !may_fail_quietly (function))
+    return "there was no error";
+  if (!run->error && run->right != sweep->n_frames &&
+      !sweep->scenario->read_late)
+    return "frames were lost with no error";
+  if (layer ()->ledger ().references != sweep->idle_references)
+    return "OpenCL objects leaked";
+  if (!runs_well (sweep, 1))
+    return "the element did not work again";
+  return NULL;
+}
+
+static void
+inject (Sweep *sweep, const gchar *function, guint nth, gboolean in_command)
+{
+  const gchar *kind = in_command ? "command" : "call";
+
+  GST_INFO ("Failing %s %u of %s", kind, nth, function);
+  (in_command ? layer ()->fail_command : layer ()->fail_call) (
+      function, nth, FAULT);
+  Run run = run_once (sweep, sweep->n_frames, function);
+  g_autofree gchar *error = run.error;
+
+  /* How often an event is polled varies from run to run. */
+  sweep->n_faults += layer ()->has_failed (function);
+  layer ()->fail_call (function, 0, CL_SUCCESS);
+
+  const gchar *problem = judge (sweep, &run, function);
+
+  if (problem) {
+    g_printerr ("%s %u of %s failed, and %s (error: %s)\n", kind, nth, function,
+        problem, GST_STR_NULL (error));
+    sweep->n_problems++;
+    sweep->idle_references = layer ()->ledger ().references;
+  }
+}
+
+static void
+inject_each (Sweep *sweep, const gchar *function, guint n_calls)
+{
+  for (guint nth = 1; nth <= n_calls; nth++) {
+    inject (sweep, function, nth, FALSE);
+    if (g_str_has_prefix (function, "clEnqueue"))
+      inject (sweep, function, nth, TRUE);
+  }
+}
+
+/* How often a good run calls each of the layer's functions. */
+static guint *
+count_calls (Sweep *sweep)
+{
+  const gchar *const *functions = layer ()->functions;
+  guint *counts = g_new (guint, g_strv_length ((GStrv) functions));
+
+  for (guint f = 0; functions[f]; f++)
+    counts[f] = layer ()->calls (functions[f]);
+  fail_unless (runs_well (sweep, sweep->n_frames));
+  for (guint f = 0; functions[f]; f++)
+    counts[f] = layer ()->calls (functions[f]) - counts[f];
+  sweep->idle_references = layer ()->ledger ().references;
+  return counts;
+}
+
+static Sweep
+sweep_begin (const Scenario *scenario, guint n_frames)
+{
+  Sweep sweep = { .scenario = scenario,
+    .element = test_element_new (scenario->filters),
+    .n_frames = n_frames };
+
+  for (guint i = 0; i < n_frames; i++)
+    sweep.in[i] = rig_frame (scenario->format, i);
+
+  /* With the device held, later runs find their programs built. */
+  test_device_hold ();
+  fail_unless (runs_well (&sweep, n_frames));
+  return sweep;
+}
+
+static void
+sweep_end (Sweep *sweep)
+{
+  const Scenario *scenario = sweep->scenario;
+
+  g_print ("%u faults in %s on %s from %s\n", sweep->n_faults,
+      scenario->filters, scenario->format,
+      scenario->from_pool ? "its pool" : "foreign memory");
+  test_element_free (sweep->element);
+  test_device_release ();
+  for (guint i = 0; i < sweep->n_frames; i++)
+    test_frame_free (sweep->in[i]);
+
+  fail_unless (sweep->n_faults > 0);
+  fail_unless_equals_int (sweep->n_problems, 0);
+  fail_unless_equals_int (layer ()->ledger ().references, 0);
+}
+
+static const Scenario scenarios[] = {
+  { .filters = ALL_THREE, .format = "GRAY8" },
+  { .filters = ALL_THREE, .format = "GRAY8", .from_pool = TRUE },
+  { .filters = "clconvolve effect=gaussian roi-x=9", .format = "NV12" },
+  { .filters = "clconvolve effect=box radius=9",
+      .format = "GRAY8",
+      .from_pool = TRUE },
+};
+
+GST_START_TEST (test_each_fault_of_a_stream)
+{
+  Sweep sweep = sweep_begin (&scenarios[__i__], FRAMES);
+  g_autofree guint *counts = count_calls (&sweep);
+
+  for (guint f = 0; layer ()->functions[f]; f++)
+    inject_each (&sweep, layer ()->functions[f], counts[f]);
+  sweep_end (&sweep);
+}
+GST_END_TEST
+
+/* Opening the device and building come first in a run, so theirs are the first
+ * calls of each function: as many as a run with the device held does without.
+ */
+GST_START_TEST (test_each_fault_of_opening_and_building)
+{
+  static const Scenario scenario = { .filters = "clthreshtop value=99",
+    .format = "GRAY8" };
+  Sweep sweep = sweep_begin (&scenario, 1);
+  g_autofree guint *warm = count_calls (&sweep);
+
+  test_device_release ();
+  g_autofree guint *cold = count_calls (&sweep);
+
+  for (guint f = 0; layer ()->functions[f]; f++) {
+    if (cold[f] > warm[f])
+      inject_each (&sweep, layer ()->functions[f], cold[f] - warm[f]);
+  }
+  sweep_end (&sweep);
+}
+GST_END_TEST
+
+/* Behind a sink that never maps, the element itself has to notice. */
+GST_START_TEST (test_failed_kernel_whose_frame_is_not_read)
+{
+  static const Scenario scenario = { .filters = ALL_THREE,
+    .format = "GRAY8",
+    .from_pool = TRUE,
+    .read_late = TRUE };
+  const gchar *launch = "clEnqueueNDRangeKernel";
+  Sweep sweep = sweep_begin (&scenario, FRAMES);
+  guint before = layer ()->calls (launch);
+
+  g_free (count_calls (&sweep));
+  inject_each (&sweep, launch, layer ()->calls (launch) - before);
+  sweep_end (&sweep);
+}
+GST_END_TEST
+
+static Suite *
+faults_suite (void)
+{
+  Suite *suite = suite_create ("faults");
+  TCase *cold = rig_add_case (suite, RIG_COLD);
+
+  tcase_add_loop_test (
+      cold, test_each_fault_of_a_stream, 0, G_N_ELEMENTS (scenarios));
+  tcase_add_test (cold, test_each_fault_of_opening_and_building);
+  tcase_add_test (cold, test_failed_kernel_whose_frame_is_not_read);
+  return suite;
+}
+
+GST_CHECK_MAIN (faults)

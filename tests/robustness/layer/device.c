@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Makes the device smaller, slower or poorer than it is. */
+#include "private.h"
+
+#include <string.h>
+
+static cl_icd_dispatch below;
+static LayerDevice pretence;
+static GMutex lock;
+static GCond changed;
+static GThreadPool *gatekeeper; /* opens the kernels' gates, one by one */
+
+void
+device_set (LayerDevice device)
+{
+  g_mutex_lock (&lock);
+  pretence = device;
+  g_cond_broadcast (&changed);
+  g_mutex_unlock (&lock);
+}
+
+static LayerDevice
+device_get (void)
+{
+  g_mutex_lock (&lock);
+  LayerDevice device = pretence;
+  g_mutex_unlock (&lock);
+  return device;
+}
+
+static cl_int CL_API_CALL
+get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
+    size_t *size_out)
+{
+  LayerDevice device = device_get ();
+  cl_ulong answer = 0;
+
+  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+    answer = device.largest_allocation;
+  if (answer || (what == CL_DEVICE_DOUBLE_FP_CONFIG && device.no_fp64))
+    return answer_query (&answer, sizeof answer, size, value, size_out);
+
+  cl_int error = below.clGetDeviceInfo (id, what, size, value, size_out);
+  if (!error && value && what == CL_DEVICE_EXTENSIONS && device.no_fp64) {
+    gchar *extension = strstr (value, "cl_khr_fp64");
+    if (extension)
+      memset (extension, ' ', strlen ("cl_khr_fp64"));
+  }
+  return error;
+}
+
+static cl_mem CL_API_CALL
+create_limited_buffer (cl_context context, cl_mem_flags flags, size_t size,
+    void *host, cl_int *status)
+{
+  LayerDevice device = device_get ();
+
+  if (device.largest_allocation && size > device.largest_allocation)
+    return refuse (CL_INVALID_BUFFER_SIZE, status);
+  if (device.memory && !(flags & CL_MEM_USE_HOST_PTR) &&
+      ledger_read ().bytes + size > device.memory)
+    return refuse (CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
+  return below.clCreateBuffer (context, flags, size, host, status);
+}
+
+/* The real compiler fails, so the log is a real one. */
+static cl_program CL_API_CALL
+create_spoilt_program (cl_context context, cl_uint count, const char **strings,
+    const size_t *lengths, cl_int *status)
+{
+  const char *spoilt = "constant int spoilt = " LAYER_BUILD_COMPLAINT ";\n";
+
+  if (device_get ().broken_compiler)
+    return below.clCreateProgramWithSource (context, 1, &spoilt, NULL, status);
+  return below.clCreateProgramWithSource (
+      context, count, strings, lengths, status);
+}
+
+static void
+open_gate (gpointer gate, gpointer unused)
+{
+  g_mutex_lock (&lock);
+  while (pretence.held)
+    g_cond_wait (&changed, &lock);
+  g_mutex_unlock (&lock);
+
+  g_usleep (device_get ().kernel_delay);
+  below.clSetUserEventStatus (gate, CL_COMPLETE);
+  below.clReleaseEvent (gate);
+}
+
+/* A late kernel waits for one more event, its gate. */
+static cl_int CL_API_CALL
+launch_late (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+    const size_t *offset, const size_t *global, const size_t *local,
+    cl_uint n_waits, const cl_event *waits, cl_event *event)
+{
+  LayerDevice device = device_get ();
+  cl_event *all_waits = g_newa (cl_event, n_waits + 1);
+  cl_event gate = NULL;
+
+  for (cl_uint i = 0; i < n_waits; i++)
+    all_waits[i] = waits[i];
+  if (device.held || device.kernel_delay) {
+    cl_context context = NULL;
+    below.clGetCommandQueueInfo (
+        queue, CL_QUEUE_CONTEXT, sizeof (cl_context), &context, NULL);
+    gate = below.clCreateUserEvent (context, NULL);
+    all_waits[n_waits++] = gate;
+  }
+
+  cl_int error = below.clEnqueueNDRangeKernel (queue, kernel, dimensions,
+      offset, global, local, n_waits, n_waits ? all_waits : NULL, event);
+  if (gate)
+    g_thread_pool_push (gatekeeper, gate, NULL);
+  return error;
+}
+
+void
+device_install (cl_icd_dispatch *table)
+{
+  gatekeeper = g_thread_pool_new (open_gate, NULL, 1, FALSE, NULL);
+
+  below = *table;
+  table->clGetDeviceInfo = get_device_info;
+  table->clCreateBuffer = create_limited_buffer;
+  table->clCreateProgramWithSource = create_spoilt_program;
+  table->clEnqueueNDRangeKernel = launch_late;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An OpenCL layer that watches what the plugin asks of the driver and makes the
+ * driver misbehave. The ICD loader loads it from $OPENCL_LAYERS; a test opens
+ * the same module and steers it through the symbol "layer_control". */
+#pragma once
+
+#include <CL/cl.h>
+#include <glib.h>
+
+/* What the compiler complains of while LayerDevice.broken_compiler is set. */
+#define LAYER_BUILD_COMPLAINT "the_test_layer_spoilt_this_source"
+
+typedef struct
+{
+  guint references;     /* creates and retains less releases, of all kinds */
+  guint programs;       /* alive */
+  guint allocations;    /* buffers ever made, bar those that wrap host memory */
+  gsize bytes;          /* in the allocations that are alive */
+  guint first_launches; /* launches for which a driver may have to compile */
+  GThread *last_builder;
+} LayerLedger;
+
+/* All zero is the real device. */
+typedef struct
+{
+  gsize memory;             /* for all allocations together */
+  gsize largest_allocation; /* reported and enforced */
+  gulong kernel_delay; /* microseconds that each kernel waits for its turn */
+  gboolean held;       /* no kernel starts while this is set */
+  gboolean no_fp64;
+  gboolean broken_compiler;
+} LayerDevice;
+
+typedef struct
+{
+  /* The functions that can be counted and made to fail, ending with NULL. */
+  const gchar *const *functions;
+
+  /* Calls so far of one function, or of all for NULL. */
+  guint (*calls) (const gchar *function);
+
+  /* The nth call from now on returns `error` and does nothing; 0 is none. */
+  void (*fail_call) (const gchar *function, guint nth, cl_int error);
+
+  /* The nth call from now on is accepted, but its command ends with `error`,
+   * as do the commands that wait for it. */
+  void (*fail_command) (const gchar *function, guint nth, cl_int error);
+
+  /* Whether the function's latest fault has come about. */
+  gboolean (*has_failed) (const gchar *function);
+
+  LayerLedger (*ledger) (void);
+  void (*set_device) (LayerDevice device);
+} LayerControl;

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The parts of the layer. Each *_install () puts its own functions into the
+ * dispatch table, on top of those that are there. */
+#pragma once
+
+#include <CL/cl_layer.h>
+
+#include "layer.h"
+
+typedef void (CL_CALLBACK *BuildNotify) (cl_program, void *);
+typedef void (CL_CALLBACK *ContextNotify) (
+    const char *, const void *, size_t, void *);
+
+/* calls.c: counts calls, and fails them or hands them to `lower`. */
+void calls_install (cl_icd_dispatch *table, const cl_icd_dispatch *lower);
+
+/* ledger.c: which objects are alive. */
+void ledger_install (cl_icd_dispatch *table);
+void ledger_install_references (cl_icd_dispatch *table);
+void ledger_add_event (cl_event event, cl_int failure);
+cl_int ledger_first_failure (cl_uint n_events, const cl_event *events);
+LayerLedger ledger_read (void);
+
+/* device.c: a smaller, slower or poorer device. */
+void device_install (cl_icd_dispatch *table);
+void device_set (LayerDevice device);
+
+/* events.c: commands that fail after they were enqueued. */
+void events_install (cl_icd_dispatch *table);
+cl_int events_inherited_failure (
+    cl_command_queue queue, cl_uint n_waits, const cl_event *waits);
+void events_enqueued (
+    cl_command_queue queue, const cl_event *event, cl_int failure);
+
+/* layer.c: reply as the clCreate* and clGet*Info functions do. */
+void *refuse (cl_int error, cl_int *status);
+cl_int answer_query (const void *answer, size_t answer_size, size_t size,
+    void *value, size_t *size_out);
