@@ -214,6 +214,17 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
   }
 }
 
+static void
+finish_complex (const RefRow *row, const TapSummary *taps, const RefSum *sums,
+    gdouble divisor, RefResult *results)
+{
+  for (guint x = 0; x < row->columns; x++) {
+    results[x].value.re = sums[x].value.re / divisor;
+    results[x].value.im = sums[x].value.im / divisor;
+    results[x].slack = float_slack (taps, sums[x].size / fabs (divisor));
+  }
+}
+
 void
 ref_convolve_row (const RefRow *row, RefResult *results)
 {
@@ -226,16 +237,12 @@ ref_convolve_row (const RefRow *row, RefResult *results)
   if (divisor == 0)
     divisor = taps.sum == 0 || row->filter->imaginary.taps ? 1 : taps.sum;
 
-  g_autofree RefSum *sums = unfiltered ? g_new0 (RefSum, row->columns)
-                                       : correlate_effect (row, results);
+  RefSum *sums = unfiltered ? g_new0 (RefSum, row->columns)
+                            : correlate_effect (row, results);
 
-  if (row->output->type != REF_COMPLEX) {
+  if (row->output->type == REF_COMPLEX)
+    finish_complex (row, &taps, sums, divisor, results);
+  else
     finish_real (row, &taps, sums, divisor, results);
-    return;
-  }
-  for (guint x = 0; x < row->columns; x++) {
-    results[x].value.re = sums[x].value.re / divisor;
-    results[x].value.im = sums[x].value.im / divisor;
-    results[x].slack = float_slack (&taps, sums[x].size / fabs (divisor));
-  }
+  g_free (sums);
 }

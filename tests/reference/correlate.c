@@ -108,11 +108,12 @@ ref_correlate (const RefRow *row, const RefMatrix *matrix, RefBorder border)
   RefSum *sums = g_new0 (RefSum, row->columns);
 
   for (guint j = 0; j < matrix->height; j++) {
-    g_autofree RefSum *samples =
+    RefSum *samples =
         read_neighbour_row (row, (gint) j - (gint) matrix->height / 2, border);
 
     add_row (row, sums, samples, matrix->taps + (gsize) j * matrix->width,
         matrix->width, border);
+    g_free (samples);
   }
   return sums;
 }
@@ -122,9 +123,10 @@ ref_correlate_separable (
     const RefRow *row, const RefMatrix *line, RefBorder border)
 {
   const RefMatrix column = { 1, line->width, line->taps };
-  g_autofree RefSum *down = ref_correlate (row, &column, border);
+  RefSum *down = ref_correlate (row, &column, border);
   RefSum *sums = g_new0 (RefSum, row->columns);
 
   add_row (row, sums, down, line->taps, line->width, border);
+  g_free (down);
   return sums;
 }

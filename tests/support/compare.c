@@ -26,11 +26,11 @@ static gchar *
 find_difference (const RefFilter *filter, const RefPicture *in,
     const RefPicture *out, guint row_step)
 {
-  g_autofree RefResult *expected = g_new (RefResult, in->width);
-  gchar *difference = NULL;
-
   if (out->width != in->width || out->height != in->height)
     return g_strdup_printf ("the size is %ux%u", out->width, out->height);
+
+  RefResult *expected = g_new (RefResult, in->width);
+  gchar *difference = NULL;
 
   for (guint c = 0; c < ref_format_n_components (out->format); c++) {
     guint rows = ref_picture_rows (out, c);
@@ -42,6 +42,7 @@ find_difference (const RefFilter *filter, const RefPicture *in,
       difference = compare_row (expected, out, c, y);
     }
   }
+  g_free (expected);
   return difference;
 }
 
@@ -69,7 +70,7 @@ test_reference_output (
     const gchar *filter, const TestFrame *in, const gchar *format)
 {
   g_autoptr (RefFilter) reference = ref_filter_new (filter);
-  g_autofree RefResult *row = g_new (RefResult, in->spec.width);
+  RefResult *row = g_new (RefResult, in->spec.width);
   const RefFormat *output = format
       ? ref_format (format)
       : ref_filter_natural_output (reference, in->picture.format);
@@ -86,5 +87,6 @@ test_reference_output (
         ref_picture_set (&out->picture, c, x, y, row[x].value);
     }
   }
+  g_free (row);
   return out;
 }

@@ -193,7 +193,7 @@ copy_planes (TestFrame *frame, GstBuffer *buffer)
 
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
     return FALSE;
-  for (guint plane = 0; plane < frame->n_planes; plane++) {
+  for (guint plane = 0; picture->planes[plane]; plane++) {
     gsize bytes = test_row_bytes (frame->spec.format, plane, picture->width);
     gsize start = meta ? meta->offset[plane] : frame->plane_starts[plane];
     gssize stride = meta ? meta->stride[plane] : picture->strides[plane];
