@@ -4,6 +4,7 @@
 import functools
 import os
 import shutil
+import statistics
 import time
 
 from jobs import BOUND, RADIUS, SIGMA, Job
@@ -61,9 +62,7 @@ def _time_graph(clip: Clip, options: list[str], format: str, graph: str,
              "-frames:v", str(clip.count + frames), "-f", "null", "-"])
         return time.perf_counter() - start
 
-    # The slower start-up, so that its noise can only flatter FFmpeg.
-    elapsed(0)
-    start_up = max(elapsed(0), elapsed(0))
+    start_up = statistics.median(elapsed(0) for _ in range(3))
     extra = clip.count
     while extra < 100_000:
         difference = elapsed(extra) - start_up

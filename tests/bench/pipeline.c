@@ -100,6 +100,8 @@ pipeline_wait (Pipeline *pipeline, GstClockTime timeout)
     return message != NULL;
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     gst_message_parse_error (message, &error, &details);
+  else if (GST_MESSAGE_SRC (message) == GST_OBJECT (pipeline->sink))
+    return FALSE; /* It warns of dropped frames, which are counted. */
   else
     gst_message_parse_warning (message, &error, &details);
   fail ("%s: %s\n%s", GST_MESSAGE_SRC_NAME (message), error->message,

@@ -25,7 +25,8 @@ Pipeline *pipeline_new (const Options *options, const Clip *clip,
 void pipeline_free (Pipeline *pipeline);
 
 void pipeline_start (Pipeline *pipeline);
-/* TRUE once the stream has ended. An error or a warning ends the program. */
+/* TRUE once the stream has ended. An error, or a filter's warning, ends the
+ * program. */
 gboolean pipeline_wait (Pipeline *pipeline, GstClockTime timeout);
 
 /* A field of the element's stats; 0 for an element of another plugin. */

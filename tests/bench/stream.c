@@ -32,6 +32,7 @@ typedef struct
   Clip *clip;
   Pipeline *pipeline;
   gint wanted_phase, taken; /* atomic */
+  guint goal; /* the value of `taken` that the main thread waits for */
 
   /* The source's thread */
   Phase phase;
@@ -174,13 +175,12 @@ static void
 run_phase (Stream *streams, Phase phase, gdouble seconds, guint frames)
 {
   gint n_streams = streams->options->streams;
-  g_autofree guint *goals = g_new (guint, n_streams);
   gdouble end = now_ms () + seconds * 1000;
   gboolean done = FALSE;
 
   for (gint i = 0; i < n_streams; i++) {
     g_atomic_int_set (&streams[i].wanted_phase, phase);
-    goals[i] = g_atomic_int_get (&streams[i].taken) + frames;
+    streams[i].goal = g_atomic_int_get (&streams[i].taken) + frames;
   }
   while (!done) {
     g_usleep (POLL_MICROSECONDS);
@@ -188,7 +188,7 @@ run_phase (Stream *streams, Phase phase, gdouble seconds, guint frames)
     for (gint i = 0; i < n_streams; i++) {
       if (pipeline_wait (streams[i].pipeline, 0))
         fail ("the stream ended early");
-      done &= (guint) g_atomic_int_get (&streams[i].taken) >= goals[i];
+      done &= (guint) g_atomic_int_get (&streams[i].taken) >= streams[i].goal;
     }
   }
 }
@@ -285,6 +285,7 @@ measure_stream (const Options *options)
   gdouble created_ms, start_ms, end_ms;
   Usage idle, warm, timed;
 
+  g_assert (streams <= last);
   for (Stream *s = streams; s <= last; s++) {
     s->options = options;
     s->clip = clip_new (options, s - streams);
