@@ -172,7 +172,7 @@ parse_shape (const gchar *shape, GstClSampleFile *file, GError **error)
   guint64 sizes[MAX_DIMENSIONS], width, height, data_size;
   guint count = parse_tuple (shape, sizes);
 
-  /* (a, b, 3) could also be a grey frames that are 3 pixels wide. It is read
+  /* (a, b, 3) could also be grey frames, 3 pixels wide. It is read
    * as one RGB picture, as Matplotlib and Pillow read it. */
   file->channels = count > 2 && sizes[count - 1] == 3 ? 3 : 1;
   if (file->channels == 3)
@@ -224,7 +224,7 @@ GstClNpyResult
 gst_cl_npy_parse_header (
     const guint8 *data, gsize size, GstClSampleFile *file, GError **error)
 {
-  gsize text_offset, text_size;
+  gsize text_offset, text_size = 0;
   guint version;
 
   if (size > 0 && memcmp (data, MAGIC, MIN (size, MAGIC_SIZE)) != 0)
@@ -243,8 +243,8 @@ gst_cl_npy_parse_header (
   }
 
   text_offset = LENGTH_OFFSET + (version == 1 ? 2 : 4);
-  text_size = version == 1 ? GST_READ_UINT16_LE (data + LENGTH_OFFSET)
-                           : GST_READ_UINT32_LE (data + LENGTH_OFFSET);
+  for (gsize i = text_offset; i > LENGTH_OFFSET; i--)
+    text_size = text_size << 8 | data[i - 1];
   if (text_size > MAX_TEXT_SIZE) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "The .npy header claims to be %" G_GSIZE_FORMAT

@@ -2,6 +2,8 @@
 
 #include "gstclsamplefile.h"
 
+#include <string.h>
+
 static gsize
 number_size (const GstClSampleFile *file)
 {
@@ -46,13 +48,19 @@ gst_cl_sample_file_is_native (const GstClSampleFile *file)
       file->stride <= gst_cl_sample_file_row_size (file);
 }
 
+/* @at may be misaligned, which GST_READ_FLOAT_LE() does not allow for. */
 static gfloat
 read_number (const GstClSampleFile *file, const guint8 *at)
 {
-  if (file->is_double)
-    return (gfloat) (file->big_endian ? GST_READ_DOUBLE_BE (at)
-                                      : GST_READ_DOUBLE_LE (at));
-  return file->big_endian ? GST_READ_FLOAT_BE (at) : GST_READ_FLOAT_LE (at);
+  gdouble wide;
+  gfloat narrow;
+
+  if (file->is_double) {
+    memcpy (&wide, at, sizeof (wide));
+    return file->big_endian ? GDOUBLE_FROM_BE (wide) : GDOUBLE_FROM_LE (wide);
+  }
+  memcpy (&narrow, at, sizeof (narrow));
+  return file->big_endian ? GFLOAT_FROM_BE (narrow) : GFLOAT_FROM_LE (narrow);
 }
 
 GstBuffer *

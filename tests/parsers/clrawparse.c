@@ -29,7 +29,7 @@ typedef struct
 static void
 append_number (GString *file, gdouble number, gsize size, gboolean big_endian)
 {
-  guint8 bytes[sizeof (gdouble)];
+  _Alignas(gdouble) guint8 bytes[sizeof (gdouble)];
 
   if (size == sizeof (gdouble))
     (big_endian ? GST_WRITE_DOUBLE_BE : GST_WRITE_DOUBLE_LE) (bytes, number);
@@ -419,8 +419,10 @@ GST_START_TEST (test_reads_no_more_than_the_file_bears_out)
 {
   g_autoptr (GString) file =
       append_count (npy_header ("<f4", FALSE, "(20000, 20000)"), 100000);
-  g_autoptr (GstElement) pipeline = gst_parse_launch (
-      "appsrc name=in stream-type=random-access ! clrawparse ! fakesink", NULL);
+  g_autoptr (GstElement) pipeline =
+      gst_parse_launch ("appsrc name=in stream-type=random-access ! clrawparse "
+                        "name=parse ! fakesink",
+          NULL);
   g_autoptr (GstElement) source =
       gst_bin_get_by_name (GST_BIN (pipeline), "in");
   g_autoptr (GstMessage) message = NULL;
@@ -433,6 +435,7 @@ GST_START_TEST (test_reads_no_more_than_the_file_bears_out)
       GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
+  assert_equals_string (GST_MESSAGE_SRC_NAME (message), "parse");
   fail_unless (access.largest_request > file->len / 2);
   fail_unless (access.largest_request <= 2 * file->len);
 }
