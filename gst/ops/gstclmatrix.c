@@ -130,11 +130,17 @@ check_rows (const Table *table, guint width, GError **error)
 {
   for (guint first = width; first < table->n_taps; first += width) {
     guint length = row_length (table, first);
+    /* NumPy prints a long vector just as MATLAB takes a matrix. */
+    gboolean may_be_wrapped = length < width &&
+        first + length == table->n_taps &&
+        (table->taps[0].gap & GST_CL_GAP_BRACKET) &&
+        (table->taps[first].gap & ROW_BREAKS) == GST_CL_GAP_LINE_END;
 
     if (length != width)
       return gst_cl_matrix_fail (error, table->text, table->taps[first].start,
-          "the rows are ragged: row %u has %u %s, but row 1 has %u",
-          first / width + 1, length, length == 1 ? "tap" : "taps", width);
+          "the rows are ragged: row %u has %u %s, but row 1 has %u%s",
+          first / width + 1, length, length == 1 ? "tap" : "taps", width,
+          may_be_wrapped ? "; for one wrapped row, double the brackets" : "");
   }
   return TRUE;
 }
@@ -161,7 +167,7 @@ gst_cl_matrix_parse (const gchar *text, GError **error)
   g_autoptr (GArray) taps = NULL;
   GstClMatrix *matrix;
   Table table = { .text = text, .row_breaks = ROW_BREAKS };
-  guint closing_gap, width, square_side;
+  guint closing_gap, width, square_side = 1;
 
   g_return_val_if_fail (text != NULL, NULL);
 
@@ -175,12 +181,14 @@ gst_cl_matrix_parse (const gchar *text, GError **error)
     table.row_breaks = GST_CL_GAP_LINE_END;
 
   width = row_length (&table, 0);
+  g_assert (width > 0);
   if (!check_decimal_commas (&table, error) ||
       !check_rows (&table, width, error))
     return NULL;
 
   /* FFmpeg writes a square as one bare row. */
-  square_side = lround (sqrt (width));
+  while (square_side * square_side < width)
+    square_side++;
   if (square_side * square_side == width && width == table.n_taps &&
       !(closing_gap & (GST_CL_GAP_SEMICOLON | GST_CL_GAP_BRACKET)))
     width = square_side;

@@ -91,6 +91,7 @@ GST_START_TEST (test_mistakes)
     { "1 2 3; 4 5", "*row 2 has 2 taps, but row 1 has 3 (line 1, column 8)" },
     { "1 2\r\n3 4\r\n5 6 7", "*row 3 has 3*(line 3, column 1)" },
     { "\u22121 two 3", "\"two\" is not a number (line 1, column 4)" },
+    { "[1. 2. 3.\n 4.]", "*ragged*double the brackets*" },
     { "1 2-3", "\"2-3\" is not a number*" },
     { "1 - 3", "\"-\" is not a number*" },
     { "0x10", "\"0x10\" is not a number*" },
