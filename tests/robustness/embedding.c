@@ -9,38 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CONTEXT_TYPE "gst.opencl.context"
-
-static gpointer
-context_field (const GstContext *context, const gchar *name)
-{
-  gpointer value = NULL;
-
-  fail_unless (context, "There is no " CONTEXT_TYPE);
-  gst_structure_get (
-      gst_context_get_structure (context), name, G_TYPE_POINTER, &value, NULL);
-  fail_unless (value, CONTEXT_TYPE " has no pointer %s", name);
-  return value;
-}
-
-/* Asks as a neighbour downstream would. */
-static gpointer
-query_context_field (GstHarness *h, const gchar *name)
-{
-  g_autoptr (GstQuery) query = gst_query_new_context (CONTEXT_TYPE);
-  GstContext *context = NULL;
-
-  fail_unless (gst_pad_peer_query (h->sinkpad, query));
-  gst_query_parse_context (query, &context);
-  return context_field (context, name);
-}
-
 /* A context of the application's own, on the device that the plugin prefers. */
 static GstContext *
 own_context_new (void)
 {
   GstHarness *h = test_harness_new ("clthreshtop");
-  cl_device_id device = query_context_field (h, "device");
+  cl_device_id device = rig_query_context (h, "device");
   cl_context handle = clCreateContext (NULL, 1, &device, NULL, NULL, NULL);
   GstContext *context = gst_context_new (CONTEXT_TYPE, TRUE);
 
@@ -55,7 +29,7 @@ own_context_new (void)
 static void
 own_context_free (GstContext *context)
 {
-  cl_context handle = context_field (context, "context");
+  cl_context handle = rig_context_field (context, "context");
 
   gst_context_unref (context);
   fail_unless_equals_int (layer ()->ledger ().references, 1);
@@ -107,9 +81,9 @@ GST_START_TEST (test_context_is_announced)
   fail_unless (message);
   gst_message_parse_have_context (message, &context);
   fail_unless (gst_context_has_context_type (context, CONTEXT_TYPE));
-  clGetContextInfo (context_field (context, "context"), CL_CONTEXT_DEVICES,
+  clGetContextInfo (rig_context_field (context, "context"), CL_CONTEXT_DEVICES,
       sizeof (cl_device_id), &device, NULL);
-  fail_unless (device == context_field (context, "device"));
+  fail_unless (device == rig_context_field (context, "device"));
   test_harness_free (h);
 }
 GST_END_TEST
@@ -156,8 +130,8 @@ GST_END_TEST
 static void
 check_handover (GstHarness *from, GstHarness *to)
 {
-  fail_if (query_context_field (from, "context") ==
-      query_context_field (to, "context"));
+  fail_if (
+      rig_query_context (from, "context") == rig_query_context (to, "context"));
 
   for (guint i = 0; i < 6; i++) {
     g_autoptr (TestFrame) in = rig_frame ("NV12", i);

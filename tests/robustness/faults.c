@@ -15,6 +15,7 @@ typedef struct
   const gchar *filters;
   const gchar *format;
   gboolean from_pool;
+  gboolean profiled;
   /* Nothing maps the output until the element has stopped. */
   gboolean read_late;
 } Scenario;
@@ -208,6 +209,19 @@ count_calls (Sweep *sweep)
   return counts;
 }
 
+/* The plugin passes over a driver that fails, if there is another. */
+static void
+hide_other_drivers (void)
+{
+  GstHarness *h = test_harness_new ("clthreshtop");
+  LayerDevice device = REAL_DEVICE;
+
+  clGetDeviceInfo (rig_query_context (h, "device"), CL_DEVICE_PLATFORM,
+      sizeof (cl_platform_id), &device.only_platform, NULL);
+  layer ()->set_device (device);
+  test_harness_free (h);
+}
+
 static Sweep
 sweep_begin (const Scenario *scenario, guint n_frames)
 {
@@ -218,8 +232,11 @@ sweep_begin (const Scenario *scenario, guint n_frames)
   for (guint i = 0; i < n_frames; i++)
     sweep.in[i] = rig_frame (scenario->format, i);
 
+  if (scenario->profiled)
+    g_setenv ("GST_CL_PROFILE", "1", TRUE);
   /* With the device held, later runs find their programs built. */
   test_device_hold ();
+  hide_other_drivers ();
   fail_unless (runs_well (&sweep, n_frames));
   return sweep;
 }
@@ -248,6 +265,7 @@ static const Scenario scenarios[] = {
   { .filters = "clconvolve effect=gaussian roi-x=9", .format = "NV12" },
   { .filters = "clconvolve effect=box radius=9",
       .format = "GRAY8",
+      .profiled = TRUE,
       .from_pool = TRUE },
 };
 

@@ -19,7 +19,7 @@ layer_env = {'OPENCL_LAYERS': test_layer.full_path()}
 robustness_modes = {'': {}, '-gpu-like': gpu_like_env}
 
 foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
-  program = executable(name, name + '.c', dependencies: rig_dep)
+  program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
   foreach suffix, mode_env : robustness_modes
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,

@@ -126,6 +126,15 @@ GST_START_TEST (test_device_out_of_memory)
 }
 GST_END_TEST
 
+/* AddressSanitizer would abort where malloc () returns NULL. */
+const char *__asan_default_options (void);
+
+const char *
+__asan_default_options (void)
+{
+  return "allocator_may_return_null=1";
+}
+
 static void
 cap_address_space (gsize headroom)
 {

@@ -130,6 +130,29 @@ rig_pool_buffer (GstBufferPool *pool, const TestFrame *frame)
   return g_steal_pointer (&buffer);
 }
 
+gpointer
+rig_context_field (const GstContext *context, const gchar *name)
+{
+  gpointer value = NULL;
+
+  fail_unless (context, "There is no " CONTEXT_TYPE);
+  gst_structure_get (
+      gst_context_get_structure (context), name, G_TYPE_POINTER, &value, NULL);
+  fail_unless (value, CONTEXT_TYPE " has no pointer %s", name);
+  return value;
+}
+
+gpointer
+rig_query_context (GstHarness *h, const gchar *name)
+{
+  g_autoptr (GstQuery) query = gst_query_new_context (CONTEXT_TYPE);
+  GstContext *context = NULL;
+
+  fail_unless (gst_pad_peer_query (h->sinkpad, query));
+  gst_query_parse_context (query, &context);
+  return rig_context_field (context, name);
+}
+
 GstElement *
 rig_pipeline (const gchar *format, ...)
 {

@@ -6,6 +6,8 @@
 #include "layer/layer.h"
 #include "support/harness.h"
 
+#define CONTEXT_TYPE "gst.opencl.context"
+
 #define SHARPEN "clconvolve effect=sharpen"
 #define ALL_THREE SHARPEN " ! clmagnitude ! clthreshtop value=200"
 
@@ -50,6 +52,11 @@ GstBufferPool *rig_offered_pool (
 void rig_pool_free (GstBufferPool *pool);
 /* A free buffer of the pool, filled with `frame`; NULL if that fails. */
 GstBuffer *rig_pool_buffer (GstBufferPool *pool, const TestFrame *frame);
+
+/* The field "context" or "device" of a GstContext, or of the one that a
+ * neighbour downstream gets when it asks. */
+gpointer rig_context_field (const GstContext *context, const gchar *name);
+gpointer rig_query_context (GstHarness *h, const gchar *name);
 
 /* Free it with test_element_free (). */
 GstElement *rig_pipeline (const gchar *format, ...) G_GNUC_PRINTF (1, 2);

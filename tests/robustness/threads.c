@@ -168,7 +168,7 @@ stop_with_the_others (gpointer pipeline)
 static void
 run_at_once (GThreadFunc work, gpointer *subjects, guint count)
 {
-  g_autofree GThread **threads = g_new (GThread *, count);
+  GThread **threads = g_newa (GThread *, count);
 
   pthread_barrier_init (&start_line, NULL, count);
   for (guint i = 0; i < count; i++)

@@ -29,6 +29,20 @@ device_get (void)
 }
 
 static cl_int CL_API_CALL
+get_platforms (cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+  cl_platform_id only = device_get ().only_platform;
+
+  if (!only)
+    return below.clGetPlatformIDs (room, platforms, count);
+  if (room > 0)
+    platforms[0] = only;
+  if (count)
+    *count = 1;
+  return CL_SUCCESS;
+}
+
+static cl_int CL_API_CALL
 get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
     size_t *size_out)
 {
@@ -57,7 +71,7 @@ create_limited_buffer (cl_context context, cl_mem_flags flags, size_t size,
 
   if (device.largest_allocation && size > device.largest_allocation)
     return refuse (CL_INVALID_BUFFER_SIZE, status);
-  if (device.memory && !(flags & CL_MEM_USE_HOST_PTR) &&
+  if (device.memory && ledger_is_allocation (flags) &&
       ledger_read ().bytes + size > device.memory)
     return refuse (CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
   return below.clCreateBuffer (context, flags, size, host, status);
@@ -122,6 +136,7 @@ device_install (cl_icd_dispatch *table)
   gatekeeper = g_thread_pool_new (open_gate, NULL, 1, FALSE, NULL);
 
   below = *table;
+  table->clGetPlatformIDs = get_platforms;
   table->clGetDeviceInfo = get_device_info;
   table->clCreateBuffer = create_limited_buffer;
   table->clCreateProgramWithSource = create_spoilt_program;

@@ -12,10 +12,10 @@
 
 typedef struct
 {
-  guint references;     /* creates and retains less releases, of all kinds */
-  guint programs;       /* alive */
-  guint allocations;    /* buffers ever made, bar those that wrap host memory */
-  gsize bytes;          /* in the allocations that are alive */
+  guint references;  /* creates and retains less releases, of all kinds */
+  guint programs;    /* alive */
+  guint allocations; /* buffers ever made, bar those that wrap foreign input */
+  gsize bytes;       /* in the allocations that are alive */
   guint first_launches; /* launches for which a driver may have to compile */
   GThread *last_builder;
 } LayerLedger;
@@ -27,6 +27,7 @@ typedef struct
   gsize largest_allocation; /* reported and enforced */
   gulong kernel_delay; /* microseconds that each kernel waits for its turn */
   gboolean held;       /* no kernel starts while this is set */
+  cl_platform_id only_platform; /* hides the other drivers */
   gboolean no_fp64;
   gboolean broken_compiler;
 } LayerDevice;

@@ -132,11 +132,19 @@ create_kernels (
   return error;
 }
 
+/* Host memory that kernels only read is someone else's frame. Host memory that
+ * they may write is the plugin's own. */
+gboolean
+ledger_is_allocation (cl_mem_flags flags)
+{
+  return !(flags & CL_MEM_USE_HOST_PTR && flags & CL_MEM_READ_ONLY);
+}
+
 static cl_mem CL_API_CALL
 create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
     cl_int *status)
 {
-  gboolean allocates = !(flags & CL_MEM_USE_HOST_PTR);
+  gboolean allocates = ledger_is_allocation (flags);
 
   G_LOCK (ledger);
   ledger.allocations += allocates;

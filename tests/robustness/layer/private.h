@@ -19,6 +19,7 @@ void ledger_install (cl_icd_dispatch *table);
 void ledger_install_references (cl_icd_dispatch *table);
 void ledger_add_event (cl_event event, cl_int failure);
 cl_int ledger_first_failure (cl_uint n_events, const cl_event *events);
+gboolean ledger_is_allocation (cl_mem_flags flags);
 LayerLedger ledger_read (void);
 
 /* device.c: a smaller, slower or poorer device. */
