@@ -47,12 +47,6 @@ draw_size (Draw *draw)
       draw_between (draw, classes[i].least_width, classes[i].most_width);
   draw->spec.height =
       draw_between (draw, classes[i].least_height, classes[i].most_height);
-
-  /* There the bottom field's last row has no chroma row within the picture's
-   * height; formats.c covers that. */
-  if (draw->spec.interlaced && draw->format->chroma_y == 2 &&
-      draw->spec.height % 4 == 2)
-    draw->spec.height += 2;
 }
 
 static void
@@ -115,11 +109,13 @@ draw_components (Draw *draw)
   if (draw->format->components[0] == 'R')
     DRAW_SET (draw, "components=%s",
         DRAW_WORD (draw, "red", "green", "blue", "red+blue", "green+alpha",
-            "alpha", "red+green+blue+alpha"));
-  else
+            "red+alpha", "red+green+blue+alpha"));
+  else if (draw->format->components[0] == 'Y')
     DRAW_SET (draw, "components=%s",
         DRAW_WORD (draw, "luma", "chroma", "luma+chroma", "luma+alpha",
             "luma+chroma+alpha"));
+  else
+    DRAW_SET (draw, "components=%s", DRAW_WORD (draw, "luma", "luma+red"));
 }
 
 static void

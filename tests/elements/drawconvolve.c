@@ -25,7 +25,7 @@ static void
 set_matrix (Draw *draw, const gchar *property, TapKind kind, gint width,
     gint height, const gchar *suffix)
 {
-  gint across[MAX_SIDE], down = 0, sum = 0;
+  gint across[MAX_SIDE] = { 0 }, down = 0, sum = 0;
   gint uniform = draw_between (draw, 1, 5) * (draw_chance (draw, 15) ? -1 : 1);
   gint lowest = draw_chance (draw, 50) ? 0 : -6;
 

@@ -99,12 +99,14 @@ GST_START_TEST (test_interlaced_ntsc_keeps_last_chroma_row)
   static const gchar *const formats[] = { "I420", "NV12" };
 
   for (guint i = 0; i < G_N_ELEMENTS (filters) * G_N_ELEMENTS (formats); i++) {
-    g_autofree gchar *launch = g_strdup_printf (
-        "videotestsrc pattern=white num-buffers=1 ! video/x-raw,format=%s,"
-        "width=64,height=486,interlace-mode=interleaved ! %s ! "
-        "videoconvert ! video/x-raw,format=Y444",
-        formats[i % 2], filters[i / 2]);
-    g_autoptr (TestFrame) out = pipeline_run (launch, NULL);
+    g_autofree gchar *launch = g_strconcat (
+        filters[i / 2], " ! videoconvert ! video/x-raw,format=Y444", NULL);
+    g_autoptr (TestFrame) in = test_frame_new (
+        &(TestFrameSpec){ formats[i % 2], 64, 486, .interlaced = TRUE });
+
+    set_samples (in, "235 | 128 | 128");
+
+    g_autoptr (TestFrame) out = pipeline_run (launch, in);
 
     assert_samples (out, "235 | 128 | 128", launch);
   }

@@ -119,6 +119,11 @@ ref_picture_rows (const RefPicture *picture, guint component)
   const RefFormat *format = picture->format;
   guint share = ref_format_is_chroma (format, component) ? format->chroma_y : 1;
 
+  /* Fields of odd height each end in a chroma row of their own, which
+   * GStreamer's P010 has no room for. */
+  if (share == 2 && picture->interlaced && picture->height % 4 == 2 &&
+      !g_str_equal (format->name, "P010_10LE"))
+    return picture->height / 2 + 1;
   return (picture->height + share - 1) / share;
 }
 
