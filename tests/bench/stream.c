@@ -289,6 +289,8 @@ measure_stream (const Options *options)
   for (Stream *s = streams; s <= last; s++) {
     s->options = options;
     s->clip = clip_new (options, s - streams);
+    for (guint i = 0; i < s->clip->count; i++)
+      usage_exclude (s->clip->frames[i], s->clip->size);
   }
   idle = usage_now ();
   created_ms = now_ms ();

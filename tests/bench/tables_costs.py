@@ -160,6 +160,6 @@ def memory(context: Context) -> Table:
         "Memory",
         "One element fed from ordinary memory, counted in 4K RGBA frames. "
         "Resident memory is what the process holds beyond its input and a "
-        "64x64 run; OpenCL buffers are device and pinned ones together.",
+        "64x64 run; OpenCL buffers are all but those that wrap the input.",
         ["Work", "Resident", "OpenCL buffers", "Target",
          "Allocations in steady state", "Target"], list(rows), measure)

@@ -12,6 +12,35 @@
 static gint contexts, allocations;
 static gssize buffer_bytes;
 
+typedef struct
+{
+  guintptr start, end;
+} Range;
+
+static GArray *inputs;
+
+void
+usage_exclude (const guint8 *data, gsize size)
+{
+  Range range = { (guintptr) data, (guintptr) data + size };
+
+  if (!inputs)
+    inputs = g_array_new (FALSE, FALSE, sizeof (Range));
+  g_array_append_val (inputs, range);
+}
+
+static gboolean
+wraps_input (guintptr start, gsize size)
+{
+  for (guint i = 0; inputs && i < inputs->len; i++) {
+    const Range *input = &g_array_index (inputs, Range, i);
+
+    if (start < input->end && input->start < start + size)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void CL_CALLBACK
 on_buffer_destroyed (cl_mem buffer, void *size)
 {
@@ -25,7 +54,9 @@ clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size,
   cl_mem buffer =
       NEXT (clCreateBuffer) (context, flags, size, host_ptr, errcode_ret);
 
-  if (buffer && !(flags & CL_MEM_USE_HOST_PTR)) {
+  if (buffer &&
+      !((flags & CL_MEM_USE_HOST_PTR) &&
+          wraps_input ((guintptr) host_ptr, size))) {
     g_atomic_int_inc (&allocations);
     g_atomic_pointer_add (&buffer_bytes, (gssize) size);
     clSetMemObjectDestructorCallback (
