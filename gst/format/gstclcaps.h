@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The formats that the filters take, and which can become which. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CL_MAX_SIDE 32768
+
+/* What an operation makes of its input. */
+typedef enum
+{
+  GST_CL_OUTPUT_LIKE_INPUT,
+  GST_CL_OUTPUT_REAL,
+  GST_CL_OUTPUT_COMPLEX,
+} GstClOutputKind;
+
+/* Every format, 8-bit ones first. */
+GstCaps *gst_cl_caps_new_all (void);
+
+/* The caps that @caps, on a pad of @direction, allow on the other pad, the
+ * preferred ones first. */
+GstCaps *gst_cl_caps_transform (
+    GstCaps *caps, GstPadDirection direction, GstClOutputKind kind);
+
+G_END_DECLS

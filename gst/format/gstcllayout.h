@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One description of a frame's layout, for video, float and complex caps. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+#define GST_CL_MAX_PLANES GST_VIDEO_MAX_PLANES
+#define GST_CL_MAX_LANES 4
+
+typedef enum
+{
+  GST_CL_COMPONENT_NONE = 0,
+  GST_CL_COMPONENT_LUMA = 1 << 0,
+  GST_CL_COMPONENT_CHROMA = 1 << 1,
+  GST_CL_COMPONENT_RED = 1 << 2,
+  GST_CL_COMPONENT_GREEN = 1 << 3,
+  GST_CL_COMPONENT_BLUE = 1 << 4,
+  GST_CL_COMPONENT_ALPHA = 1 << 5,
+} GstClComponents;
+
+#define GST_CL_COMPONENTS_PICTURE \
+  (GST_CL_COMPONENT_LUMA | GST_CL_COMPONENT_RED | GST_CL_COMPONENT_GREEN | \
+      GST_CL_COMPONENT_BLUE)
+
+/* One place in the pattern of samples that repeats along a row. */
+typedef struct
+{
+  GstClComponents component; /* none for the x of RGBx */
+  gint step;                 /* samples to the component's next one */
+  gint x_shift;              /* log2 of its pixels a sample */
+} GstClLane;
+
+typedef struct
+{
+  gint period;
+  GstClLane lanes[GST_CL_MAX_LANES];
+  gint samples; /* in a row; a complex sample counts once */
+  gint y_shift;
+  gint rows;
+  gint field_rows; /* of both fields: 4:2:0 may have one more than @rows */
+} GstClPlane;
+
+/* Where the planes lie, in bytes. */
+typedef struct
+{
+  gint64 offset[GST_CL_MAX_PLANES];
+  gint64 stride[GST_CL_MAX_PLANES];
+} GstClPlacement;
+
+typedef struct
+{
+  const gchar *name;
+  GstVideoFormat format; /* unknown for float and complex frames */
+  gint width, height;
+  GstVideoInterlaceMode interlace_mode;
+
+  gint bits; /* of a stored number: 8, 16, or 32 for floats */
+  gboolean is_complex;
+  gint depth;    /* of an integer code */
+  gint rotation; /* to the right, which turns a 16-bit word into its code */
+  gboolean is_limited_yuv;
+
+  gint n_planes;
+  GstClPlane planes[GST_CL_MAX_PLANES];
+  /* Of a frame that has no GstVideoMeta. */
+  GstClPlacement placement;
+  guint64 size;
+} GstClLayout;
+
+#define GST_CL_LAYOUT_IS_FLOAT(layout) ((layout)->bits == 32)
+
+gboolean gst_cl_layout_from_caps (
+    GstClLayout *layout, const GstCaps *caps, GError **error);
+
+/* Finds the planes of @buffer, and checks that they are inside it. */
+gboolean gst_cl_layout_place (const GstClLayout *layout, GstBuffer *buffer,
+    GstClPlacement *placement, GError **error);
+
+/* The bytes from a plane's lowest address to its highest. */
+void gst_cl_layout_get_extent (const GstClLayout *layout,
+    const GstClPlacement *placement, gint plane, gint64 *start, gint64 *size);
+
+gint gst_cl_layout_sample_bytes (const GstClLayout *layout);
+gint64 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane);
+gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);
+
+/* The highest code; 0 for floats. */
+gint gst_cl_layout_top (const GstClLayout *layout);
+/* The ends of a component's nominal range; 0 and 1 for floats. */
+gdouble gst_cl_layout_black (
+    const GstClLayout *layout, GstClComponents component);
+gdouble gst_cl_layout_white (
+    const GstClLayout *layout, GstClComponents component);
+/* The level that stands for no signal: black, or neutral for chroma. */
+gdouble gst_cl_layout_zero (
+    const GstClLayout *layout, GstClComponents component);
+
+G_END_DECLS

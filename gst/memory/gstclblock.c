@@ -1,0 +1,301 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclblock.h"
+
+#define PAGE_SIZE 4096
+
+struct _GstClBlock
+{
+  GstClContext *context;
+  gsize size;
+  cl_mem buffer;
+  gpointer allocation; /* direct transfer */
+
+  GMutex lock;
+  cl_mem pinned; /* staged transfer */
+  guint8 *host;
+  gboolean cleared;
+  guint write_maps;
+
+  /* Whether the contents come from kernels rather than from the host. */
+  gboolean written_by_device;
+  /* What brings the contents to each side; NULL if nothing has been asked to,
+   * or they started there. */
+  GstClBatch *to_device, *to_host;
+  /* Other work that may still use the block. */
+  GPtrArray *users;
+};
+
+static gboolean
+create_buffer (GstClBlock *self, GError **error)
+{
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  cl_int status;
+
+  if (!self->context->device.staged) {
+    self->allocation = g_try_malloc0 (self->size + PAGE_SIZE);
+    if (!self->allocation)
+      return gst_cl_check (CL_OUT_OF_HOST_MEMORY, "allocate a frame", error);
+
+    self->host = self->allocation;
+    self->host += -(guintptr) self->host % PAGE_SIZE;
+    self->cleared = TRUE;
+    flags |= CL_MEM_USE_HOST_PTR;
+  }
+
+  self->buffer = clCreateBuffer (
+      self->context->handle, flags, self->size, self->host, &status);
+  return gst_cl_check (status, "allocate a frame", error);
+}
+
+GstClBlock *
+gst_cl_block_new (GstClContext *context, gsize size, GError **error)
+{
+  GstClBlock *self = g_new0 (GstClBlock, 1);
+
+  self->context = context;
+  self->size = size;
+  self->users =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_batch_unref);
+  g_mutex_init (&self->lock);
+
+  if (!create_buffer (self, error))
+    g_clear_pointer (&self, gst_cl_block_free);
+  return self;
+}
+
+static void
+forget_contents (GstClBlock *self)
+{
+  if (self->to_device)
+    g_ptr_array_add (self->users, g_steal_pointer (&self->to_device));
+  if (self->to_host)
+    g_ptr_array_add (self->users, g_steal_pointer (&self->to_host));
+  self->written_by_device = FALSE;
+}
+
+/* The failures of that work are its element's to report. */
+static void
+wait_until_unused (GstClBlock *self)
+{
+  forget_contents (self);
+  for (guint i = 0; i < self->users->len; i++)
+    gst_cl_batch_wait (self->users->pdata[i], NULL);
+  g_ptr_array_set_size (self->users, 0);
+}
+
+void
+gst_cl_block_free (GstClBlock *self)
+{
+  wait_until_unused (self);
+  if (self->pinned) {
+    clEnqueueUnmapMemObject (
+        self->context->service_queue, self->pinned, self->host, 0, NULL, NULL);
+    clFinish (self->context->service_queue);
+    clReleaseMemObject (self->pinned);
+  }
+  g_clear_pointer (&self->buffer, clReleaseMemObject);
+  g_free (self->allocation);
+  g_ptr_array_unref (self->users);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+void
+gst_cl_block_reset (GstClBlock *self)
+{
+  g_mutex_lock (&self->lock);
+  forget_contents (self);
+  self->write_maps = 0;
+  g_mutex_unlock (&self->lock);
+}
+
+gsize
+gst_cl_block_get_size (GstClBlock *self)
+{
+  return self->size;
+}
+
+cl_mem
+gst_cl_block_get_buffer (GstClBlock *self)
+{
+  return self->buffer;
+}
+
+/* OpenCL 1.2 has no call that pins memory, but drivers pin the mapping of a
+ * buffer that they allocate on the host. */
+static gboolean
+ensure_host (GstClBlock *self, GError **error)
+{
+  cl_int status;
+
+  if (self->host)
+    return TRUE;
+
+  self->pinned = clCreateBuffer (self->context->handle,
+      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL, &status);
+  if (!gst_cl_check (status, "allocate pinned memory", error))
+    return FALSE;
+
+  self->host =
+      clEnqueueMapBuffer (self->context->service_queue, self->pinned, CL_TRUE,
+          CL_MAP_READ | CL_MAP_WRITE, 0, self->size, 0, NULL, NULL, &status);
+  if (!self->host)
+    g_clear_pointer (&self->pinned, clReleaseMemObject);
+  return gst_cl_check (status, "map pinned memory", error);
+}
+
+/* A transfer that fails to start is dropped, which waits for it. */
+static GstClBatch *
+start_transfer (
+    GstClBlock *self, GstClQueues *queues, GstClQueueRole role, GError **error)
+{
+  g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, role);
+  const gboolean upload = role == GST_CL_QUEUE_UPLOAD;
+
+  if (!ensure_host (self, error))
+    return NULL;
+  if (!upload)
+    gst_cl_batch_depend (batch, self->to_device);
+
+  const gboolean queued = upload
+      ? gst_cl_batch_write (batch, self->buffer, self->host, self->size, error)
+      : gst_cl_batch_read (batch, self->buffer, self->host, self->size, error);
+  if (!queued || !gst_cl_batch_submit (batch, error))
+    return NULL;
+
+  if (self->context->device.staged)
+    gst_cl_queues_count (
+        queues, upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS, 1);
+  return g_steal_pointer (&batch);
+}
+
+GstClBatch *
+gst_cl_block_download (GstClBlock *self, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
+
+  if (self->written_by_device && !self->to_host)
+    self->to_host =
+        start_transfer (self, gst_cl_batch_get_queues (self->to_device),
+            GST_CL_QUEUE_DOWNLOAD, error);
+  return self->to_host ? gst_cl_batch_ref (self->to_host) : NULL;
+}
+
+/* Waits outside the lock, so that another branch of a tee can go on. */
+static gboolean
+wait_for_download (GstClBlock *self, GError **error)
+{
+  g_autoptr (GstClQueues) writer = NULL;
+  g_autoptr (GError) failure = NULL;
+
+  g_mutex_lock (&self->lock);
+  if (self->written_by_device)
+    writer = gst_object_ref (gst_cl_batch_get_queues (self->to_device));
+  g_mutex_unlock (&self->lock);
+  if (!writer)
+    return TRUE;
+
+  g_autoptr (GstClBatch) download = gst_cl_block_download (self, &failure);
+  if (download)
+    gst_cl_batch_wait (download, &failure);
+  if (!failure)
+    return TRUE;
+
+  gst_cl_queues_fail (writer, failure);
+  g_propagate_error (error, g_steal_pointer (&failure));
+  return FALSE;
+}
+
+gpointer
+gst_cl_block_map (GstClBlock *self, gboolean write, GError **error)
+{
+  if (!wait_for_download (self, error))
+    return NULL;
+
+  g_mutex_lock (&self->lock);
+  gpointer data = ensure_host (self, error) ? self->host : NULL;
+  if (data && write) {
+    wait_until_unused (self);
+    self->write_maps++;
+    self->cleared = FALSE;
+  }
+  g_mutex_unlock (&self->lock);
+  return data;
+}
+
+void
+gst_cl_block_unmap (GstClBlock *self, gboolean write)
+{
+  if (!write)
+    return;
+
+  g_mutex_lock (&self->lock);
+  self->write_maps--;
+  forget_contents (self);
+  g_mutex_unlock (&self->lock);
+}
+
+static gboolean
+upload_is_stale (GstClBlock *self)
+{
+  return self->write_maps > 0 ||
+      (self->to_device && gst_cl_batch_is_finished (self->to_device) &&
+          !gst_cl_batch_wait (self->to_device, NULL));
+}
+
+gboolean
+gst_cl_block_begin_read (
+    GstClBlock *self, GstClBatch *batch, gboolean *unguarded, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
+
+  /* Decoders keep their reference frames mapped for writing. */
+  *unguarded |= self->write_maps > 0;
+  if (!self->written_by_device && upload_is_stale (self))
+    forget_contents (self);
+
+  if (!self->to_device)
+    self->to_device = start_transfer (
+        self, gst_cl_batch_get_queues (batch), GST_CL_QUEUE_UPLOAD, error);
+  if (self->to_device)
+    gst_cl_batch_depend (batch, self->to_device);
+  return self->to_device != NULL;
+}
+
+void
+gst_cl_block_end_read (GstClBlock *self, GstClBatch *batch)
+{
+  g_mutex_lock (&self->lock);
+  /* A still picture is read for ever and never written. */
+  for (guint i = self->users->len; i-- > 0;) {
+    if (gst_cl_batch_is_finished (self->users->pdata[i]))
+      g_ptr_array_remove_index_fast (self->users, i);
+  }
+  g_ptr_array_add (self->users, gst_cl_batch_ref (batch));
+  g_mutex_unlock (&self->lock);
+}
+
+gboolean
+gst_cl_block_begin_write (GstClBlock *self, GstClBatch *batch, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
+
+  wait_until_unused (self);
+  /* Kernels leave the padding of rows alone, and it must not leak old data. */
+  if (!self->cleared)
+    self->cleared = gst_cl_batch_clear (batch, self->buffer, self->size, error);
+  return self->cleared;
+}
+
+void
+gst_cl_block_end_write (GstClBlock *self, GstClBatch *batch)
+{
+  g_mutex_lock (&self->lock);
+  self->to_device = gst_cl_batch_ref (batch);
+  self->written_by_device = TRUE;
+  g_mutex_unlock (&self->lock);
+}

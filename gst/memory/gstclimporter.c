@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclimporter.h"
+
+#include "gstclcopier.h"
+
+GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
+#define GST_CAT_DEFAULT gst_cl_importer_debug
+
+/* Two, so that one is filled while the other is uploaded. */
+#define N_STAGING 2
+
+typedef struct
+{
+  GstClBlock *block;  /* read on the device */
+  GstMapInfo map;     /* or mapped, */
+  const guint8 *data; /* with the plane's lowest byte here, */
+  cl_mem wrapper;     /* and maybe read in place */
+  gint64 start, size;
+} Plane;
+
+struct _GstClImporter
+{
+  GstClQueues *queues;
+  GstClLayout layout;
+  GstTaskPool *copier;
+  GstClBlock *staging[N_STAGING];
+  guint copies;
+  const gchar *route;
+
+  /* The frame between begin and end. */
+  GstBuffer *buffer;
+  Plane planes[GST_CL_MAX_PLANES];
+  gboolean unguarded;
+};
+
+GstClImporter *
+gst_cl_importer_new (GstClQueues *queues, const GstClLayout *layout)
+{
+  GstClImporter *self = g_new0 (GstClImporter, 1);
+
+  GST_DEBUG_CATEGORY_INIT (gst_cl_importer_debug, "climporter", 0,
+      "How input frames reach the OpenCL device");
+  self->queues = gst_object_ref (queues);
+  self->layout = *layout;
+  return self;
+}
+
+void
+gst_cl_importer_free (GstClImporter *self)
+{
+  for (gint i = 0; i < N_STAGING; i++)
+    g_clear_pointer (&self->staging[i], gst_cl_block_free);
+  g_clear_pointer (&self->copier, gst_cl_copier_free);
+  gst_object_unref (self->queues);
+  g_free (self);
+}
+
+static void
+log_route (GstClImporter *self, const gchar *route)
+{
+  if (route != self->route)
+    GST_INFO_OBJECT (self->queues, "input %s", route);
+  self->route = route;
+}
+
+/* Kernels need each number at a multiple of its size. */
+static gboolean
+is_aligned (GstClImporter *self, guint64 address, gint64 stride)
+{
+  return (address | (guint64) stride) % (self->layout.bits / 8) == 0;
+}
+
+static gboolean
+find_blocks (GstClImporter *self, GstClInput *input)
+{
+  GstClPlacement placement = input->placement;
+  GstClBlock *blocks[GST_CL_MAX_PLANES] = { NULL };
+
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    const Plane *plane = &self->planes[i];
+    guint index, count;
+    gsize skip;
+
+    if (!gst_buffer_find_memory (
+            self->buffer, plane->start, plane->size, &index, &count, &skip) ||
+        count != 1)
+      return FALSE;
+
+    GstMemory *memory = gst_buffer_peek_memory (self->buffer, index);
+    blocks[i] = gst_cl_memory_get_block (memory, self->queues->context);
+    placement.offset[i] += (gint64) (memory->offset + skip) - plane->start;
+    if (!blocks[i] ||
+        !is_aligned (self, placement.offset[i], placement.stride[i]))
+      return FALSE;
+  }
+
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    self->planes[i].block = blocks[i];
+  input->placement = placement;
+  return TRUE;
+}
+
+static gboolean
+read_blocks (
+    GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
+{
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    GstClBlock *block = self->planes[i].block;
+
+    input->buffers[i] = gst_cl_block_get_buffer (block);
+    if ((i == 0 || block != self->planes[i - 1].block) &&
+        !gst_cl_block_begin_read (block, batch, &self->unguarded, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+map_planes (GstClImporter *self, GError **error)
+{
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    Plane *plane = &self->planes[i];
+    guint index, count;
+    gsize skip;
+
+    if (!gst_buffer_find_memory (
+            self->buffer, plane->start, plane->size, &index, &count, &skip) ||
+        !gst_buffer_map_range (
+            self->buffer, index, (gint) count, &plane->map, GST_MAP_READ)) {
+      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+          "Could not map plane %d of the input frame for reading", i);
+      return FALSE;
+    }
+    plane->data = plane->map.data + skip;
+  }
+  return TRUE;
+}
+
+static gboolean
+can_read_in_place (GstClImporter *self, const GstClInput *input)
+{
+  const GstClDevice *device = &self->queues->context->device;
+
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    const Plane *plane = &self->planes[i];
+
+    if ((guint64) plane->size > device->max_allocation ||
+        !is_aligned (self, (guintptr) plane->data, input->placement.stride[i]))
+      return FALSE;
+    /* The GPU shape takes the start of a buffer to be aligned for vectors. */
+    if (!device->cpu_shape && (guintptr) plane->data % 16 != 0)
+      return FALSE;
+  }
+  return !device->staged;
+}
+
+static gboolean
+wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
+{
+  self->unguarded = TRUE;
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    Plane *plane = &self->planes[i];
+    cl_int status;
+
+    plane->wrapper = clCreateBuffer (self->queues->context->handle,
+        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size,
+        (gpointer) plane->data, &status);
+    if (!gst_cl_check (status, "wrap the input frame", error))
+      return FALSE;
+    input->buffers[i] = plane->wrapper;
+    input->placement.offset[i] -= plane->start;
+  }
+  return TRUE;
+}
+
+static gboolean
+copy_planes (GstClImporter *self, GstClInput *input, GError **error)
+{
+  const GstClLayout *layout = &self->layout;
+  GstClContext *context = self->queues->context;
+  GstClBlock **block = &self->staging[self->copies++ % N_STAGING];
+
+  if (!self->copier)
+    self->copier = gst_cl_copier_new ();
+  if (!*block)
+    *block = gst_cl_block_new (context, layout->size, error);
+
+  guint8 *staged = *block ? gst_cl_block_map (*block, TRUE, error) : NULL;
+  if (!staged)
+    return FALSE;
+
+  for (gint i = 0; i < layout->n_planes; i++) {
+    Plane *plane = &self->planes[i];
+    const GstClRows rows = {
+      .from = plane->data + (input->placement.offset[i] - plane->start),
+      .to = staged + layout->placement.offset[i],
+      .from_stride = input->placement.stride[i],
+      .to_stride = layout->placement.stride[i],
+      .row_bytes = gst_cl_layout_row_bytes (layout, i),
+      .rows = layout->planes[i].field_rows,
+    };
+
+    gst_cl_copier_copy (self->copier, &rows);
+    plane->block = *block;
+  }
+  gst_cl_block_unmap (*block, TRUE);
+  input->placement = layout->placement;
+
+  /* With staged transfer, the block counts the upload that follows. */
+  if (!context->device.staged)
+    gst_cl_queues_count (self->queues, GST_CL_COUNT_UPLOADS, 1);
+  return TRUE;
+}
+
+gboolean
+gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
+    const GstClPlacement *placement, GstClBatch *batch, GstClInput *input,
+    GError **error)
+{
+  /* The reference also stops a map from merging the buffer's own memories. */
+  self->buffer = gst_buffer_ref (buffer);
+  *input = (GstClInput){ .placement = *placement };
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    gst_cl_layout_get_extent (&self->layout, placement, i,
+        &self->planes[i].start, &self->planes[i].size);
+
+  if (find_blocks (self, input)) {
+    log_route (self, "is in OpenCL memory, and is read on the device");
+    return read_blocks (self, batch, input, error);
+  }
+  if (!map_planes (self, error))
+    return FALSE;
+  if (can_read_in_place (self, input)) {
+    log_route (self, "is in ordinary memory, and is read in place");
+    return wrap_planes (self, input, error);
+  }
+  log_route (self, "is in ordinary memory, and is copied to the device");
+  return copy_planes (self, input, error) &&
+      read_blocks (self, batch, input, error);
+}
+
+void
+gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
+{
+  /* Holding the buffer instead would starve a camera of its few. */
+  if (self->unguarded)
+    gst_cl_batch_wait (batch, NULL);
+
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    Plane *plane = &self->planes[i];
+
+    if (plane->block)
+      gst_cl_block_end_read (plane->block, batch);
+    g_clear_pointer (&plane->wrapper, clReleaseMemObject);
+    if (plane->data)
+      gst_buffer_unmap (self->buffer, &plane->map);
+  }
+  memset (self->planes, 0, sizeof (self->planes));
+  self->unguarded = FALSE;
+  gst_clear_buffer (&self->buffer);
+}

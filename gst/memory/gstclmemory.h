@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A GstMemory that any element can map and that filters read on the device,
+ * with its allocator and pool. */
+
+#pragma once
+
+#include "format/gstcllayout.h"
+#include "gstclblock.h"
+
+G_BEGIN_DECLS
+
+#define GST_CL_MEMORY_TYPE "OpenCLMemory"
+
+#define GST_TYPE_CL_ALLOCATOR (gst_cl_allocator_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstClAllocator, gst_cl_allocator, GST, CL_ALLOCATOR, GstAllocator)
+
+/* It recycles the storage of freed memories of the size last asked for.
+ * Failures to give upstream a frame are posted through @queues. */
+GstClAllocator *gst_cl_allocator_new (GstClQueues *queues);
+
+GstMemory *gst_cl_allocator_alloc (
+    GstClAllocator *allocator, gsize size, GError **error);
+
+/* Frees the spare storage and keeps no more, for a stream that has ended. */
+void gst_cl_allocator_retire (GstClAllocator *allocator);
+
+/* A configured pool of frames for upstream to fill. */
+GstBufferPool *gst_cl_allocator_new_pool (GstClAllocator *allocator,
+    GstCaps *caps, const GstClLayout *layout, guint min_buffers);
+
+/* NULL unless @memory is OpenCL memory of @context. */
+GstClBlock *gst_cl_memory_get_block (GstMemory *memory, GstClContext *context);
+
+/* In an allocation query: the frames will be read on the device, so a download
+ * would be wasted. It is only a hint. */
+GType gst_cl_consumer_meta_api_get_type (void);
+#define GST_CL_CONSUMER_META_API_TYPE (gst_cl_consumer_meta_api_get_type ())
+
+G_END_DECLS

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcldevice.h"
+
+#include "gstclsignals.h"
+
+#include <CL/cl_ext.h>
+#include <string.h>
+
+#define GPU_GROUP_SIZE 128
+
+/* PoCL's first device query fails when threads race. */
+G_LOCK_DEFINE_STATIC (enumeration);
+
+#define QUERY(id, what, value, error) \
+  gst_cl_check (clGetDeviceInfo (id, what, sizeof (value), &(value), NULL), \
+      "query the device's " #what, error)
+
+/* Lets an environment variable overrule @choice with one of two words. */
+static gboolean
+overrule (const gchar *variable, const gchar *yes, const gchar *no,
+    gboolean *choice, GError **error)
+{
+  const gchar *value = g_getenv (variable);
+
+  if (!value || !*value)
+    return TRUE;
+  if (!g_str_equal (value, yes) && !g_str_equal (value, no)) {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "%s is \"%s\", but must be %s or %s", variable, value, yes, no);
+    return FALSE;
+  }
+  *choice = g_str_equal (value, yes);
+  return TRUE;
+}
+
+static gboolean
+identify (GstClDevice *device, cl_device_id id, GError **error)
+{
+  *device = (GstClDevice){ .id = id };
+  return QUERY (id, CL_DEVICE_NAME, device->name, error) &&
+      QUERY (id, CL_DEVICE_TYPE, device->type, error);
+}
+
+gboolean
+gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
+{
+  cl_device_fp_config floats = 0, doubles = 0;
+  gsize max_group = 0;
+
+  if (!identify (device, id, error) ||
+      !gst_cl_check (clGetDeviceInfo (id, CL_DEVICE_PLATFORM,
+                         sizeof (cl_platform_id), &device->platform, NULL),
+          "query the device's platform", error) ||
+      !QUERY (id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units, error) ||
+      !QUERY (
+          id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation, error) ||
+      !QUERY (id, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group, error) ||
+      !QUERY (id, CL_DEVICE_SINGLE_FP_CONFIG, floats, error) ||
+      !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error))
+    return FALSE;
+
+  device->has_double = doubles != 0;
+  device->has_exact_division =
+      (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  /* Oclgrind claims every type at once. */
+  device->cpu_shape = (device->type & CL_DEVICE_TYPE_CPU) &&
+      !(device->type & CL_DEVICE_TYPE_GPU);
+  device->staged = !device->cpu_shape;
+
+  if (!overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_shape, error) ||
+      !overrule (
+          "GST_CL_TRANSFER", "staged", "direct", &device->staged, error) ||
+      !overrule ("GST_CL_PORTABLE", "1", "0", &device->portable, error) ||
+      !overrule ("GST_CL_PROFILE", "1", "0", &device->profiled, error))
+    return FALSE;
+
+  device->group_size = device->cpu_shape ? 1 : GPU_GROUP_SIZE;
+  while (device->group_size > MAX (max_group, 1))
+    device->group_size /= 2;
+  return TRUE;
+}
+
+static gboolean
+list_platform (cl_platform_id platform, GArray *devices, GError **error)
+{
+  cl_uint count = 0;
+  const cl_int status =
+      clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+
+  if (status == CL_DEVICE_NOT_FOUND)
+    return TRUE;
+  if (!gst_cl_check (status, "count the OpenCL devices", error))
+    return FALSE;
+
+  g_autofree cl_device_id *ids = g_new0 (cl_device_id, count + 1);
+  if (count > 0 &&
+      !gst_cl_check (
+          clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, count, ids, NULL),
+          "list the OpenCL devices", error))
+    return FALSE;
+
+  for (guint i = 0; i < count; i++) {
+    GstClDevice device;
+
+    if (!identify (&device, ids[i], error))
+      return FALSE;
+    g_array_append_val (devices, device);
+  }
+  return TRUE;
+}
+
+static gboolean
+list_devices (GArray *devices, GError **error)
+{
+  GST_CL_GUARD_SIGNALS ();
+  g_autoptr (GError) platform_error = NULL;
+  cl_uint count = 0;
+  const cl_int status = clGetPlatformIDs (0, NULL, &count);
+
+  if (status == CL_PLATFORM_NOT_FOUND_KHR ||
+      (status == CL_SUCCESS && count == 0)) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "No OpenCL driver is installed (CL_PLATFORM_NOT_FOUND_KHR). Install "
+        "your GPU's, or PoCL (package pocl-opencl-icd) to run on the CPU");
+    return FALSE;
+  }
+
+  g_autofree cl_platform_id *platforms = g_new0 (cl_platform_id, count + 1);
+  if (!gst_cl_check (status, "count the OpenCL drivers", error) ||
+      !gst_cl_check (clGetPlatformIDs (count, platforms, NULL),
+          "list the OpenCL drivers", error))
+    return FALSE;
+
+  /* One broken driver must not hide the devices of the others. */
+  for (guint i = 0; i < count; i++)
+    list_platform (
+        platforms[i], devices, platform_error ? NULL : &platform_error);
+  if (devices->len > 0)
+    return TRUE;
+
+  if (platform_error) {
+    g_propagate_error (error, g_steal_pointer (&platform_error));
+  } else {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "No OpenCL device was found");
+    gst_cl_error_append_cache_hint (error);
+  }
+  return FALSE;
+}
+
+static gboolean
+matches (const GstClDevice *device, guint index, const gchar *wanted)
+{
+  g_autofree gchar *word = g_ascii_strdown (wanted, -1);
+  g_autofree gchar *name = g_ascii_strdown (device->name, -1);
+  guint64 number;
+
+  if (g_str_equal (word, "auto"))
+    return TRUE;
+  if (g_str_equal (word, "gpu"))
+    return (device->type & CL_DEVICE_TYPE_GPU) != 0;
+  if (g_str_equal (word, "cpu"))
+    return (device->type & CL_DEVICE_TYPE_CPU) != 0;
+  /* Longer numbers are model numbers, as in "4090". */
+  if (g_ascii_string_to_unsigned (word, 10, 0, 99, &number, NULL))
+    return number == index;
+  return strstr (name, word) != NULL;
+}
+
+static gint
+rank (const GstClDevice *device, cl_device_id favourite)
+{
+  if (device->id == favourite)
+    return 3;
+  if (device->type & CL_DEVICE_TYPE_GPU)
+    return 2;
+  return (device->type & CL_DEVICE_TYPE_CPU) != 0;
+}
+
+cl_device_id
+gst_cl_device_find (const gchar *wanted, cl_device_id favourite, GError **error)
+{
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (GstClDevice));
+  g_autoptr (GString) names = g_string_new (NULL);
+  const GstClDevice *best = NULL;
+
+  G_LOCK (enumeration);
+  const gboolean listed = list_devices (devices, error);
+  G_UNLOCK (enumeration);
+  if (!listed)
+    return NULL;
+
+  for (guint i = 0; i < devices->len; i++) {
+    const GstClDevice *device = &g_array_index (devices, GstClDevice, i);
+
+    if (matches (device, i, wanted) &&
+        (!best || rank (device, favourite) > rank (best, favourite)))
+      best = device;
+    g_string_append_printf (names, "%s%u: %s (%s)", i ? "; " : "", i,
+        device->name, device->type & CL_DEVICE_TYPE_GPU ? "gpu" : "cpu");
+  }
+
+  if (!best)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "No OpenCL device matches device=\"%s\". The devices are %s", wanted,
+        names->str);
+  return best ? best->id : NULL;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Choosing an OpenCL device, and what the plugin needs to know about it. */
+
+#pragma once
+
+#include "gstclerror.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  cl_device_id id;
+  cl_platform_id platform;
+  gchar name[256];
+  cl_device_type type;
+  guint compute_units;
+  guint64 max_allocation;
+  gboolean has_double;
+  gboolean has_exact_division; /* and square roots */
+
+  /* How the plugin drives it. */
+  gboolean cpu_shape; /* kernels walk rows in wide vectors */
+  guint group_size;
+  gboolean staged;   /* frames are copied to and from it */
+  gboolean portable; /* no compiler extensions */
+  gboolean profiled;
+} GstClDevice;
+
+gboolean gst_cl_device_describe (
+    GstClDevice *device, cl_device_id id, GError **error);
+
+/* @wanted is "auto", "gpu", "cpu", an index or part of a name. @favourite,
+ * which may be NULL, wins if it is among the matches. */
+cl_device_id gst_cl_device_find (
+    const gchar *wanted, cl_device_id favourite, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* OpenCL failures as GErrors, and GErrors as messages on the bus. */
+
+#pragma once
+
+#include <CL/cl.h>
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* Unless @status is a success, sets "Could not <step>: <status>". */
+gboolean gst_cl_check (cl_int status, const gchar *step, GError **error);
+
+/* Adds a sentence to an error that has been set. */
+void gst_cl_error_append (GError **error, const gchar *text);
+
+/* Adds the advice for a PoCL whose cache folder cannot be written. */
+void gst_cl_error_append_cache_hint (GError **error);
+
+#define GST_CL_POST(element, type, error) \
+  gst_element_message_full (GST_ELEMENT (element), (type), (error)->domain, \
+      (error)->code, g_strdup ((error)->message), NULL, __FILE__, \
+      GST_FUNCTION, __LINE__)
+
+G_END_DECLS
