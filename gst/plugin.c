@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "elements/gstclconvolve.h"
+#include "elements/gstclmagnitude.h"
 #include "elements/gstclrawparse.h"
+#include "elements/gstclthreshtop.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  return GST_ELEMENT_REGISTER (clrawparse, plugin);
+  return GST_ELEMENT_REGISTER (clconvolve, plugin) &&
+      GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
+      GST_ELEMENT_REGISTER (clthreshtop, plugin) &&
+      GST_ELEMENT_REGISTER (clrawparse, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,

@@ -1,0 +1,28 @@
+prelude = ['arguments.h', 'vector.clh', 'frame.clh']
+
+programs = {
+  'convolve': [
+    'levels.cl',
+    'convolve.clh',
+    'convolve-direct.cl',
+    'convolve-separable.cl',
+    'convolve-box.cl',
+    'convolve-wide.cl',
+    'convolve-bytes-cpu.cl',
+  ],
+  'convolve_bytes_gpu': ['convolve-bytes-gpu.cl'],
+  'magnitude': ['levels.cl', 'magnitude.cl'],
+  'threshold': ['levels.cl', 'limit-complex.cl'],
+}
+
+embed_arguments = []
+embedded_files = files(prelude)
+foreach name, parts : programs
+  embed_arguments += name + '=' + ','.join(prelude + parts)
+  embedded_files += files(parts)
+endforeach
+
+kernel_sources = custom_target('kernel-sources',
+  output: 'sources.c',
+  depend_files: embedded_files,
+  command: [find_program('embed.py'), '@OUTPUT@', embed_arguments])

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclsettings.h"
+
+void
+gst_cl_settings_init (GstClSettings *self, GObject *object, GType base)
+{
+  guint count;
+  g_autofree GParamSpec **properties =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (object), &count);
+
+  self->requested = gst_structure_new_empty ("settings");
+  for (guint i = 0; i < count; i++) {
+    if (properties[i]->flags & G_PARAM_WRITABLE &&
+        g_type_is_a (properties[i]->owner_type, base))
+      gst_structure_set_value (self->requested, properties[i]->name,
+          g_param_spec_get_default_value (properties[i]));
+  }
+  self->accepted = gst_structure_copy (self->requested);
+}
+
+void
+gst_cl_settings_clear (GstClSettings *self)
+{
+  gst_clear_structure (&self->requested);
+  gst_clear_structure (&self->accepted);
+}
+
+void
+gst_cl_settings_set (
+    GstClSettings *self, const gchar *name, const GValue *value)
+{
+  /* A structure would drop text that is not UTF-8, and so hide the mistake. */
+  if (G_VALUE_HOLDS_STRING (value) && g_value_get_string (value)) {
+    g_autofree gchar *text = g_utf8_make_valid (g_value_get_string (value), -1);
+
+    gst_structure_set (self->requested, name, G_TYPE_STRING, text, NULL);
+  } else {
+    gst_structure_set_value (self->requested, name, value);
+  }
+  self->changed = TRUE;
+}
+
+void
+gst_cl_settings_settle (GstClSettings *self, gboolean keep)
+{
+  GstStructure **stale = keep ? &self->accepted : &self->requested;
+
+  gst_structure_free (*stale);
+  *stale = gst_structure_copy (keep ? self->requested : self->accepted);
+  self->changed = FALSE;
+}
+
+gint
+gst_cl_settings_get_enum (const GstStructure *values, const gchar *name)
+{
+  return g_value_get_enum (gst_structure_get_value (values, name));
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One real convolution of one pass, and the ways to launch it. */
+
+#pragma once
+
+#include "gstclkernels.h"
+#include "gstcltaps.h"
+
+G_BEGIN_DECLS
+
+/* f = correlate (in - zero, taps) / divisor + offset
+ * out = in + strength * (f - in) */
+typedef struct
+{
+  const GstClTaps *taps;
+  gdouble divisor;   /* positive */
+  gdouble offset[4]; /* by lane */
+  gdouble strength;
+  gboolean absolute;
+  KernelBorder border;
+  /* Integer frames, and numbers that promise an exact result. */
+  gboolean exact;
+} GstClConvolution;
+
+/* Picks the cheapest kernel that keeps the promised accuracy. */
+void gst_cl_convolution_launch (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Launches an 8-bit kernel, unless the sums need more than 16 bits. */
+gboolean gst_cl_convolution_launch_bytes (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* A GstClOpClass.load, for the GPU's 8-bit kernels. */
+gboolean gst_cl_convolution_load_bytes (GstClKernels *kernels,
+    const GstClDevice *device, const GstClLayout *in, const GstClLayout *out,
+    GError **error);
+
+G_END_DECLS

@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Fits a convolution into the 16-bit sums of the 8-bit kernels. */
+
+#include "gstclconvolution.h"
+
+#include "kernels/sources.h"
+
+#include <math.h>
+
+#define TOP 255
+#define MAX_DENOMINATOR 256
+#define MAX_OFFSET 512
+
+/* The taps, the identity's share, and an offset for each lane. */
+typedef struct
+{
+  guint count;
+  GstClTap taps[CPU_BYTE_TAPS];
+  gdouble offset[4];
+} Terms;
+
+static gboolean
+is_whole (gdouble value)
+{
+  return fabs (value - rint (value)) <= 1e-13 * fabs (value);
+}
+
+/* The least number that makes all terms whole, or 0. */
+static gint
+find_denominator (const Terms *terms)
+{
+  for (gint denominator = 1; denominator <= MAX_DENOMINATOR; denominator++) {
+    gboolean whole = TRUE;
+
+    for (guint i = 0; whole && i < terms->count; i++)
+      whole = is_whole (terms->taps[i].weight * denominator);
+    for (gint i = 0; whole && i < 4; i++)
+      whole = is_whole (terms->offset[i] * denominator);
+    if (whole)
+      return denominator;
+  }
+  return 0;
+}
+
+/* @scale times the taps, plus @identity times the sample itself. */
+static void
+collect_terms (
+    Terms *terms, const GArray *taps, gdouble scale, gdouble identity)
+{
+  *terms = (Terms){ 0 };
+  for (guint i = 0; i < taps->len; i++) {
+    GstClTap tap = *GST_CL_TAP (taps, i);
+
+    tap.weight *= scale;
+    if (tap.dx == 0 && tap.dy == 0)
+      identity += tap.weight;
+    else
+      terms->taps[terms->count++] = tap;
+  }
+  if (identity != 0)
+    terms->taps[terms->count++] = (GstClTap){ 0, 0, identity };
+}
+
+/* Makes the taps whole and sets the levels of the sums. Returns by what it
+ * multiplied them, or 0 if they do not fit. */
+static gint
+fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
+{
+  const gint denominator = find_denominator (terms);
+  gdouble positive = 0, negative = 0;
+
+  for (guint i = 0; i < terms->count; i++) {
+    const gdouble weight = rint (terms->taps[i].weight * denominator);
+
+    terms->taps[i].weight = weight;
+    positive += MAX (weight, 0);
+    negative += MAX (-weight, 0);
+  }
+  if ((positive + negative) * TOP > G_MAXUINT16)
+    return 0;
+
+  bytes->lift = (cl_int) (negative * TOP);
+  for (gint i = 0; i < 4; i++)
+    bytes->flat.s[i] =
+        bytes->lift + (cl_int) (pass->kernel.zero.s[i] * (positive - negative));
+  return denominator;
+}
+
+static gboolean
+is_neutral (const GstClPass *pass, gint lane)
+{
+  return (pass->kernel.neutral >> lane & 1) != 0;
+}
+
+/* Division as a multiplication and a shift, if that is exact up to TOP. */
+static gboolean
+find_multiplier (gint divisor, KernelBytes *bytes)
+{
+  if (divisor == 1)
+    return TRUE;
+
+  bytes->shift = (cl_int) g_bit_storage (divisor - 1) - 1;
+  const gint unit = 1 << (16 + bytes->shift);
+  bytes->multiplier = (unit + divisor - 1) / divisor;
+  return (bytes->multiplier * divisor - unit) * TOP * divisor < unit;
+}
+
+/* Folds the divisor and the strength into the taps, where that leaves small
+ * whole numbers over one denominator. The result is then exact. */
+static gboolean
+fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
+    KernelBytes *bytes)
+{
+  const gdouble strength = self->strength;
+
+  if (strength != 1 && (self->absolute || pass->kernel.neutral))
+    return FALSE;
+
+  collect_terms (
+      terms, self->taps->all, strength / self->divisor, 1 - strength);
+  for (gint i = 0; i < 4; i++) {
+    const gdouble zero = pass->kernel.zero.s[i];
+
+    terms->offset[i] = is_neutral (pass, i)
+        ? zero
+        : zero + strength * (self->offset[i] - zero);
+    if (fabs (terms->offset[i]) > MAX_OFFSET)
+      return FALSE;
+  }
+
+  const gint denominator = fit_sums (terms, pass, bytes);
+  if (!denominator)
+    return FALSE;
+
+  bytes->whole = find_multiplier (denominator, bytes);
+  for (gint i = 0; i < 4; i++) {
+    const gboolean neutral = is_neutral (pass, i);
+    const gint add = (gint) rint (terms->offset[i] * denominator) +
+        denominator / 2 - (self->absolute || neutral ? 0 : bytes->flat.s[i]);
+
+    bytes->add.s[i] = add;
+    bytes->low.s[i] = neutral ? 0 : MAX (-add, 0);
+    bytes->high.s[i] = neutral ? 0 : MIN (TOP * denominator - add, G_MAXUINT16);
+    /* Otherwise the clamp would need more than 16 bits. */
+    bytes->whole &= bytes->low.s[i] <= bytes->high.s[i];
+
+    /* A quarter of a step sends halves up and moves nothing else. */
+    bytes->gain.s[i] = neutral ? 0 : 1.0f / (gfloat) denominator;
+    bytes->offset.s[i] = (gfloat) (terms->offset[i] + 0.25 / denominator);
+  }
+  return TRUE;
+}
+
+/* Whole taps, with any divisor and strength applied in floats. */
+static gboolean
+fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
+    KernelBytes *bytes)
+{
+  collect_terms (terms, self->taps->all, 1, 0);
+
+  const gint denominator = fit_sums (terms, pass, bytes);
+  if (!denominator)
+    return FALSE;
+
+  const gdouble gain = self->strength / (self->divisor * denominator);
+  bytes->keep = (gfloat) (1 - self->strength);
+  for (gint i = 0; i < 4; i++) {
+    const gboolean neutral = is_neutral (pass, i);
+    const gdouble offset =
+        self->strength * (neutral ? pass->kernel.zero.s[i] : self->offset[i]);
+
+    if (gain > G_MAXINT16 / 2.0 || fabs (offset) > G_MAXUINT16)
+      return FALSE;
+    bytes->gain.s[i] = neutral ? 0 : (gfloat) gain;
+    bytes->offset.s[i] = (gfloat) offset;
+  }
+  return TRUE;
+}
+
+static void
+launch_on_cpu (const Terms *terms, GstClPlan *plan, const GstClPass *pass,
+    KernelSettings *settings)
+{
+  g_autoptr (GArray) taps = g_array_new (FALSE, FALSE, sizeof (KernelWholeTap));
+
+  for (guint i = 0; i < terms->count; i++) {
+    const GstClTap *tap = &terms->taps[i];
+    const KernelWholeTap item = {
+      .weight = { { (cl_long) tap->weight } }, .dx = tap->dx, .dy = tap->dy
+    };
+
+    g_array_append_val (taps, item);
+  }
+  settings->bytes.taps = gst_cl_plan_add_list (plan, taps);
+  settings->bytes.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
+  gst_cl_plan_launch (plan, "convolve_bytes", pass, settings, 0, 0);
+}
+
+static gint
+farthest (const GstClReach *reach)
+{
+  const gint across = MAX (reach->left, reach->right);
+  const gint down = MAX (reach->above, reach->below);
+
+  return MAX (across, down);
+}
+
+static gint
+lane_step (const GstClPlane *plane, gint parity)
+{
+  return plane->lanes[parity % plane->period].step;
+}
+
+static void
+launch_on_gpu (const GstClConvolution *self, const Terms *terms,
+    GstClPlan *plan, const GstClPass *pass, KernelSettings *settings)
+{
+  const GstClPlane *plane = &plan->in->planes[pass->src_plane];
+  const gint middle = GPU_BYTE_SIDE / 2;
+  KernelBytes *bytes = &settings->bytes;
+  g_autofree gchar *name = g_strdup_printf ("convolve_bytes%d_%s%d%d",
+      farthest (&self->taps->reach) > 1 ? 5 : 3,
+      bytes->absolute || bytes->keep != 0 ? "" : "plain_", lane_step (plane, 0),
+      lane_step (plane, 1));
+
+  for (guint i = 0; i < terms->count; i++) {
+    const GstClTap *tap = &terms->taps[i];
+
+    bytes->weights[(middle + tap->dy) * GPU_BYTE_SIDE + middle + tap->dx] =
+        (cl_int) tap->weight;
+  }
+  gst_cl_plan_launch (plan, name, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
+}
+
+static gboolean
+suits_gpu (
+    const GstClConvolution *self, const GstClPlan *plan, const GstClPass *pass)
+{
+  const KernelPass *area = &pass->kernel;
+  const gint samples = plan->in->planes[pass->src_plane].samples;
+
+  return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 && area->x0 == 0 &&
+      area->x1 == samples && area->inner == samples &&
+      (samples | area->src_offset | area->src_stride | area->dst_offset |
+          area->dst_stride) %
+          GPU_BYTES ==
+      0;
+}
+
+gboolean
+gst_cl_convolution_launch_bytes (
+    const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
+{
+  const GArray *taps = self->taps->all;
+  KernelSettings settings = { .bytes.absolute = self->absolute };
+  Terms terms;
+
+  if (!gst_cl_plan_is_bytewise (plan, pass) || !taps ||
+      taps->len >= CPU_BYTE_TAPS ||
+      !(plan->device->cpu_shape || suits_gpu (self, plan, pass)))
+    return FALSE;
+  if (!fit_fraction (self, pass, &terms, &settings.bytes) &&
+      (self->exact || !fit_taps (self, pass, &terms, &settings.bytes)))
+    return FALSE;
+
+  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
+  if (plan->device->cpu_shape)
+    launch_on_cpu (&terms, plan, pass, &settings);
+  else
+    launch_on_gpu (self, &terms, plan, pass, &settings);
+  return TRUE;
+}
+
+gboolean
+gst_cl_convolution_load_bytes (GstClKernels *kernels, const GstClDevice *device,
+    const GstClLayout *in, const GstClLayout *out, GError **error)
+{
+  if (device->cpu_shape || in->bits != 8 || out->bits != 8)
+    return TRUE;
+
+  for (gint i = 0; i < in->n_planes; i++) {
+    const GstClPlane *plane = &in->planes[i];
+    g_autofree gchar *defines = g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
+        lane_step (plane, 0), lane_step (plane, 1));
+
+    if (plane->samples % GPU_BYTES == 0 &&
+        !gst_cl_kernels_load (
+            kernels, gst_cl_source_convolve_bytes_gpu, defines, error))
+      return FALSE;
+  }
+  return TRUE;
+}

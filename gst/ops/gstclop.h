@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* An operation: a filter's settings, checked and frozen. Being immutable, it
+ * is what makes a change take effect whole between two frames. */
+
+#pragma once
+
+#include "format/gstclcaps.h"
+#include "gstclplan.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstClOp GstClOp;
+typedef struct _GstClKernels GstClKernels;
+
+/* Pixels to work on, read from @src_dx, @src_dy away. Areas may overlap. */
+typedef struct
+{
+  gint x, y, width, height;
+  gint src_dx, src_dy;
+} GstClArea;
+
+typedef enum
+{
+  GST_CL_ACTION_COPY,
+  GST_CL_ACTION_FILTER,
+  GST_CL_ACTION_NEUTRAL,
+} GstClAction;
+
+/* The settings that all filters have. */
+typedef struct
+{
+  GstClComponents components; /* none is `auto` */
+  guint x, y, width, height;
+  gchar *label; /* of the region metas to work in, "*", or NULL */
+} GstClScope;
+
+typedef struct
+{
+  const char *source; /* from kernels/sources.h */
+  /* Whether one pass can filter both grids of packed 4:2:2. */
+  gboolean mixes_grids;
+  /* Adds the launches for the selected lanes of @pass. */
+  void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
+
+  /* The rest is optional. */
+  gboolean (*check) (const GstClOp *op, const GstClDevice *device,
+      const GstClLayout *in, const GstClLayout *out, GError **error);
+  /* Loads kernels that @source lacks. */
+  gboolean (*load) (GstClKernels *kernels, const GstClDevice *device,
+      const GstClLayout *in, const GstClLayout *out, GError **error);
+  /* Whether it changes nothing in frames of @layout. */
+  gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
+  /* If it returns TRUE, @areas take the place of the scope's region. */
+  gboolean (*list_areas) (
+      const GstClOp *op, const GstClLayout *in, GArray *areas);
+  void (*clear) (GstClOp *op);
+} GstClOpClass;
+
+struct _GstClOp
+{
+  const GstClOpClass *klass;
+  GstClScope scope;
+  GstClOutputKind output;
+  /* What `components=auto` does to chroma, and how far neutral is taken. */
+  GstClAction auto_chroma;
+  gdouble neutral_strength;
+};
+
+/* A zeroed structure of @size bytes that begins with a GstClOp. */
+gpointer gst_cl_op_alloc (const GstClOpClass *klass, gsize size);
+GstClOp *gst_cl_op_ref (GstClOp *op);
+void gst_cl_op_unref (GstClOp *op);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClOp, gst_cl_op_unref)
+
+gboolean gst_cl_op_check (const GstClOp *op, const GstClDevice *device,
+    const GstClLayout *in, const GstClLayout *out, GError **error);
+
+gboolean gst_cl_op_has_region (const GstClOp *op);
+
+/* Sets an error for a setting, and is FALSE. */
+#define GST_CL_BAD_SETTING(error, ...) \
+  (g_set_error ( \
+       error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, __VA_ARGS__), \
+      FALSE)
+
+G_END_DECLS

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The kernel launches that make one frame. A plan is plain data. */
+
+#pragma once
+
+#include "format/gstcllayout.h"
+#include "runtime/gstcldevice.h"
+
+#include "kernels/arguments.h"
+
+G_BEGIN_DECLS
+
+/* A KernelPass, with what the host needs to fill in the rest. */
+typedef struct
+{
+  KernelPass kernel;
+  gint src_plane, dst_plane;
+  /* By position % 4, as the kernels' four-vectors are. */
+  GstClComponents components[4];
+  /* Between the neighbours that are read, for even and for odd samples. */
+  gint steps[2];
+} GstClPass;
+
+typedef struct
+{
+  KernelPass pass;
+  KernelSettings settings;
+  const gchar *kernel; /* interned */
+  gint src_plane, dst_plane;
+  gsize groups[2];
+} GstClLaunch;
+
+typedef struct
+{
+  const GstClDevice *device;
+  const GstClLayout *in, *out;
+  GstClPlacement source;
+  gboolean interlaced;
+
+  gboolean clears_output;
+  GArray *launches;
+  /* Taps and border positions: whatever is too large for an argument. */
+  GByteArray *table;
+
+  /*< private >*/
+  GHashTable *table_offsets;
+} GstClPlan;
+
+void gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
+    const GstClLayout *in, const GstClLayout *out, const GstClPlacement *source,
+    gboolean interlaced);
+void gst_cl_plan_clear (GstClPlan *plan);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClPlan, gst_cl_plan_clear)
+
+/* Puts the items of @array in the table, once however often it is asked. */
+KernelList gst_cl_plan_add_list (GstClPlan *plan, GArray *array);
+
+/* How many pixels away the neighbours of a sample lie. */
+typedef struct
+{
+  gint left, right, above, below;
+} GstClReach;
+
+/* Lets the kernel of @pass read that far, by the rule @border. */
+void gst_cl_plan_add_borders (GstClPlan *plan, GstClPass *pass,
+    const GstClReach *reach, KernelBorder border);
+
+/* Launches a work-group for every @tile samples of every @strip rows. */
+void gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings, gint tile,
+    gint strip);
+
+/* Launches a kernel whose GPU work-items take @run samples of @rows rows. On a
+ * CPU they take whole rows. */
+void gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings, gint run, gint rows);
+
+/* Launches the fastest kernel that can apply @levels. */
+void gst_cl_plan_launch_levels (
+    GstClPlan *plan, const GstClPass *pass, const KernelLevels *levels);
+
+/* Whether the 8-bit kernels, which cannot scatter, can do @pass. */
+gboolean gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass);
+
+G_END_DECLS
