@@ -39,11 +39,12 @@ gst_cl_plan_add_list (GstClPlan *plan, GArray *array)
   static const guint8 padding[TABLE_ALIGNMENT];
   const guint size = array->len * g_array_get_element_size (array);
   g_autoptr (GBytes) bytes = g_bytes_new (array->data, size);
-  gpointer offset = GUINT_TO_POINTER (plan->table->len);
+  gpointer offset = NULL;
 
   if (size > 0 &&
       !g_hash_table_lookup_extended (
           plan->table_offsets, bytes, NULL, &offset)) {
+    offset = GUINT_TO_POINTER (plan->table->len);
     g_hash_table_insert (plan->table_offsets, g_bytes_ref (bytes), offset);
     g_byte_array_append (plan->table, (const guint8 *) array->data, size);
     g_byte_array_append (plan->table, padding, -size % TABLE_ALIGNMENT);
