@@ -248,7 +248,8 @@ finish_locked (GstClBatch *self)
   }
   note (self, waited, "wait for the device");
 
-  if (!self->error && self->queues->context->device.profiled)
+  if (!self->error && self->queues->context->device.profiled &&
+      self->queue == self->queues->handles[GST_CL_QUEUE_COMPUTE])
     count_kernel_time (self);
   g_ptr_array_set_size (self->sources, 0);
   g_clear_pointer (&self->held, g_bytes_unref);
