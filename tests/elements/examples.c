@@ -58,6 +58,7 @@ static const Example arithmetic[] = {
   { "clconvolve matrix=1 divisor=2", "P010_10LE", "264 | 612 | 412", "P010_10LE", "164 | 562 | 462" },
   { "clconvolve matrix=\"-1 0 1\"", GREY, STEP, GREY, "0 10 10 0" },
   { "clconvolve matrix=\"0.1 0.2 -0.3\" bias=100", GREY, STEP, GREY, "100 97 99 100" },
+  { "clconvolve matrix=\"0.3333 -0.6667 0.3333\" bias=100", GREY, STEP, GREY, "100 103 97 100" },
   { "clconvolve matrix=\"1 0 -1\" absolute=true", GREY, STEP, GREY, "0 10 10 0" },
   { "clconvolve matrix=1 bias=40 strength=0.25", GREY, "100", GREY, "110" },
   { "clconvolve effect=sobel-x", GREY, "0 0 255 0 0", FLOAT, "0 1020 0 -1020 0" },

@@ -7,8 +7,6 @@
 
 /* With the half code of rounding, this makes the promised 0.75. */
 #define INEXACT_SLACK 0.25
-/* Decimal taps that cancel this nearly are meant to sum to zero. */
-#define ZERO_SUM_RATIO 1e-9
 
 #define SOBEL_X "-1 0 1; -2 0 2; -1 0 1"
 #define SOBEL_Y "-1 -2 -1; 0 0 0; 1 2 1"
@@ -99,6 +97,29 @@ ref_convolve_prepare (RefFilter *filter)
     filter->imaginary = ref_matrix_parse (imaginary);
 }
 
+/* The most that rounding the taps to their last decimal place adds to the sum.
+ */
+static gdouble
+decimal_rounding (const RefMatrix *matrix)
+{
+  gint places = 0, nonzero = 0;
+
+  for (guint i = 0; i < matrix->width * matrix->height; i++) {
+    while (places < 9 &&
+        fabs (remainder (matrix->taps[i] * pow (10, places), 1)) > 1e-6)
+      places++;
+    nonzero += matrix->taps[i] != 0;
+  }
+  return nonzero * pow (10, -places) / 2;
+}
+
+static gboolean
+is_meant_to_cancel (const RefMatrix *matrix, gdouble sum, gdouble size)
+{
+  return fabs (sum) <= 1e-6 * size ||
+      fabs (sum) <= fmin (1e-3 * size, decimal_rounding (matrix));
+}
+
 static TapSummary
 summarise (const RefFilter *filter)
 {
@@ -112,7 +133,7 @@ summarise (const RefFilter *filter)
     summary.whole &= is_whole (matrix->taps[i]);
     summary.has_negative |= matrix->taps[i] < 0;
   }
-  if (!summary.whole && fabs (summary.sum) <= ZERO_SUM_RATIO * size)
+  if (!summary.whole && is_meant_to_cancel (matrix, summary.sum, size))
     summary.sum = 0;
   if (filter->separable) {
     summary.sum *= summary.sum;
