@@ -576,6 +576,8 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   /* GstVideoFilter's would make the element work in place, and do nothing. */
   transform_class->transform_ip = NULL;
 
+  /* Applications find the marker by its name, before any negotiation. */
+  g_type_ensure (GST_CL_CONSUMER_META_API_TYPE);
   gst_type_mark_as_plugin_api (GST_TYPE_CL_FILTER, 0);
 }
 
