@@ -63,11 +63,20 @@ measure_float (const KernelMagnitude *s, vfloat re, vfloat im)
   vfloat value;
 
   if (s->mapping == MAPPING_DB) {
-    const vfloat log = log_power (re, im, exponent);
+    vfloat log = log_power (re, im, exponent);
+#if SRC_IS_FLOAT
+    /* ln (1 + tiny^2) is tiny^2, which would underflow unless scaled. */
+    const vfloat a = without_sign (re), b = without_sign (im);
+    const vfloat tiny = AT_MOST (a, b) * 0x1p80f;
+    const vint beside_one =
+        (exponent == 0) & (a + b == 1.0f) & (tiny < 0x1p40f);
+
+    log = beside_one ? tiny * tiny : log;
+    exponent = beside_one & -160;
+#endif
     value = without_sign (log) < INFINITY
         ? fma (log, (vfloat) s->mantissa, log * s->residue)
         : log * s->mantissa;
-    exponent = 0;
   } else if (s->mapping == MAPPING_POWER) {
     value = multiply_add (re, re, im * im) * s->mantissa;
     exponent *= 2;
