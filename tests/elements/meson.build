@@ -24,13 +24,11 @@ foreach name, sources : element_test_sources
   }
 endforeach
 
-# Each run has a seed of its own, so that together they draw more cases.
+# The second run has a seed of its own, so that it draws other cases.
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
-  ['-portable',
-    {'GST_CL_PORTABLE': '1', 'TEST_SEED': '200000', 'TEST_COUNT': '400'},
-    ['examples', 'random']],
+  ['-portable', {'GST_CL_PORTABLE': '1'}, ['effects']],
 ]
 
 foreach run : element_runs
