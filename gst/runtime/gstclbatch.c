@@ -18,7 +18,6 @@ struct _GstClBatch
 
   GMutex lock;
   GPtrArray *sources;
-  GBytes *held;
   gboolean finished;
   GError *error;
 };
@@ -126,11 +125,12 @@ gboolean
 gst_cl_batch_write_bytes (
     GstClBatch *self, cl_mem buffer, GBytes *bytes, GError **error)
 {
-  g_return_val_if_fail (self->held == NULL, FALSE);
+  g_autoptr (GstClBatch) write =
+      gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
 
-  self->held = g_bytes_ref (bytes);
-  return gst_cl_batch_write (self, buffer, g_bytes_get_data (bytes, NULL),
-      g_bytes_get_size (bytes), error);
+  return gst_cl_batch_write (write, buffer, g_bytes_get_data (bytes, NULL),
+             g_bytes_get_size (bytes), error) &&
+      gst_cl_batch_wait (write, error);
 }
 
 gboolean
@@ -252,7 +252,6 @@ finish_locked (GstClBatch *self)
       self->queue == self->queues->handles[GST_CL_QUEUE_COMPUTE])
     count_kernel_time (self);
   g_ptr_array_set_size (self->sources, 0);
-  g_clear_pointer (&self->held, g_bytes_unref);
   self->finished = TRUE;
 }
 

@@ -27,7 +27,9 @@ gboolean gst_cl_batch_write (GstClBatch *batch, cl_mem buffer,
     gconstpointer data, gsize size, GError **error);
 gboolean gst_cl_batch_read (GstClBatch *batch, cl_mem buffer, gpointer data,
     gsize size, GError **error);
-/* As gst_cl_batch_write(), but the batch keeps @bytes alive. */
+/* Writes after the kernels so far, and waits. A driver may run a kernel after a
+ * failed write, which is unsafe where the kernel finds its indices in @buffer.
+ */
 gboolean gst_cl_batch_write_bytes (
     GstClBatch *batch, cl_mem buffer, GBytes *bytes, GError **error);
 gboolean gst_cl_batch_clear (
