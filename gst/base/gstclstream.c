@@ -4,6 +4,7 @@
 
 #include "gstclscope.h"
 #include "ops/gstclpasses.h"
+#include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
 #define GST_CAT_DEFAULT gst_cl_stream_debug
@@ -32,7 +33,7 @@ gst_cl_stream_new (GstClQueues *queues)
 {
   GstClStream *self = g_new0 (GstClStream, 1);
 
-  GST_DEBUG_CATEGORY_INIT (gst_cl_stream_debug, "clstream", 0,
+  GST_CL_DEBUG_CATEGORY_INIT_ONCE (gst_cl_stream_debug, "clstream",
       "Frames on their way through an OpenCL device");
   self->queues = gst_object_ref (queues);
   self->kernels = gst_cl_kernels_new (queues);

@@ -3,6 +3,7 @@
 #include "gstclimporter.h"
 
 #include "gstclcopier.h"
+#include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 #define GST_CAT_DEFAULT gst_cl_importer_debug
@@ -39,7 +40,7 @@ gst_cl_importer_new (GstClQueues *queues, const GstClLayout *layout)
 {
   GstClImporter *self = g_new0 (GstClImporter, 1);
 
-  GST_DEBUG_CATEGORY_INIT (gst_cl_importer_debug, "climporter", 0,
+  GST_CL_DEBUG_CATEGORY_INIT_ONCE (gst_cl_importer_debug, "climporter",
       "How input frames reach the OpenCL device");
   self->queues = gst_object_ref (queues);
   self->layout = *layout;
