@@ -1,5 +1,6 @@
 gst_inc = include_directories('.', '..')
 plugin_deps = [gst_dep, gst_base_dep, gst_video_dep, opencl_dep, libm_dep]
+plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 
 gstopencl = library('gstopencl',
   'plugin.c',
@@ -48,4 +49,20 @@ gstopencl = library('gstopencl',
   dependencies: plugin_deps,
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: plugin_dir)
+
+gstopencl_dep = declare_dependency(
+  link_with: gstopencl,
+  dependencies: gst_dep,
+  variables: {'full_path': gstopencl.full_path()})
+meson.override_dependency('gstopencl', gstopencl_dep)
+
+# The name under which GStreamer's own build looks for a subproject's plugins.
+gst_plugins = [gstopencl_dep]
+
+if get_option('default_library') != 'shared'
+  import('pkgconfig').generate(gstopencl,
+    description: 'GStreamer video filters that run on OpenCL devices',
+    requires: gst_dep,
+    install_dir: plugin_dir / 'pkgconfig')
+endif
