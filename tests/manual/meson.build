@@ -1,0 +1,38 @@
+test('properties', executable('properties', 'properties.c', dependencies: test_deps),
+  env: test_env + {'MANUAL_PAGE': meson.project_source_root() / 'docs/elements.md'},
+  depends: gstopencl, suite: 'manual', timeout: 300)
+
+# The rest load the plugin into programs that have no sanitizer, or rebuild it.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+test('live-effects', find_program('./live-effects'),
+  args: live_effects,
+  env: test_env, depends: gstopencl, suite: 'manual', timeout: 300)
+
+foreach way : ['tarball', 'subproject']
+  test(way, find_program('./install'), args: way, suite: 'install', timeout: 600)
+endforeach
+
+# The first python3 on PATH may be one without the system's modules.
+foreach candidate : ['python3', '/usr/bin/python3']
+  python_with_gi = import('python').find_installation(candidate,
+    modules: ['gi', 'numpy'], required: false)
+  if python_with_gi.found()
+    break
+  endif
+endforeach
+if not python_with_gi.found()
+  warning('No Python has gi and numpy, so the manual\'s launch lines go untested')
+  subdir_done()
+endif
+
+python_tests = {
+  'numpy-frames': numpy_frames,
+  'launch-lines': [files('launch_lines.py'), meson.project_source_root()],
+}
+foreach name, arguments : python_tests
+  test(name, python_with_gi, args: arguments,
+    env: test_env, depends: gstopencl, suite: 'manual', timeout: 900)
+endforeach
