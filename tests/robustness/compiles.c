@@ -50,7 +50,9 @@ static void
 check_session (guint session, const gchar *format)
 {
   g_autoptr (GString) filter = g_string_new (sessions[session].element);
-  g_autoptr (TestFrame) in = rig_frame (format, session);
+  /* A round width, which every fast path takes. */
+  g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
+      .format = format, .width = 64, .height = 10, .seed = session });
   GstHarness *h = test_harness_new (filter->str);
 
   gst_harness_set_src_caps (h, gst_caps_ref (in->caps));

@@ -280,9 +280,8 @@ GST_START_TEST (test_each_fault_of_a_stream)
 }
 GST_END_TEST
 
-/* Opening the device and building come first in a run, so theirs are the first
- * calls of each function: as many as a run with the device held does without.
- */
+/* Each run has a new context, which is slow, so only the functions that opening
+ * and building call are failed again. */
 GST_START_TEST (test_each_fault_of_opening_and_building)
 {
   static const Scenario scenario = { .filters = "clthreshtop value=99",
@@ -295,7 +294,7 @@ GST_START_TEST (test_each_fault_of_opening_and_building)
 
   for (guint f = 0; layer ()->functions[f]; f++) {
     if (cold[f] > warm[f])
-      inject_each (&sweep, layer ()->functions[f], cold[f] - warm[f]);
+      inject_each (&sweep, layer ()->functions[f], cold[f]);
   }
   sweep_end (&sweep);
 }

@@ -160,9 +160,9 @@ GST_START_TEST (test_into_an_encoder)
   g_autoptr (GPtrArray) in = rig_frames_of (MOVING_SOURCE (30));
 
   layer ()->set_device (SLOW_DEVICE);
-  g_autoptr (GPtrArray) out = rig_frames_of (MOVING_SOURCE (
-      30) " ! " SHARPEN " ! " H264_ENCODER " pass=quant quantizer=0 "
-          "! video/x-h264,profile=high-4:4:4 ! avdec_h264");
+  g_autoptr (GPtrArray) out =
+      rig_frames_of (MOVING_SOURCE (30) " ! " SHARPEN " ! " H264_ENCODER
+                                        " pass=quant quantizer=0 ! avdec_h264");
 
   rig_check_frames (SHARPEN, in, out);
 }

@@ -181,10 +181,12 @@ GST_START_TEST (test_double_precision_without_fp64)
 
   layer ()->set_device ((LayerDevice){ .no_fp64 = TRUE });
   GstHarness *h = test_harness_new ("clmagnitude");
-  GstElement *precise = test_element_new ("clmagnitude precision=double");
+  GstHarness *precise =
+      harness_for ("clmagnitude precision=double", "GRAY8", 38, 10);
 
-  expect_no_start (precise, "precision");
-  test_element_free (precise);
+  fail_if (test_harness_push (precise, in) == GST_FLOW_OK);
+  test_expect_error (precise->element, "precision");
+  test_harness_free (precise);
 
   test_harness_check (h, "clmagnitude", in);
   gst_util_set_object_arg (G_OBJECT (h->element), "precision", "double");

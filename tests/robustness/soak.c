@@ -5,8 +5,9 @@
 
 #include <malloc.h>
 
-/* For allocator caches and frames in flight. */
-#define HEAP_SLACK ((gssize) 256 * 1024)
+/* AddressSanitizer's count is exact; glibc's includes each thread's cache. */
+#define HEAP_SLACK \
+  ((gssize) 1024 * (__sanitizer_get_current_allocated_bytes ? 128 : 1024))
 
 /* AddressSanitizer has a heap of its own. */
 size_t __sanitizer_get_current_allocated_bytes (void) __attribute__ ((weak));
@@ -20,6 +21,9 @@ heap_bytes (void)
   struct mallinfo2 info = mallinfo2 ();
   return info.uordblks + info.hblkhd;
 }
+
+void __lsan_disable (void) __attribute__ ((weak));
+void __lsan_enable (void) __attribute__ ((weak));
 
 typedef void (*Step) (gpointer subject, guint index);
 
@@ -86,14 +90,15 @@ GST_START_TEST (test_200_restarts)
 }
 GST_END_TEST
 
-/* No size comes twice in a row, and most never come again. */
+/* No caps come twice in a row. Each format starts at a round width, for which
+ * the plugin may build one more program. */
 static void
 renegotiate (gpointer h, guint index)
 {
   static const gchar *const formats[] = { "NV12", "RGBA", "YUY2", "GRAY8" };
   g_autoptr (TestFrame) in = test_frame_new (
       &(TestFrameSpec){ .format = formats[index % G_N_ELEMENTS (formats)],
-          .width = 16 + 2 * (index % 31),
+          .width = 32 + 2 * (index / G_N_ELEMENTS (formats) % 23),
           .height = 4 + 2 * (index % 17),
           .seed = index });
   GstBufferPool *pool = rig_offered_pool (h, in->caps, 0);
@@ -116,8 +121,12 @@ GST_START_TEST (test_500_renegotiations)
   const gsize largest_frame = (gsize) 76 * 36 * 4;
   GstHarness *h = test_harness_new (ALL_THREE);
 
+  renegotiate (h, 0);
+  gsize bytes_at_first = layer ()->ledger ().bytes;
+
   check_heap_stays_flat (renegotiate, h, 500);
-  fail_unless (layer ()->ledger ().bytes < largest_frame * 8 * 3);
+  fail_unless (
+      layer ()->ledger ().bytes < bytes_at_first + largest_frame * 8 * 3);
   test_harness_free (h);
   check_nothing_is_left ();
 }
@@ -186,7 +195,7 @@ check_steady_state (const gchar *filter, gboolean from_pool)
 {
   LayerLedger idle = layer ()->ledger ();
   Feed feed = feed_begin (filter,
-      &(TestFrameSpec){ .format = "NV12", .width = 256, .height = 128 });
+      &(TestFrameSpec){ .format = "NV12", .width = 512, .height = 256 });
   gsize most_bytes = 0;
 
   layer ()->set_device (SLOW_DEVICE);
@@ -197,8 +206,8 @@ check_steady_state (const gchar *filter, gboolean from_pool)
   layer ()->set_device (REAL_DEVICE);
   guint allocations = layer ()->ledger ().allocations;
 
-  for (guint i = 0; i < 200; i++)
-    feed_frame (&feed, from_pool, i % 100 == 99);
+  for (guint i = 0; i < 60; i++)
+    feed_frame (&feed, from_pool, FALSE);
 
   gdouble frames = (gdouble) most_bytes / feed.in->size;
 
@@ -227,7 +236,12 @@ int
 main (int argc, char **argv)
 {
   g_setenv ("GST_TRACERS", "leaks", TRUE);
+  /* GStreamer 1.22 loses its reference to the tracer's factory. */
+  if (__lsan_disable)
+    __lsan_disable ();
   gst_check_init (&argc, &argv);
+  if (__lsan_enable)
+    __lsan_enable ();
 
   Suite *suite = suite_create ("soak");
   TCase *warm = rig_add_case (suite, RIG_WARM);

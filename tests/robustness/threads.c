@@ -17,6 +17,9 @@ typedef struct
 {
   GstElement *filter;
   gint stop;
+  /* Overlapping g_object_set () calls mix their values, as on any GObject. */
+  gboolean take_turns;
+  GMutex turn;
 } Meddling;
 
 static void
@@ -40,7 +43,11 @@ keep_setting (gpointer data)
     test_element_new (SETTING_B) };
 
   for (guint i = 0; !g_atomic_int_get (&meddling->stop); i++) {
+    g_autoptr (GMutexLocker) turn =
+        meddling->take_turns ? g_mutex_locker_new (&meddling->turn) : NULL;
+
     copy_setting (models[i % 2], meddling->filter);
+    g_clear_pointer (&turn, g_mutex_locker_free);
     g_usleep (100);
   }
   test_element_free (models[0]);
@@ -67,14 +74,14 @@ keep_reading (gpointer data)
 
 /* Runs `work` while two threads change the settings and one reads them. */
 static void
-meddle_during (void (*work) (GstElement *pipeline))
+meddle_during (void (*work) (GstElement *pipeline), gboolean take_turns)
 {
   GstElement *pipeline = rig_pipeline (MOVING_SOURCE (
       -1) " ! " SETTING_A " name=filter ! queue max-size-buffers=2 "
           "! appsink name=sink sync=false max-buffers=2");
   g_autoptr (GstElement) filter =
       gst_bin_get_by_name (GST_BIN (pipeline), "filter");
-  Meddling meddling = { filter, FALSE };
+  Meddling meddling = { .filter = filter, .take_turns = take_turns };
   GThread *threads[] = { g_thread_new ("set", keep_setting, &meddling),
     g_thread_new ("set", keep_setting, &meddling),
     g_thread_new ("get", keep_reading, &meddling) };
@@ -120,7 +127,7 @@ watch_frames (GstElement *pipeline)
 
 GST_START_TEST (test_settings_from_other_threads_apply_whole)
 {
-  meddle_during (watch_frames);
+  meddle_during (watch_frames, TRUE);
 }
 GST_END_TEST
 
@@ -143,7 +150,30 @@ seek_and_restart (GstElement *pipeline)
 
 GST_START_TEST (test_settings_during_seeks_and_restarts)
 {
-  meddle_during (seek_and_restart);
+  meddle_during (seek_and_restart, TRUE);
+}
+GST_END_TEST
+
+static void
+count_frames (GstElement *pipeline)
+{
+  g_autoptr (GstElement) sink =
+      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < 300; i++) {
+    g_autoptr (GstSample) sample =
+        gst_app_sink_pull_sample (GST_APP_SINK (sink));
+
+    fail_unless (sample);
+    fail_unless_equals_uint64 (
+        GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)), i);
+  }
+}
+
+GST_START_TEST (test_overlapping_settings_lose_no_frame)
+{
+  meddle_during (count_frames, FALSE);
 }
 GST_END_TEST
 
@@ -269,6 +299,7 @@ threads_suite (void)
 
   tcase_add_test (warm, test_settings_from_other_threads_apply_whole);
   tcase_add_test (warm, test_settings_during_seeks_and_restarts);
+  tcase_add_test (warm, test_overlapping_settings_lose_no_frame);
   tcase_add_test (warm, test_one_frame_is_read_by_many_threads);
   tcase_add_test (cold, test_16_pipelines_start_and_stop_at_once);
   return suite;

@@ -89,3 +89,47 @@ g_once_init_leave (volatile void *location, gsize result)
   __tsan_release ((void *) location);
   REAL (g_once_init_leave) (location, result);
 }
+
+/* Drops a reference that is not the last, with atomics that are seen. The last
+ * is left to the real function, ordered after all the others. */
+static gboolean
+drop_shared_reference (gint *count)
+{
+  gint seen = g_atomic_int_get (count);
+
+  while (seen > 1 && !g_atomic_int_compare_and_exchange (count, seen, seen - 1))
+    seen = g_atomic_int_get (count);
+  return seen > 1;
+}
+
+void
+gst_mini_object_unref (GstMiniObject *mini_object)
+{
+  if (!drop_shared_reference (&mini_object->refcount))
+    REAL (gst_mini_object_unref) (mini_object);
+}
+
+void
+gst_object_unref (gpointer object)
+{
+  if (!drop_shared_reference ((gint *) &G_OBJECT (object)->ref_count))
+    REAL (gst_object_unref) (object);
+}
+
+static _Thread_local GDestroyNotify real_clear;
+
+static void
+clear_after_the_others (gpointer box)
+{
+  __tsan_acquire (box);
+  if (real_clear)
+    real_clear (box);
+}
+
+void
+g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
+{
+  real_clear = clear_func;
+  __tsan_release (mem_block);
+  REAL (g_atomic_rc_box_release_full) (mem_block, clear_after_the_others);
+}
