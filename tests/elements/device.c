@@ -27,8 +27,6 @@ list_devices (void)
   cl_uint n_platforms = 0;
 
   g_unsetenv ("GST_CL_DEVICE");
-  /* So that there is a choice even on a machine with only PoCL. */
-  g_setenv ("POCL_DEVICES", "pthread basic", FALSE);
 
   n_devices = 0;
   clGetPlatformIDs (MAX_DEVICES, platforms, &n_platforms);
@@ -95,6 +93,8 @@ check_choice (const gchar *device, const gchar *name)
 
 GST_START_TEST (test_choice_of_device)
 {
+  /* So that there is a choice even on a machine with only PoCL. */
+  g_setenv ("POCL_DEVICES", "pthread basic", FALSE);
   list_devices ();
 
   const gchar *gpu = first_of_type (CL_DEVICE_TYPE_GPU);
