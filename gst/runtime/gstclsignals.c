@@ -12,6 +12,7 @@
 struct _GstClSignalGuard
 {
   struct sigaction saved[STANDARD_SIGNALS];
+  stack_t stack; /* this thread's, which LLVM swaps for one of its own */
 };
 
 /* A build takes seconds, and meanwhile the application may install handlers
@@ -35,6 +36,7 @@ gst_cl_signal_guard_begin (void)
 
   for (gint number = 1; number < STANDARD_SIGNALS; number++)
     sigaction (number, NULL, &guard->saved[number]);
+  sigaltstack (NULL, &guard->stack);
   return guard;
 }
 
@@ -51,6 +53,7 @@ gst_cl_signal_guard_end (GstClSignalGuard *guard)
         !belongs_to_driver (saved))
       sigaction (number, saved, NULL);
   }
+  sigaltstack (&guard->stack, NULL);
   g_free (guard);
 }
 

@@ -225,6 +225,8 @@ GST_START_TEST (test_sample_outlives_its_pipeline)
 }
 GST_END_TEST
 
+static guint8 own_signal_stack[32 * 1024];
+
 static void
 own_signal_handler (int number)
 {
@@ -235,6 +237,11 @@ own_signal_handler (int number)
 static void
 check_signal_handlers (const struct sigaction *expected, const gchar *when)
 {
+  stack_t stack = { 0 };
+
+  sigaltstack (NULL, &stack);
+  fail_unless (
+      stack.ss_sp == own_signal_stack, "The signal stack changed %s", when);
   for (int number = 1; number < NSIG; number++) {
     struct sigaction now = { 0 };
 
@@ -258,6 +265,9 @@ GST_START_TEST (test_signal_handlers_and_stderr_are_untouched)
 
   g_setenv ("POCL_KERNEL_CACHE", "0", TRUE);
   gst_debug_set_active (FALSE);
+  fail_unless (sigaltstack (&(stack_t){ .ss_sp = own_signal_stack,
+                                .ss_size = sizeof own_signal_stack },
+                   NULL) == 0);
   fail_unless (capture && dup2 (fileno (capture), STDERR_FILENO) >= 0);
   for (int number = 1; number < NSIG; number++) {
     sigaction (number, &own, NULL);
