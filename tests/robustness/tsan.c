@@ -4,7 +4,10 @@
  * the real ones and tell it which order they establish. */
 #include <dlfcn.h>
 #include <gst/gst.h>
-#include <sanitizer/tsan_interface.h>
+
+/* Their header comes with a package that clang-tidy does not bring. */
+void __tsan_acquire (void *address);
+void __tsan_release (void *address);
 
 static gpointer
 find_real (gpointer *cache, const gchar *name)
