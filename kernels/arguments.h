@@ -11,6 +11,7 @@
 #define GST_CL_ARGUMENTS_H
 
 #ifdef __OPENCL_VERSION__
+#define cl_char8 char8
 #define cl_int int
 #define cl_uint uint
 #define cl_long long
@@ -38,7 +39,7 @@
 #define GPU_BYTE_ROWS 4
 #define GPU_BYTE_SIDE 5
 #define CPU_BYTES 128
-#define CPU_BYTE_TAPS 128
+#define CPU_BYTE_PAIRS 64
 
 /* In KernelPass.dst_lanes: the lane is not written. */
 #define LANE_DROPPED 15
@@ -131,6 +132,13 @@ typedef struct
   cl_int padding[2];
 } KernelWholeTap;
 
+/* Two taps of the CPU's 8-bit kernel, which weighs them in one step. */
+typedef struct
+{
+  cl_char8 weights; /* the first's and the second's, for each lane */
+  cl_int dx[2], dy[2];
+} KernelTapPair;
+
 /* What one source row adds to each of SEPARABLE_ROWS output rows. */
 typedef struct
 {
@@ -159,23 +167,31 @@ typedef struct
   cl_int exact; /* round the quotient by its remainder */
   KernelList taps, row_taps;
   cl_int line_shift; /* wide kernel: bits dropped between its two passes */
-  cl_int step;       /* box kernel: distance between summed samples */
+  /* Box kernel: its reach in pixels, and the samples between the neighbours of
+   * even and of odd samples. */
+  cl_int box_left, box_right;
+  cl_int2 step;
 } KernelConvolve;
+
+/* How a CPU turns 16-bit sums into bytes. */
+typedef enum
+{
+  ENDING_FLOATS,   /* (sum - flat) * gain + offset + in * keep, as on a GPU */
+  ENDING_UNSIGNED, /* (clamp (sum, low, high) + add) * multiplier >> shift */
+  ENDING_SIGNED,   /* the same, where sum + add fits a short and so saturates */
+} KernelEnding;
 
 /* Convolution of bytes in 16-bit sums that start at @lift, and so stay
  * positive. A sum equal to @flat stands for a quotient of zero. */
 typedef struct
 {
   cl_int4 flat;
-  /* Ending in integers: (clamp (sum, low, high) + add) * multiplier >> shift */
   cl_int4 low, high, add;
-  /* Ending in floats: (sum - flat) * gain + offset + in * keep */
   cl_float4 gain, offset;
   cl_float keep;
-  cl_int whole, multiplier, shift;
+  cl_int ending, multiplier, shift;
   cl_int lift, absolute;
-  cl_int2 step;    /* between neighbours of even and of odd samples */
-  KernelList taps; /* CPU: KernelWholeTap, with dx in pixels */
+  KernelList pairs; /* CPU */
   cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE]; /* GPU */
 } KernelBytes;
 
@@ -186,7 +202,7 @@ typedef struct
   /* The bits of doubles, which not every device can name. */
   cl_long double_scale, double_offset;
   /* scale = (mantissa + residue) * 2 ^ exponent */
-  cl_float mantissa, residue;
+  cl_float scale, mantissa, residue;
   cl_int exponent;
   cl_int mapping;
   cl_int side, middle; /* the gradient's weights */

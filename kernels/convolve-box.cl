@@ -42,17 +42,27 @@ prefix_sums (LINE_SPACE uint *from, LINE_SPACE uint *to, int length, int step)
   return from;
 }
 
+/* The prefix sums follow the sparser grid, so a denser one takes two. */
+INLINE vuint
+sum_across (const KernelConvolve *s, const LINE_SPACE uint *prefix, int step)
+{
+  const LINE_SPACE uint *last = prefix + s->box_right * step;
+  const LINE_SPACE uint *before = prefix - (s->box_left + 1) * step;
+  vuint sum = LOAD (LINE_SPACE, uint, N, last) - LOAD (LINE_SPACE, uint, N, before);
+
+  if (step < AT_LEAST (s->step.x, s->step.y))
+    sum += LOAD (LINE_SPACE, uint, N, last - step) - LOAD (LINE_SPACE, uint, N, before - step);
+  return sum;
+}
+
 INLINE void
 store_box (const Frame *f, const KernelConvolve *s, int x, int y,
     const LINE_SPACE uint *prefix)
 {
-  const __global KernelWholeTap *taps = LIST (KernelWholeTap, f, s->taps);
-  vuint sum = 0;
+  vuint sum = sum_across (s, prefix, s->step.x);
 
-  for (int t = 0; t < s->taps.count; t++) {
-    const uint2 weight = (uint2) (taps[t].weight.x, taps[t].weight.y);
-    sum += REPEAT2 (weight) * LOAD (LINE_SPACE, uint, N, prefix + taps[t].dx);
-  }
+  if (s->step.x != s->step.y)
+    sum = (LANE_NUMBERS & 1) == 0 ? sum : sum_across (s, prefix, s->step.y);
 
   const vuint flat =
       CONVERT (uint, REPEAT4 (f->pass.zero)) * (uint) s->whole_total;
@@ -63,6 +73,33 @@ store_box (const Frame *f, const KernelConvolve *s, int x, int y,
   const vfloat about_zero = sum < flat ? -size : size;
 #endif
   store_sum (f, s, x, y, about_zero, sum - flat, load_own (f, x, y));
+}
+
+/* Moves the column sums down a row, and leaves this row's in @line. */
+INLINE void
+slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
+    LINE_SPACE uint *line)
+{
+  const int bottom = y + f->pass.below, top = y - f->pass.above;
+  const int bottom_row = border_row (f, bottom), top_row = border_row (f, top);
+  const int inner = bottom_row < 0 || top_row < 0 ? 0 : f->pass.inner;
+
+  GROUP_LOOP (i, 0, length) {
+    const int x = origin + i;
+    vsrc entering, leaving;
+
+    if (x >= 0 && x + N <= inner) {
+      entering = load_at (f, src_row (f, bottom_row) + x);
+      leaving = load_at (f, src_row (f, top_row) + x);
+    } else {
+      entering = load_bordered (f, x, bottom);
+      leaving = load_bordered (f, x, top);
+    }
+
+    const vuint sum = *columns + CONVERT (uint, entering);
+    STORE (LINE_SPACE, uint, N, line + i, sum);
+    *columns++ = sum - CONVERT (uint, leaving);
+  }
 }
 
 KERNEL (convolve_box)
@@ -88,18 +125,11 @@ KERNEL (convolve_box)
   }
 
   FOR_EACH_ROW (&frame, y) {
-    GROUP_LOOP (i, 0, tile.line_length) {
-      const vuint sum = columns[i / (N * GROUP)] +
-          CONVERT (uint, load_bordered (&frame, origin + i, y + pass.below));
-
-      STORE (LINE_SPACE, uint, N, line + i, sum);
-      columns[i / (N * GROUP)] = sum -
-          CONVERT (uint, load_bordered (&frame, origin + i, y - pass.above));
-    }
-    SYNC_LINES ();
+    slide_columns (&frame, origin, tile.line_length, y, columns, line);
+SYNC_LINES ();
 
     const LINE_SPACE uint *prefix =
-        prefix_sums (line, line + BOX_STRIDE, tile.line_length, s.step);
+        prefix_sums (line, line + BOX_STRIDE, tile.line_length, AT_LEAST (s.step.x, s.step.y));
     GROUP_LOOP (x, tile.start, tile.end)
       store_box (&frame, &s, x, y, prefix + x - origin);
     SYNC_LINES ();

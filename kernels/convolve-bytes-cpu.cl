@@ -1,221 +1,153 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Small whole matrices on bytes, on a CPU. Bytes are read in pairs as 16-bit
- * words, so even and odd samples part with a shift and no shuffle. */
+/* Small whole matrices on bytes, on a CPU, two taps at a time. */
 
 #if BYTES_TO_BYTES && CPU_SHAPE
 
-#define BLOCK 32
 #define BLOCKS (CPU_BYTES / BLOCK)
 
-/* The sums of a block's even and odd samples. */
-typedef struct
-{
-  ushort16 even, odd;
-} Sums;
+/* Samples at the start of a block that keep their order in Words.low. */
+#define EDGE_RUN 8
 
 /* One row's taps, with the rows outside the picture resolved. */
 typedef struct
 {
-  int count;
-  const __global uchar *row[CPU_BYTE_TAPS];
-  int dx[CPU_BYTE_TAPS];
-  uint weight[CPU_BYTE_TAPS]; /* in both halves, for a cheap broadcast */
-  int4 start;
+  const __global uchar *at[CPU_BYTE_PAIRS][2];
+  char8 weights[CPU_BYTE_PAIRS];
+  ushort16 start;
 } RowTaps;
 
-/* KernelBytes' integer ending, for even or for odd samples. */
 typedef struct
 {
   ushort16 flat, low, high, add;
-} Ending;
+} Levels;
 
-#define EVEN_LANES(v) CONVERT_TO (ushort16, REPEAT2 ((v).even))
-#define ODD_LANES(v) CONVERT_TO (ushort16, REPEAT2 ((v).odd))
-
-INLINE ushort16
-load_block (const __global uchar *at)
-{
-#if HAS_EXTENSIONS
-  return LOAD (__global, ushort, 16, at);
-#else
-  return (
-      ushort16) (as_ushort8 (vload16 (0, at)), as_ushort8 (vload16 (1, at)));
-#endif
-}
-
-INLINE void
-store_block (__global uchar *at, ushort16 pairs)
-{
-#if HAS_EXTENSIONS
-  STORE (__global, ushort, 16, at, pairs);
-#else
-  vstore16 (as_uchar16 (pairs.lo), 0, at);
-  vstore16 (as_uchar16 (pairs.hi), 1, at);
-#endif
-}
+#define LANE_WORDS(v) CONVERT (ushort, REPEAT4 (v))
 
 INLINE void
 find_row_taps (const Frame *f, const KernelBytes *s, int y, RowTaps *found)
 {
-  const __global KernelWholeTap *taps = LIST (KernelWholeTap, f, s->taps);
+  const __global KernelTapPair *pairs = LIST (KernelTapPair, f, s->pairs);
+  int4 start = s->lift + (s->ending == ENDING_SIGNED ? s->add : (int4) 0);
 
-  found->count = 0;
-  found->start = s->lift;
-  for (int t = 0; t < s->taps.count; t++) {
-    const int row = border_row (f, y + taps[t].dy);
-    const int weight = taps[t].weight.x;
+  for (int p = 0; p < s->pairs.count; p++) {
+    char8 weights = pairs[p].weights;
 
-    if (row < 0) {
-      found->start += weight * CONVERT_TO (int4, f->pass.zero);
-      continue;
-    }
-    found->row[found->count] = src_row (f, row);
-    found->dx[found->count] = taps[t].dx;
-    found->weight[found->count++] = (ushort) weight * 0x10001u;
-  }
-}
-
-INLINE void
-sum_interior (
-    const KernelBytes *s, const RowTaps *taps, int x, Sums sums[BLOCKS])
-{
-  const bool one_grid = s->step.x == s->step.y;
-
-  UNROLL
-  for (int b = 0; b < BLOCKS; b++)
-    sums[b].even = sums[b].odd = 0;
-
-  if (one_grid) {
-    /* Whole words are summed, and the odd bytes' share taken out after. */
-    for (int t = 0; t < taps->count; t++) {
-      const __global uchar *at = taps->row[t] + x + taps->dx[t] * s->step.x;
-      const ushort16 weight = as_ushort16 ((uint8) taps->weight[t]);
-
-      UNROLL
-      for (int b = 0; b < BLOCKS; b++) {
-        const ushort16 pairs = load_block (at + b * BLOCK);
-        sums[b].even += weight * pairs;
-        sums[b].odd += weight * (pairs >> 8);
-      }
-    }
     UNROLL
-    for (int b = 0; b < BLOCKS; b++)
-      sums[b].even -= sums[b].odd << 8;
-  } else {
-    for (int t = 0; t < taps->count; t++) {
-      const __global uchar *even = taps->row[t] + x + taps->dx[t] * s->step.x;
-      const __global uchar *odd = taps->row[t] + x + taps->dx[t] * s->step.y;
-      const ushort16 weight = as_ushort16 ((uint8) taps->weight[t]);
+    for (int i = 0; i < 2; i++) {
+      const int row = border_row (f, y + pairs[p].dy[i]);
 
-      UNROLL
-      for (int b = 0; b < BLOCKS; b++) {
-        sums[b].even += weight * (load_block (even + b * BLOCK) & (ushort) 255);
-        sums[b].odd += weight * (load_block (odd + b * BLOCK) >> 8);
+      found->at[p][i] = src_row (f, AT_LEAST (row, 0)) + pairs[p].dx[i];
+      if (row < 0) {
+        start += CONVERT_TO (int4, i ? weights.odd : weights.even) *
+            CONVERT_TO (int4, f->pass.zero);
+        weights &= as_char8 ((ushort4) (i ? 0x00ff : 0xff00));
       }
     }
+    found->weights[p] = weights;
   }
+  found->start = LANE_WORDS (start);
 }
 
 INLINE ushort16
-end_in_integers (const KernelBytes *s, const Ending *e, ushort16 sum)
+divide (const KernelBytes *s, ushort16 sum)
 {
-  if (s->absolute)
-    sum = AT_LEAST (sum, e->flat) - AT_MOST (sum, e->flat);
-  sum = AT_LEAST (sum, e->low);
-  sum = AT_MOST (sum, e->high) + e->add;
-  if (s->multiplier) {
-    const ushort16 multiplier = (ushort) s->multiplier;
-    const uint16 product = CONVERT (uint, sum) * CONVERT (uint, multiplier);
-    sum = CONVERT (ushort, product >> 16) >> (ushort) s->shift;
-  }
-  return sum;
+  return multiply_high (sum, (ushort) s->multiplier) >> (ushort) s->shift;
 }
 
-/* The samples at one place in each 32-bit word. */
-INLINE uint8
-end_in_floats (const KernelBytes *s, uint8 sum, uint8 in, int flat, float gain,
-    float offset)
+/* Words reach 32 bits by a mask and a shift, which need no shuffle. */
+INLINE short16
+end_in_floats (const KernelBytes *s, ushort16 sum, ushort16 in)
 {
 #pragma OPENCL FP_CONTRACT ON
-  int8 about_zero = as_int8 (sum) - flat;
+  int8 codes[2];
 
-  if (s->absolute)
-    about_zero = AT_LEAST (about_zero, -about_zero);
+  UNROLL
+  for (int odd = 0; odd < 2; odd++) {
+#define HALF(words) as_int8 (odd ? as_uint8 (words) >> 16 : as_uint8 (words) & 0xffff)
+#define LANES(v) (odd ? (v).ywywywyw : (v).xzxzxzxz)
+    int8 about_zero = HALF (sum) - LANES (s->flat);
 
-  const float8 value = CONVERT_TO (float8, about_zero) * gain +
-      (CONVERT_TO (float8, as_int8 (in & 255)) * s->keep + (offset + 0.5f));
-  const int8 code = AT_LEAST (CONVERT_TO (int8, value), (int8) 0);
-  return as_uint8 (AT_MOST (code, (int8) 255));
+    if (s->absolute)
+      about_zero = AT_LEAST (about_zero, -about_zero);
+
+    const float8 value = CONVERT_TO (float8, about_zero) * LANES (s->gain) +
+        (CONVERT_TO (float8, HALF (in)) * s->keep + LANES (s->offset + 0.5f));
+    codes[odd] = AT_LEAST (CONVERT_TO (int8, value), (int8) 0);
+    codes[odd] = AT_MOST (codes[odd], (int8) 255);
+  }
+  return as_short16 (codes[0] | codes[1] << 16);
 }
 
+/* The result may be out of range; narrow() saturates it. */
 INLINE ushort16
-end_block (
-    const KernelBytes *s, const Ending endings[2], Sums sums, ushort16 in)
+end_sums (const KernelBytes *s, int ending, const Levels *levels, ushort16 sum, ushort16 in)
 {
-  if (s->whole)
-    return end_in_integers (s, &endings[0], sums.even) |
-        end_in_integers (s, &endings[1], sums.odd) << 8;
+  if (ending == ENDING_FLOATS)
+    return as_ushort16 (end_in_floats (s, sum, in));
 
-  const uint8 even = as_uint8 (sums.even), odd = as_uint8 (sums.odd);
-  const uint8 words = as_uint8 (in);
-#define END_LANE(sum, lane, bits) \
-  (end_in_floats ( \
-       s, sum, words >> bits, s->flat.lane, s->gain.lane, s->offset.lane) \
-      << bits)
-  return as_ushort16 (END_LANE (even & 0xffff, x, 0) |
-      END_LANE (odd & 0xffff, y, 8) | END_LANE (even >> 16, z, 16) |
-      END_LANE (odd >> 16, w, 24));
+  if (ending == ENDING_UNSIGNED) {
+    if (s->absolute)
+      sum = AT_LEAST (sum, levels->flat) - AT_MOST (sum, levels->flat);
+    sum = AT_LEAST (sum, levels->low);
+    sum = AT_MOST (sum, levels->high) + levels->add;
+  }
+  if (!s->multiplier)
+    return sum;
+  if (ending == ENDING_SIGNED)
+    sum = as_ushort16 (AT_LEAST (as_short16 (sum), (short16) 0));
+  return divide (s, sum);
 }
 
-INLINE ushort16
-block_mask (uint lanes, int x)
+INLINE Block
+end_block (const KernelBytes *s, int ending, const Levels *levels, Words sums, Block in)
 {
-  return as_ushort16 (
-      (uint8) (byte_mask (lanes, x), byte_mask (lanes, x + 16)));
+  const Words own = widen (in);
+
+  return narrow ((Words){ end_sums (s, ending, levels, sums.low, own.low),
+      end_sums (s, ending, levels, sums.high, own.high) });
 }
 
-/* Samples @x0 to @x1, which share a block that starts at a multiple of four,
- * one at a time and with the border rule. */
+/* Samples @x0 to @x1, within EDGE_RUN of a multiple of four, one at a time and
+ * with the border rule. */
 INLINE void
-filter_edge (const Frame *f, const KernelBytes *s, const Ending endings[2],
+filter_edge (const Frame *f, const KernelBytes *s, const Levels *levels,
     const RowTaps *taps, int x0, int x1, int y)
 {
+  const __global KernelTapPair *pairs = LIST (KernelTapPair, f, s->pairs);
   const int start = x0 & ~3;
-  const int4 zero = CONVERT_TO (int4, f->pass.zero);
-  const uint black = zero.x | zero.y << 8 | zero.z << 16 | (uint) zero.w << 24;
+  const uchar4 black = CONVERT_TO (uchar4, f->pass.zero);
   union
   {
-    ushort16 pairs;
+    Block block;
     uchar bytes[BLOCK];
   } in = { 0 }, out;
   union
   {
-    Sums sums;
-    ushort lanes[2][BLOCK / 2];
-  } edge = { { 0, 0 } };
+    Words words;
+    ushort lanes[BLOCK];
+  } sums = { { taps->start, taps->start } };
 
   NO_UNROLL
   for (int x = x0; x < x1; x++) {
-    const int step = x & 1 ? s->step.y : s->step.x;
-    uint sum = 0;
+    int sum = 0;
 
     NO_UNROLL
-    for (int t = 0; t < taps->count; t++) {
-      int at = x + taps->dx[t] * step;
+    for (int p = 0; p < s->pairs.count; p++) {
+      UNROLL
+      for (int i = 0; i < 2; i++) {
+        const int dx = pairs[p].dx[i];
+        const int at = (uint) (x + dx) < (uint) f->pass.inner ? x + dx : *border_columns (f, x + dx);
 
-      if ((uint) at >= (uint) f->pass.inner)
-        at = *border_columns (f, at);
-      sum += taps->weight[t] *
-          (at < 0 ? black >> (x & 3) * 8 & 255 : taps->row[t][at]);
+        sum += ((const char *) &taps->weights[p])[2 * (x & 3) + i] *
+            (at < 0 ? as_uint (black) >> (x & 3) * 8 & 255 : taps->at[p][i][at - dx]);
+      }
     }
-    edge.lanes[x & 1][(x - start) / 2] = sum;
+    sums.lanes[x - start] += sum;
     in.bytes[x - start] = src_row (f, y)[x];
   }
 
-  edge.sums.even += EVEN_LANES (taps->start);
-  edge.sums.odd += ODD_LANES (taps->start);
-  out.pairs = end_block (s, endings, edge.sums, in.pairs);
+  out.block = end_block (s, s->ending, levels, sums.words, in.block);
   NO_UNROLL
   for (int x = x0; x < x1; x++)
     dst_row (f, y)[x] = f->pass.selected >> (uint) x % 12 & 1
@@ -223,58 +155,68 @@ filter_edge (const Frame *f, const KernelBytes *s, const Ending endings[2],
         : in.bytes[x - start];
 }
 
+INLINE void
+filter_interior (const Frame *f, const KernelBytes *s, int ending, const Levels *levels,
+    const RowTaps *taps, const Block *masks, int start, int end, int y)
+{
+  const __global uchar *from = src_row (f, y);
+  __global uchar *to = dst_row (f, y);
+
+  FOR_EACH_BYTE_RUN (x, start, end) {
+    Words sums[BLOCKS];
+
+    UNROLL
+    for (int b = 0; b < BLOCKS; b++)
+      sums[b].low = sums[b].high = taps->start;
+
+    for (int p = 0; p < s->pairs.count; p++) {
+      UNROLL
+      for (int b = 0; b < BLOCKS; b++) {
+        const Words terms = weigh_pair (load_block (taps->at[p][0] + x + b * BLOCK),
+            load_block (taps->at[p][1] + x + b * BLOCK), taps->weights[p]);
+
+        sums[b].low += terms.low;
+        sums[b].high += terms.high;
+      }
+    }
+
+    UNROLL
+    for (int b = 0; b < BLOCKS; b++) {
+      const Block in = load_block (from + x + b * BLOCK);
+
+      store_block (to + x + b * BLOCK,
+          blend (in, end_block (s, ending, levels, sums[b], in), block_mask (masks, x, b)));
+    }
+  }
+}
+
 KERNEL (convolve_bytes)
 {
   const Frame frame = THIS_FRAME;
   const KernelBytes s = settings.bytes;
-  const Ending endings[] = {
-    { EVEN_LANES (s.flat), EVEN_LANES (s.low), EVEN_LANES (s.high),
-        EVEN_LANES (s.add) },
-    { ODD_LANES (s.flat), ODD_LANES (s.low), ODD_LANES (s.high),
-        ODD_LANES (s.add) },
-  };
-  ushort16 masks[3 + 2 * BLOCKS];
+  const Levels levels = { LANE_WORDS (s.flat), LANE_WORDS (s.low),
+    LANE_WORDS (s.high), LANE_WORDS (s.add) };
+  Block masks[N_BLOCK_MASKS];
   RowTaps taps;
-
-  /* The mask for x is at x / 4 % 3, and the next block's two further on. */
-  NO_UNROLL
-  for (int i = 0; i < 3 + 2 * BLOCKS; i++)
-    masks[i] = block_mask (pass.selected, 4 * i);
 
   int start = (AT_LEAST (pass.x0, pass.left) + 3) & ~3;
   int end = AT_MOST (pass.x1, pass.inner - pass.right) & ~3;
   if (end - start < CPU_BYTES)
     start = end = pass.x1;
 
+  make_block_masks (pass.selected, masks);
   FOR_EACH_ROW (&frame, y) {
-    const __global uchar *from = src_row (&frame, y);
-    __global uchar *to = dst_row (&frame, y);
-
     find_row_taps (&frame, &s, y, &taps);
-    const Sums first = { EVEN_LANES (taps.start), ODD_LANES (taps.start) };
-
-    /* After the first run, runs are aligned; the last one steps back. */
-    for (int next = start; next < end; next = (next + CPU_BYTES) & -BLOCK) {
-      const int x = AT_MOST (next, end - CPU_BYTES);
-      const ushort16 *mask = masks + (uint) x / 4 % 3;
-      Sums sums[BLOCKS];
-
-      sum_interior (&s, &taps, x, sums);
-      UNROLL
-      for (int b = 0; b < BLOCKS; b++) {
-        const ushort16 in = load_block (from + x + b * BLOCK);
-        const Sums lifted = { sums[b].even + first.even,
-          sums[b].odd + first.odd };
-        const ushort16 out = end_block (&s, endings, lifted, in);
-
-        store_block (to + x + b * BLOCK, in ^ ((in ^ out) & mask[2 * b]));
-      }
-    }
+    /* The commonest ending gets a loop of its own. */
+    if (s.ending == ENDING_SIGNED)
+      filter_interior (&frame, &s, ENDING_SIGNED, &levels, &taps, masks, start, end, y);
+    else
+      filter_interior (&frame, &s, s.ending, &levels, &taps, masks, start, end, y);
 
     for (int x = pass.x0 == start ? end : pass.x0; x < pass.x1;) {
-      const int stop = AT_MOST ((x & ~3) + BLOCK, x < start ? start : pass.x1);
+      const int stop = AT_MOST ((x & ~3) + EDGE_RUN, x < start ? start : pass.x1);
 
-      filter_edge (&frame, &s, endings, &taps, x, stop, y);
+      filter_edge (&frame, &s, &levels, &taps, x, stop, y);
       x = stop == start ? end : stop;
     }
   }

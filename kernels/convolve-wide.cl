@@ -33,11 +33,11 @@ weigh_line (const Frame *f, KernelList list, const LINE_SPACE int *line)
 INLINE void
 store_wide (const Frame *f, const KernelConvolve *s, int x, int y, vlong sum)
 {
-  const vfloat in = load_own (f, x, y);
+  const vsrc in = load_own (f, x, y);
   const vfloat offset = REPEAT4 (s->offset);
   vfloat filtered;
 
-  sum += CONVERT (long, CONVERT (int, in)) * s->whole_centre -
+  sum += CONVERT (long, in) * s->whole_centre -
       CONVERT (long, CONVERT (int, REPEAT4 (f->pass.zero))) * s->whole_total;
   if (s->absolute)
     sum = sum < 0 ? -sum : sum;

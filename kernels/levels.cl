@@ -9,8 +9,8 @@ KERNEL (levels)
   const KernelLevels s = settings.levels;
 
   FOR_EACH_VECTOR (&frame, x, y) {
-    const vfloat in = load_own (&frame, x, y);
-    vfloat out = in;
+    const vsrc in = load_own (&frame, x, y);
+ vfloat out = TO_FLOAT (in);
 
     if (s.mapped) {
       out = out - REPEAT4 (s.origin) - REPEAT4 (s.origin_residue);

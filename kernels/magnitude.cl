@@ -77,11 +77,17 @@ measure_float (const KernelMagnitude *s, vfloat re, vfloat im)
     value = without_sign (log) < INFINITY
         ? fma (log, (vfloat) s->mantissa, log * s->residue)
         : log * s->mantissa;
-  } else if (s->mapping == MAPPING_POWER) {
-    value = multiply_add (re, re, im * im) * s->mantissa;
-    exponent *= 2;
   } else {
-    value = sqrt (multiply_add (re, re, im * im)) * s->mantissa;
+    value = multiply_add (re, re, im * im);
+    if (s->mapping == MAPPING_POWER)
+      exponent *= 2;
+    else
+      value = sqrt (value);
+#if SRC_IS_FLOAT
+    value *= s->mantissa;
+#else
+    return multiply_add (value, s->scale, REPEAT4 (s->offset));
+#endif
   }
   return scale_by (value, exponent + s->exponent) + REPEAT4 (s->offset);
 }
@@ -165,11 +171,19 @@ KERNEL (magnitude_double)
 INLINE void
 load_window (const Frame *f, int x, int y, int step, vsrc window[9])
 {
-  if (is_interior (f, x, y)) {
+  const __global SRC *centre = src_row (f, y) + x;
+  const long down = f->pass.src_stride / (long) sizeof (SRC);
+
+  /* One test for all nine, so that a GPU has them in flight together. */
+  if (is_interior (f, x, y) && !CPU_SHAPE &&
+      ((size_t) centre / sizeof (SRC) | down | step) % N == 0) {
     UNROLL
     for (int i = 0; i < 9; i++)
-      window[i] =
-          load_at (f, src_row (f, y + i / 3 - 1) + x + (i % 3 - 1) * step);
+      window[i] = decode (f, *(const __global vsrc *) (centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
+  } else if (is_interior (f, x, y)) {
+    UNROLL
+    for (int i = 0; i < 9; i++)
+      window[i] = decode (f, LOAD_UNALIGNED (__global, SRC, N, centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
   } else {
     vsrc edge[9];
 
@@ -205,7 +219,7 @@ store_gradient (const Frame *f, int x, int y, vfloat value, vsrc in)
 {
   if (f->pass.neutral)
     value = lane_mask (f->pass.neutral, 0) ? REPEAT4 (f->pass.zero) : value;
-  store (f, x, y, value, TO_FLOAT (in));
+  store (f, x, y, value, in);
 }
 
 KERNEL (gradient_float)

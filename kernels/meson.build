@@ -8,6 +8,7 @@ programs = {
     'convolve-separable.cl',
     'convolve-box.cl',
     'convolve-wide.cl',
+    'bytes-cpu.clh',
     'convolve-bytes-cpu.cl',
   ],
   'convolve_bytes_gpu': ['convolve-bytes-gpu.cl'],

@@ -2,7 +2,11 @@
 
 #include "gstclblock.h"
 
-#define PAGE_SIZE 4096
+#ifdef G_OS_UNIX
+#include <sys/mman.h>
+#endif
+
+#define PAGE_BYTES 4096
 
 struct _GstClBlock
 {
@@ -33,12 +37,16 @@ create_buffer (GstClBlock *self, GError **error)
   cl_int status;
 
   if (!self->context->device.staged) {
-    self->allocation = g_try_malloc0 (self->size + PAGE_SIZE);
+    self->allocation = g_try_malloc0 (self->size + PAGE_BYTES);
     if (!self->allocation)
       return gst_cl_check (CL_OUT_OF_HOST_MEMORY, "allocate a frame", error);
 
     self->host = self->allocation;
-    self->host += -(guintptr) self->host % PAGE_SIZE;
+    self->host += -(guintptr) self->host % PAGE_BYTES;
+#ifdef MADV_HUGEPAGE
+    /* Kernels walk many rows at once, each on pages of its own. */
+    madvise (self->host, self->size, MADV_HUGEPAGE);
+#endif
     self->cleared = TRUE;
     flags |= CL_MEM_USE_HOST_PTR;
   }

@@ -18,20 +18,14 @@
 #define CPU_TILE_STRIP 32
 #define GPU_BOX_STRIP 32
 
-typedef struct
-{
-  gint dx, dy;
-  gdouble weight[2];
-} SampleTap;
-
 static void
 add_weight (GArray *taps, gint dx, gint dy, gint parity, gdouble weight)
 {
-  const SampleTap fresh = { .dx = dx, .dy = dy };
+  const GstClSampleTap fresh = { .dx = dx, .dy = dy };
   guint at = taps->len;
 
   for (guint i = taps->len; i-- > 0 && at == taps->len;) {
-    const SampleTap *tap = &g_array_index (taps, SampleTap, i);
+    const GstClSampleTap *tap = &g_array_index (taps, GstClSampleTap, i);
 
     /* Each parity's taps come in order, so the search can stop early. */
     if (tap->dy != dy || (tap->weight[parity] != 0 && tap->dx < dx))
@@ -41,14 +35,13 @@ add_weight (GArray *taps, gint dx, gint dy, gint parity, gdouble weight)
   }
   if (at == taps->len)
     g_array_append_val (taps, fresh);
-  g_array_index (taps, SampleTap, at).weight[parity] += weight;
+  g_array_index (taps, GstClSampleTap, at).weight[parity] += weight;
 }
 
-/* Turns distances in pixels into distances in samples. */
-static GArray *
-sample_taps (const GArray *list, const GstClPass *pass, gdouble scale)
+GArray *
+gst_cl_sample_taps (const GArray *list, const GstClPass *pass, gdouble scale)
 {
-  GArray *taps = g_array_new (FALSE, FALSE, sizeof (SampleTap));
+  GArray *taps = g_array_new (FALSE, FALSE, sizeof (GstClSampleTap));
 
   for (guint i = 0; i < list->len; i++) {
     const GstClTap *tap = GST_CL_TAP (list, i);
@@ -64,11 +57,11 @@ static KernelList
 add_float_taps (
     GstClPlan *plan, const GArray *list, const GstClPass *pass, gdouble scale)
 {
-  g_autoptr (GArray) taps = sample_taps (list, pass, scale);
+  g_autoptr (GArray) taps = gst_cl_sample_taps (list, pass, scale);
   g_autoptr (GArray) packed = g_array_new (FALSE, FALSE, sizeof (KernelTap));
 
   for (guint i = 0; i < taps->len; i++) {
-    const SampleTap *tap = &g_array_index (taps, SampleTap, i);
+    const GstClSampleTap *tap = &g_array_index (taps, GstClSampleTap, i);
     const KernelTap item = {
       { { (gfloat) tap->weight[0], (gfloat) tap->weight[1] } }, tap->dx, tap->dy
     };
@@ -78,7 +71,7 @@ add_float_taps (
   return gst_cl_plan_add_list (plan, packed);
 }
 
-/* Takes the SampleTaps @taps. */
+/* Takes the GstClSampleTaps @taps. */
 static KernelList
 add_whole_taps (GstClPlan *plan, GArray *taps)
 {
@@ -86,7 +79,7 @@ add_whole_taps (GstClPlan *plan, GArray *taps)
       g_array_new (FALSE, FALSE, sizeof (KernelWholeTap));
 
   for (guint i = 0; i < taps->len; i++) {
-    const SampleTap *tap = &g_array_index (taps, SampleTap, i);
+    const GstClSampleTap *tap = &g_array_index (taps, GstClSampleTap, i);
     const KernelWholeTap item = {
       .weight = { { llrint (tap->weight[0]), llrint (tap->weight[1]) } },
       .dx = tap->dx,
@@ -158,6 +151,25 @@ largest_offset (const GstClConvolution *self)
   for (gint i = 0; i < 4; i++)
     largest = MAX (largest, fabs (self->offset[i]));
   return largest;
+}
+
+/* An exact quotient needs no remainder while a float's error is less than its
+ * distance from a half. An even divisor can hit a half, so a quarter of a step
+ * is added. */
+static void
+skip_remainder (const GstClConvolution *self, const GstClPlan *plan,
+    KernelConvolve *convolve)
+{
+  const gdouble divisor = (gdouble) convolve->whole_divisor;
+  const gdouble nudge = convolve->whole_divisor % 2 ? 0 : 0.25 / divisor;
+  const gdouble error = 5 * (gst_cl_layout_top (plan->out) + largest_offset (self)) / FLOAT_INTEGERS;
+
+  if (!self->exact || error >= 0.5 / divisor - nudge)
+    return;
+
+  convolve->exact = FALSE;
+  for (gint i = 0; i < 4; i++)
+    convolve->offset.s[i] = (gfloat) (self->offset[i] + nudge);
 }
 
 /* Whole taps stay whole, because their sums are then exact. */
@@ -237,48 +249,36 @@ launch_box (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   const GstClTaps *taps = self->taps;
   const gdouble area = (taps->reach.left + 1.0 + taps->reach.right) *
       (taps->reach.above + 1.0 + taps->reach.below);
-  const gdouble weight = taps->is_whole ? taps->sum / area : 1;
-  const gdouble scale = weight * area / taps->sum;
-  const gdouble top = gst_cl_layout_top (plan->in);
-  const gdouble largest = weight * area * top;
+  const gdouble scale = area / taps->sum, divisor = self->divisor * scale;
+  const gdouble largest = area * gst_cl_layout_top (plan->in) / divisor;
 
   /* Running sums of floats would carry a NaN, or the rounding error of a huge
    * value, to the end of the frame. */
-  if (GST_CL_LAYOUT_IS_FLOAT (plan->in) || taps->sum < 0 ||
-      largest > (plan->in->bits == 8 ? G_MAXINT32 : G_MAXUINT32) ||
-      (self->exact && self->divisor > FLOAT_INTEGERS) ||
-      (largest / (self->divisor * scale) + largest_offset (self)) *
-              MAX (self->strength, 1) >
-          FLOAT_INTEGERS / 16)
+  if (GST_CL_LAYOUT_IS_FLOAT (plan->in) || divisor < 0 ||
+      (self->exact && (divisor > FLOAT_INTEGERS ||
+          fmod (self->divisor, taps->sum / area) != 0)) ||
+      (largest + largest_offset (self)) * MAX (self->strength, 1) > FLOAT_INTEGERS / 16)
     return FALSE;
 
   KernelSettings settings = scaled_settings (self, scale);
   GstClReach reach = taps->reach;
-  const gint step = MAX (pass->steps[0], pass->steps[1]);
-  GArray *ends = g_array_new (FALSE, FALSE, sizeof (SampleTap));
 
-  /* The prefix sums follow the sparser grid; the denser one needs two. */
-  reach.left++;
-  for (gint parity = 0; parity < 2; parity++) {
-    const gint own = pass->steps[parity];
-
-    for (gint back = step - own; back >= 0; back -= own)
-      add_weight (ends, -reach.left * own - back, 0, parity, -weight);
-    for (gint back = step - own; back >= 0; back -= own)
-      add_weight (ends, reach.right * own - back, 0, parity, weight);
-  }
-  settings.convolve.taps = add_whole_taps (plan, ends);
-  settings.convolve.whole_total = llrint (weight * area);
-  settings.convolve.step = step;
+  skip_remainder (self, plan, &settings.convolve);
+  settings.convolve.whole_total = llrint (area);
+  settings.convolve.box_left = reach.left++;
+  settings.convolve.box_right = reach.right;
+  settings.convolve.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
   gst_cl_plan_add_borders (plan, pass, &reach, self->border);
 
   /* Each strip starts by summing a whole box, so a CPU takes few. */
   const gboolean cpu = plan->device->cpu_shape;
   const gint rows = pass->kernel.y1 - pass->kernel.y0;
   const gint strips = 2 * (gint) plan->device->compute_units;
+  gint tile = fit_lines (pass, cpu ? CPU_BOX_LINE : GPU_BOX_LINE);
+  if (cpu)
+    tile = MIN (tile, MAX (2 * CPU_TILE, 8 * (pass->kernel.left + pass->kernel.right)));
   gst_cl_plan_launch_tiles (plan, "convolve_box", pass, &settings,
-      even_tile (pass, fit_lines (pass, cpu ? CPU_BOX_LINE : GPU_BOX_LINE)),
-      cpu ? (rows + strips - 1) / strips : GPU_BOX_STRIP);
+      even_tile (pass, tile), cpu ? (rows + strips - 1) / strips : GPU_BOX_STRIP);
   return TRUE;
 }
 
@@ -316,13 +316,13 @@ launch_wide (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
     convolve->line_shift = taps->is_whole ? 0 : 30;
     convolve->whole_centre = llrint (taps->centre * scale);
     convolve->row_taps = add_whole_taps (plan,
-        sample_taps (
+        gst_cl_sample_taps (
             taps->column, pass, ldexp (line_scale, convolve->line_shift)));
     convolve->taps = add_whole_taps (
-        plan, sample_taps (taps->row, pass, scale / line_scale));
+        plan, gst_cl_sample_taps (taps->row, pass, scale / line_scale));
   } else {
     convolve->taps =
-        add_whole_taps (plan, sample_taps (taps->all, pass, scale));
+        add_whole_taps (plan, gst_cl_sample_taps (taps->all, pass, scale));
   }
   launch_lines (plan, "convolve_wide", pass, &settings, 1);
 }
@@ -335,10 +335,8 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   KernelSettings settings = scaled_settings (self, scale);
   KernelConvolve *convolve = &settings.convolve;
 
-  /* Dividing by one leaves nothing to round. */
-  convolve->exact &= self->divisor != 1;
-
-  if (is_worth_separating (taps)) {
+  skip_remainder (self, plan, convolve);
+if (is_worth_separating (taps)) {
     convolve->centre = (gfloat) (taps->centre * scale);
     convolve->row_taps = add_row_taps (plan, taps);
     convolve->taps = add_float_taps (plan, taps->row, pass, scale);

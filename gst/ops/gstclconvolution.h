@@ -23,6 +23,17 @@ typedef struct
   gboolean exact;
 } GstClConvolution;
 
+/* A tap at a distance in samples, with weights for even and for odd ones. */
+typedef struct
+{
+  gint dx, dy;
+  gdouble weight[2];
+} GstClSampleTap;
+
+/* The GstClSampleTaps for @scale times the GstClTaps of @list. */
+GArray *gst_cl_sample_taps (const GArray *list, const GstClPass *pass,
+    gdouble scale);
+
 /* Picks the cheapest kernel that keeps the promised accuracy. */
 void gst_cl_convolution_launch (
     const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);

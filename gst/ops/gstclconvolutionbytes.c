@@ -11,13 +11,17 @@
 #define TOP 255
 #define MAX_DENOMINATOR 256
 #define MAX_OFFSET 512
+#define MAX_TAPS (2 * CPU_BYTE_PAIRS)
+/* Two such weights times two bytes fit a short. */
+#define MAX_PAIRED_WEIGHT 64
 
 /* The taps, the identity's share, and an offset for each lane. */
 typedef struct
 {
   guint count;
-  GstClTap taps[CPU_BYTE_TAPS];
+  GstClTap taps[MAX_TAPS];
   gdouble offset[4];
+ gint highest_sum;
 } Terms;
 
 static gboolean
@@ -80,7 +84,8 @@ fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
   if ((positive + negative) * TOP > G_MAXUINT16)
     return 0;
 
-  bytes->lift = (cl_int) (negative * TOP);
+  terms->highest_sum = (gint) ((positive + negative) * TOP);
+ bytes->lift = (cl_int) (negative * TOP);
   for (gint i = 0; i < 4; i++)
     bytes->flat.s[i] =
         bytes->lift + (cl_int) (pass->kernel.zero.s[i] * (positive - negative));
@@ -133,22 +138,31 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   if (!denominator)
     return FALSE;
 
-  bytes->whole = find_multiplier (denominator, bytes);
+  gboolean fits_unsigned = find_multiplier (denominator, bytes);
+ gboolean fits_signed = fits_unsigned && !self->absolute;
+
   for (gint i = 0; i < 4; i++) {
     const gboolean neutral = is_neutral (pass, i);
-    const gint add = (gint) rint (terms->offset[i] * denominator) +
-        denominator / 2 - (self->absolute || neutral ? 0 : bytes->flat.s[i]);
+    /* Neutral lanes have no taps on a CPU, and stay at the lift. */
+    const gint base = neutral ? bytes->lift : bytes->flat.s[i];
+    const gint add = (gint) rint (terms->offset[i] * denominator) + denominator / 2 - (self->absolute ? 0 : base);
 
+
+    bytes->flat.s[i] = base;
     bytes->add.s[i] = add;
-    bytes->low.s[i] = neutral ? 0 : MAX (-add, 0);
-    bytes->high.s[i] = neutral ? 0 : MIN (TOP * denominator - add, G_MAXUINT16);
-    /* Otherwise the clamp would need more than 16 bits. */
-    bytes->whole &= bytes->low.s[i] <= bytes->high.s[i];
+    bytes->low.s[i] = MAX (-add, 0);
+    bytes->high.s[i] = MIN (TOP * denominator - add, G_MAXUINT16);
+    fits_unsigned &= bytes->low.s[i] <= bytes->high.s[i];
+    fits_signed &= add >= G_MININT16 && add + terms->highest_sum <= G_MAXINT16;
 
     /* A quarter of a step sends halves up and moves nothing else. */
     bytes->gain.s[i] = neutral ? 0 : 1.0f / (gfloat) denominator;
     bytes->offset.s[i] = (gfloat) (terms->offset[i] + 0.25 / denominator);
   }
+  if (fits_signed)
+    bytes->ending = ENDING_SIGNED;
+  else if (fits_unsigned)
+    bytes->ending = ENDING_UNSIGNED;
   return TRUE;
 }
 
@@ -178,23 +192,44 @@ fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   return TRUE;
 }
 
-static void
-launch_on_cpu (const Terms *terms, GstClPlan *plan, const GstClPass *pass,
+/* Splits weights that are too large for one step. Returns the new @count. */
+static guint
+add_to_pairs (GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *pass)
+{
+  for (; tap.weight[0] != 0 || tap.weight[1] != 0; count++) {
+    g_array_set_size (pairs, count / 2 + 1);
+
+    KernelTapPair *pair = &g_array_index (pairs, KernelTapPair, count / 2);
+    pair->dx[count % 2] = tap.dx;
+    pair->dy[count % 2] = tap.dy;
+    for (gint parity = 0; parity < 2; parity++) {
+      const gdouble part = CLAMP (tap.weight[parity], -MAX_PAIRED_WEIGHT, MAX_PAIRED_WEIGHT);
+
+      tap.weight[parity] -= part;
+      for (gint lane = parity; lane < 4; lane += 2)
+        pair->weights.s[2 * lane + count % 2] = (cl_char) (is_neutral (pass, lane) ? 0 : part);
+    }
+  }
+  return count;
+}
+
+static gboolean
+launch_on_cpu (const GstClConvolution *self, const Terms *terms, GstClPlan *plan, GstClPass *pass,
     KernelSettings *settings)
 {
-  g_autoptr (GArray) taps = g_array_new (FALSE, FALSE, sizeof (KernelWholeTap));
+  g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (GstClTap));
+  g_autoptr (GArray) taps = gst_cl_sample_taps (g_array_append_vals (list, terms->taps, terms->count), pass, 1);
+  g_autoptr (GArray) pairs = g_array_new (FALSE, TRUE, sizeof (KernelTapPair));
 
-  for (guint i = 0; i < terms->count; i++) {
-    const GstClTap *tap = &terms->taps[i];
-    const KernelWholeTap item = {
-      .weight = { { (cl_long) tap->weight } }, .dx = tap->dx, .dy = tap->dy
-    };
+  for (guint i = 0, count = 0; i < taps->len; i++)
+    count = add_to_pairs (pairs, count, g_array_index (taps, GstClSampleTap, i), pass);
+  if (pairs->len > CPU_BYTE_PAIRS)
+    return FALSE;
 
-    g_array_append_val (taps, item);
-  }
-  settings->bytes.taps = gst_cl_plan_add_list (plan, taps);
-  settings->bytes.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
+  settings->bytes.pairs = gst_cl_plan_add_list (plan, pairs);
+  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   gst_cl_plan_launch (plan, "convolve_bytes", pass, settings, 0, 0);
+  return TRUE;
 }
 
 static gint
@@ -257,18 +292,18 @@ gst_cl_convolution_launch_bytes (
   Terms terms;
 
   if (!gst_cl_plan_is_bytewise (plan, pass) || !taps ||
-      taps->len >= CPU_BYTE_TAPS ||
+      taps->len >= MAX_TAPS ||
       !(plan->device->cpu_shape || suits_gpu (self, plan, pass)))
     return FALSE;
   if (!fit_fraction (self, pass, &terms, &settings.bytes) &&
       (self->exact || !fit_taps (self, pass, &terms, &settings.bytes)))
     return FALSE;
 
-  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   if (plan->device->cpu_shape)
-    launch_on_cpu (&terms, plan, pass, &settings);
-  else
-    launch_on_gpu (self, &terms, plan, pass, &settings);
+    return launch_on_cpu (self, &terms, plan, pass, &settings);
+
+  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
+  launch_on_gpu (self, &terms, plan, pass, &settings);
   return TRUE;
 }
 

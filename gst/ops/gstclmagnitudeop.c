@@ -35,7 +35,8 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   };
   const gdouble mantissa = frexp (scale, &kernel.exponent);
 
-  kernel.mantissa = (gfloat) mantissa;
+  kernel.scale = (gfloat) settings->scale;
+ kernel.mantissa = (gfloat) mantissa;
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
   memcpy (&kernel.double_offset, &settings->offset, sizeof (gdouble));
