@@ -31,6 +31,9 @@
 #define CPU_BOX_LINE 16384
 #define GPU_BOX_LINE 3072
 
+/* Rows that share a GPU work-item's setting-up, in the plain kernels. */
+#define GPU_STRIP 2
+
 /* Rows that the separable kernel makes at once from integer samples. */
 #define SEPARABLE_ROWS 4
 
@@ -40,6 +43,10 @@
 #define GPU_BYTE_SIDE 5
 #define CPU_BYTES 128
 #define CPU_BYTE_PAIRS 64
+
+/* The CPU's smoothing kernel: its longest row, and its sums' steps a code. */
+#define SMOOTH_ROW 32768
+#define SMOOTH_UNIT 128
 
 /* In KernelPass.dst_lanes: the lane is not written. */
 #define LANE_DROPPED 15
@@ -86,6 +93,8 @@ typedef struct
   cl_int x0, x1, y0, y1; /* source samples and rows; the ends are excluded */
   cl_int strip;          /* rows of a work-group */
   cl_int tile;           /* samples of a work-group, in kernels with lines */
+
+  cl_uint zero_bytes; /* @zero, for the 8-bit kernels */
 
   cl_int rows;
   cl_int inner; /* samples at the start of a row that are all picture */
@@ -192,7 +201,12 @@ typedef struct
   cl_int ending, multiplier, shift;
   cl_int lift, absolute;
   KernelList pairs; /* CPU */
-  cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE]; /* GPU */
+  /* The CPU's smoothing kernel: KernelWholeTaps in 65536ths, each for the two
+   * samples at its distance. */
+  KernelList down, across;
+  /* GPU: the matrix, and whether any tap lies outside its inner diamond. */
+  cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE];
+  cl_int has_corners;
 } KernelBytes;
 
 /* out = mapping (|z|) * scale + offset */

@@ -48,10 +48,12 @@ sum_across (const KernelConvolve *s, const LINE_SPACE uint *prefix, int step)
 {
   const LINE_SPACE uint *last = prefix + s->box_right * step;
   const LINE_SPACE uint *before = prefix - (s->box_left + 1) * step;
-  vuint sum = LOAD (LINE_SPACE, uint, N, last) - LOAD (LINE_SPACE, uint, N, before);
+  vuint sum =
+      LOAD (LINE_SPACE, uint, N, last) - LOAD (LINE_SPACE, uint, N, before);
 
   if (step < AT_LEAST (s->step.x, s->step.y))
-    sum += LOAD (LINE_SPACE, uint, N, last - step) - LOAD (LINE_SPACE, uint, N, before - step);
+    sum += LOAD (LINE_SPACE, uint, N, last - step) -
+        LOAD (LINE_SPACE, uint, N, before - step);
   return sum;
 }
 
@@ -126,10 +128,10 @@ KERNEL (convolve_box)
 
   FOR_EACH_ROW (&frame, y) {
     slide_columns (&frame, origin, tile.line_length, y, columns, line);
-SYNC_LINES ();
+    SYNC_LINES ();
 
-    const LINE_SPACE uint *prefix =
-        prefix_sums (line, line + BOX_STRIDE, tile.line_length, AT_LEAST (s.step.x, s.step.y));
+    const LINE_SPACE uint *prefix = prefix_sums (line, line + BOX_STRIDE,
+        tile.line_length, AT_LEAST (s.step.x, s.step.y));
     GROUP_LOOP (x, tile.start, tile.end)
       store_box (&frame, &s, x, y, prefix + x - origin);
     SYNC_LINES ();

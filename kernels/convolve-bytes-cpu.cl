@@ -24,6 +24,13 @@ typedef struct
 
 #define LANE_WORDS(v) CONVERT (ushort, REPEAT4 (v))
 
+INLINE Levels
+lane_levels (const KernelBytes *s)
+{
+  return (Levels){ LANE_WORDS (s->flat), LANE_WORDS (s->low),
+    LANE_WORDS (s->high), LANE_WORDS (s->add) };
+}
+
 INLINE void
 find_row_taps (const Frame *f, const KernelBytes *s, int y, RowTaps *found)
 {
@@ -64,7 +71,8 @@ end_in_floats (const KernelBytes *s, ushort16 sum, ushort16 in)
 
   UNROLL
   for (int odd = 0; odd < 2; odd++) {
-#define HALF(words) as_int8 (odd ? as_uint8 (words) >> 16 : as_uint8 (words) & 0xffff)
+#define HALF(words) \
+  as_int8 (odd ? as_uint8 (words) >> 16 : as_uint8 (words) & 0xffff)
 #define LANES(v) (odd ? (v).ywywywyw : (v).xzxzxzxz)
     int8 about_zero = HALF (sum) - LANES (s->flat);
 
@@ -81,7 +89,8 @@ end_in_floats (const KernelBytes *s, ushort16 sum, ushort16 in)
 
 /* The result may be out of range; narrow() saturates it. */
 INLINE ushort16
-end_sums (const KernelBytes *s, int ending, const Levels *levels, ushort16 sum, ushort16 in)
+end_sums (const KernelBytes *s, int ending, const Levels *levels, ushort16 sum,
+    ushort16 in)
 {
   if (ending == ENDING_FLOATS)
     return as_ushort16 (end_in_floats (s, sum, in));
@@ -100,12 +109,28 @@ end_sums (const KernelBytes *s, int ending, const Levels *levels, ushort16 sum, 
 }
 
 INLINE Block
-end_block (const KernelBytes *s, int ending, const Levels *levels, Words sums, Block in)
+end_block (const KernelBytes *s, int ending, const Levels *levels, Words sums,
+    Block in)
 {
   const Words own = widen (in);
 
   return narrow ((Words){ end_sums (s, ending, levels, sums.low, own.low),
       end_sums (s, ending, levels, sums.high, own.high) });
+}
+
+INLINE void
+store_run (const Frame *f, const KernelBytes *s, int ending,
+    const Levels *levels, const Block *masks, int x, int y,
+    const Words sums[BLOCKS])
+{
+  UNROLL
+  for (int b = 0; b < BLOCKS; b++) {
+    const Block in = load_block (src_row (f, y) + x + b * BLOCK);
+
+    store_block (dst_row (f, y) + x + b * BLOCK,
+        blend (in, end_block (s, ending, levels, sums[b], in),
+            block_mask (masks, x, b)));
+  }
 }
 
 /* Samples @x0 to @x1, within EDGE_RUN of a multiple of four, one at a time and
@@ -116,7 +141,7 @@ filter_edge (const Frame *f, const KernelBytes *s, const Levels *levels,
 {
   const __global KernelTapPair *pairs = LIST (KernelTapPair, f, s->pairs);
   const int start = x0 & ~3;
-  const uchar4 black = CONVERT_TO (uchar4, f->pass.zero);
+
   union
   {
     Block block;
@@ -137,10 +162,13 @@ filter_edge (const Frame *f, const KernelBytes *s, const Levels *levels,
       UNROLL
       for (int i = 0; i < 2; i++) {
         const int dx = pairs[p].dx[i];
-        const int at = (uint) (x + dx) < (uint) f->pass.inner ? x + dx : *border_columns (f, x + dx);
+        const int at = (uint) (x + dx) < (uint) f->pass.inner
+            ? x + dx
+            : *border_columns (f, x + dx);
 
         sum += ((const char *) &taps->weights[p])[2 * (x & 3) + i] *
-            (at < 0 ? as_uint (black) >> (x & 3) * 8 & 255 : taps->at[p][i][at - dx]);
+            (at < 0 ? f->pass.zero_bytes >> (x & 3) * 8 & 255
+                    : taps->at[p][i][at - dx]);
       }
     }
     sums.lanes[x - start] += sum;
@@ -156,11 +184,10 @@ filter_edge (const Frame *f, const KernelBytes *s, const Levels *levels,
 }
 
 INLINE void
-filter_interior (const Frame *f, const KernelBytes *s, int ending, const Levels *levels,
-    const RowTaps *taps, const Block *masks, int start, int end, int y)
+filter_interior (const Frame *f, const KernelBytes *s, int ending,
+    const Levels *levels, const RowTaps *taps, const Block *masks, int start,
+    int end, int y)
 {
-  const __global uchar *from = src_row (f, y);
-  __global uchar *to = dst_row (f, y);
 
   FOR_EACH_BYTE_RUN (x, start, end) {
     Words sums[BLOCKS];
@@ -172,21 +199,16 @@ filter_interior (const Frame *f, const KernelBytes *s, int ending, const Levels 
     for (int p = 0; p < s->pairs.count; p++) {
       UNROLL
       for (int b = 0; b < BLOCKS; b++) {
-        const Words terms = weigh_pair (load_block (taps->at[p][0] + x + b * BLOCK),
-            load_block (taps->at[p][1] + x + b * BLOCK), taps->weights[p]);
+        const Words terms =
+            weigh_pair (load_block (taps->at[p][0] + x + b * BLOCK),
+                load_block (taps->at[p][1] + x + b * BLOCK), taps->weights[p]);
 
         sums[b].low += terms.low;
         sums[b].high += terms.high;
       }
     }
 
-    UNROLL
-    for (int b = 0; b < BLOCKS; b++) {
-      const Block in = load_block (from + x + b * BLOCK);
-
-      store_block (to + x + b * BLOCK,
-          blend (in, end_block (s, ending, levels, sums[b], in), block_mask (masks, x, b)));
-    }
+    store_run (f, s, ending, levels, masks, x, y, sums);
   }
 }
 
@@ -194,8 +216,7 @@ KERNEL (convolve_bytes)
 {
   const Frame frame = THIS_FRAME;
   const KernelBytes s = settings.bytes;
-  const Levels levels = { LANE_WORDS (s.flat), LANE_WORDS (s.low),
-    LANE_WORDS (s.high), LANE_WORDS (s.add) };
+  const Levels levels = lane_levels (&s);
   Block masks[N_BLOCK_MASKS];
   RowTaps taps;
 
@@ -209,12 +230,15 @@ KERNEL (convolve_bytes)
     find_row_taps (&frame, &s, y, &taps);
     /* The commonest ending gets a loop of its own. */
     if (s.ending == ENDING_SIGNED)
-      filter_interior (&frame, &s, ENDING_SIGNED, &levels, &taps, masks, start, end, y);
+      filter_interior (
+          &frame, &s, ENDING_SIGNED, &levels, &taps, masks, start, end, y);
     else
-      filter_interior (&frame, &s, s.ending, &levels, &taps, masks, start, end, y);
+      filter_interior (
+          &frame, &s, s.ending, &levels, &taps, masks, start, end, y);
 
     for (int x = pass.x0 == start ? end : pass.x0; x < pass.x1;) {
-      const int stop = AT_MOST ((x & ~3) + EDGE_RUN, x < start ? start : pass.x1);
+      const int stop =
+          AT_MOST ((x & ~3) + EDGE_RUN, x < start ? start : pass.x1);
 
       filter_edge (&frame, &s, &levels, &taps, x, stop, y);
       x = stop == start ? end : stop;

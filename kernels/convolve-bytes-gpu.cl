@@ -15,7 +15,7 @@ typedef uint WindowRow[HALO + WORDS + HALO];
 
 /* Bytes @at and @at + 2 of a row, in the two halves of a word. */
 INLINE uint
-byte_pair (const WindowRow row, int at)
+byte_pair (const __private uint *row, int at)
 {
   const uchar4 low = as_uchar4 (row[at / 4]);
   const uchar4 high = as_uchar4 (row[(at + 2) / 4]);
@@ -32,32 +32,49 @@ byte_pair (const WindowRow row, int at)
   }
 }
 
-/* Replaces word @word of each row, which lies at @x outside the picture. */
+#define HALO_BYTES (4 * HALO)
+
+/* The words beyond both ends of a group's rows. */
+typedef uint Borders[WINDOW_ROWS][2][HALO];
+
+/* The whole group fetches them, a byte each, which spares the work-items at
+ * the ends a long detour. */
 INLINE void
-patch_halo (const Frame *f, WindowRow *window, const int *rows, int count,
-    int word, int x, uint black)
+fetch_borders (
+    const Frame *f, int top, int count, uint black, __local uchar *borders)
 {
-  const __global int *columns = border_columns (f, x);
+  for (int i = get_local_id (0); i < count * 2 * HALO_BYTES; i += GROUP) {
+    const int at = i % (2 * HALO_BYTES) - HALO_BYTES;
+    const int row = border_row (f, top + i / (2 * HALO_BYTES));
+    const int column = *border_columns (f, at < 0 ? at : f->pass.inner + at);
 
-  UNROLL
-  for (int r = 0; r < count; r++) {
-    const __global uchar *row = src_row (f, AT_LEAST (rows[r], 0));
-    uint bytes = 0;
-
-    UNROLL
-    for (int i = 0; i < 4; i++)
-      bytes |= (uint) row[AT_LEAST (columns[i], 0)] << 8 * i;
-    window[r][word] = f->pass.border == BORDER_CONSTANT ? black : bytes;
+    borders[i] =
+        (row | column) < 0 ? black >> 8 * (at & 3) : src_row (f, row)[column];
   }
 }
 
-/* All loads come before any branch, so that they are in flight together. */
 INLINE void
-load_byte_window (const Frame *f, int x, int y, int radius, WindowRow *window)
+load_halo (const __global uint *at, int words, uint *to)
+{
+  if (words == 2) {
+    const uint2 both = *(const __global uint2 *) at;
+
+    to[0] = both.x;
+    to[1] = both.y;
+  } else {
+    to[0] = *at;
+  }
+}
+
+/* All loads come before any use, so that they are in flight together. */
+INLINE void
+load_byte_window (const Frame *f, int x, int y, int radius,
+    __local Borders *borders, __private WindowRow *window)
 {
   const int count = GPU_BYTE_ROWS + 2 * radius, halo = HALO_WORDS (radius);
   const bool first = x == 0, last = x + GPU_BYTES == f->pass.inner;
   const bool inside = y >= radius && y - radius + count <= f->pass.rows;
+  const uint black = f->pass.zero_bytes;
   int rows[WINDOW_ROWS];
 
   UNROLL
@@ -73,38 +90,41 @@ load_byte_window (const Frame *f, int x, int y, int radius, WindowRow *window)
   for (int r = 0; r < count; r++) {
     const __global uint *at =
         (const __global uint *) (src_row (f, AT_LEAST (rows[r], 0)) + x);
-    const __global uint *before = first ? at : at - halo;
-    const __global uint *after = last ? at : at + WORDS;
     const uint4 own = *(const __global uint4 *) at;
 
     window[r][HALO] = own.x;
     window[r][HALO + 1] = own.y;
     window[r][HALO + 2] = own.z;
     window[r][HALO + 3] = own.w;
+    if (!first)
+      load_halo (at - halo, halo, window[r] + HALO - halo);
+    if (!last)
+      load_halo (at + WORDS, halo, window[r] + HALO + WORDS);
+  }
+
+  if (get_group_id (0) == 0 || get_group_id (0) == get_num_groups (0) - 1)
+    fetch_borders (f, y - radius, count, black, (__local uchar *) borders);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (first || last) {
     UNROLL
-    for (int i = 0; i < halo; i++) {
-      window[r][HALO - halo + i] = before[i];
-      window[r][HALO + WORDS + i] = after[i];
+    for (int r = 0; r < count; r++) {
+      UNROLL
+      for (int i = 0; i < halo; i++) {
+        if (first)
+          window[r][HALO - 1 - i] = (*borders)[r][0][HALO - 1 - i];
+        if (last)
+          window[r][HALO + WORDS + i] = (*borders)[r][1][i];
+      }
     }
   }
-
-  if (inside && !first && !last)
-    return;
-
-  const uint black = as_uint (convert_uchar4 (f->pass.zero));
-  UNROLL
-  for (int i = 0; i < halo; i++) {
-    if (first)
-      patch_halo (f, window, rows, count, HALO - 1 - i, -4 - 4 * i, black);
-    if (last)
-      patch_halo (f, window, rows, count, HALO + WORDS + i,
-          x + GPU_BYTES + 4 * i, black);
-  }
-  UNROLL
-  for (int r = 0; r < count; r++) {
+  if (!inside && f->pass.border == BORDER_CONSTANT) {
     UNROLL
-    for (int i = HALO - halo; i < HALO + WORDS + halo; i++)
-      window[r][i] = rows[r] < 0 ? black : window[r][i];
+    for (int r = 0; r < count; r++) {
+      UNROLL
+      for (int i = HALO - halo; i < HALO + WORDS + halo; i++)
+        window[r][i] = rows[r] < 0 ? black : window[r][i];
+    }
   }
 }
 
@@ -126,7 +146,8 @@ end_word (const KernelBytes *s, uint even, uint odd, uint in, bool plain)
     const uint4 own = (uint4) in >> (uint4) (0, 8, 16, 24) & 255;
 
     about_zero = s->absolute ? fabs (about_zero) : about_zero;
-    base = mad (as_float4 (own | MAGIC_BITS) - MAGIC, s->keep / 255, base);
+    base = mad (
+        as_float4 (own | MAGIC_BITS) - MAGIC, s->keep * (1.0f / 255), base);
   }
 
   /* Clamping to [0, 1] is free on most GPUs. */
@@ -136,42 +157,54 @@ end_word (const KernelBytes *s, uint even, uint odd, uint in, bool plain)
   return as_uint ((uchar4) (codes.x, codes.y, codes.z, codes.w));
 }
 
+/* Adds the taps that are @nearest to @farthest steps from the centre, counted
+ * across plus down. */
 INLINE void
-filter_bytes (const Frame *f, const KernelBytes *s, int radius, bool plain)
+add_ring (const KernelBytes *s, const __private WindowRow *window, int radius,
+    int nearest, int farthest, uint *even, uint *odd)
 {
-  const int x = get_global_id (0) * GPU_BYTES, y = strip_start (f);
-  const int margin = GPU_BYTE_SIDE / 2 - radius;
-  WindowRow window[WINDOW_ROWS];
+  UNROLL
+  for (int j = -radius; j <= radius; j++) {
+    UNROLL
+    for (int i = -radius; i <= radius; i++) {
+      const int steps = (i < 0 ? -i : i) + (j < 0 ? -j : j);
+      const uint weight = s->weights[(GPU_BYTE_SIDE / 2 + j) * GPU_BYTE_SIDE +
+          GPU_BYTE_SIDE / 2 + i];
 
-  if (x >= f->pass.x1 || y >= f->pass.y1)
-    return;
+      UNROLL
+      for (int word = 0; word < WORDS; word++) {
+        const int at = 4 * (HALO + word);
 
-  load_byte_window (f, x, y, radius, window);
+        if (steps >= nearest && steps <= farthest) {
+          even[word] += weight * byte_pair (window[j], at + i * EVEN_STEP);
+          odd[word] += weight * byte_pair (window[j], at + 1 + i * ODD_STEP);
+        }
+      }
+    }
+  }
+}
+
+INLINE void
+filter_window (const Frame *f, const KernelBytes *s,
+    const __private WindowRow *window, int x, int y, int radius, bool plain)
+{
   const uint4 mask = byte_mask (f->pass.selected, x);
-
   UNROLL
   for (int r = 0; r < GPU_BYTE_ROWS; r++) {
-    uint in[WORDS], out[WORDS];
+    uint even[WORDS], odd[WORDS], in[WORDS], out[WORDS];
+
+    /* A negative tap borrows from the upper half, which the lift repays. */
+    UNROLL
+    for (int word = 0; word < WORDS; word++)
+      even[word] = odd[word] = s->lift * 0x10001u;
+    add_ring (s, window + r + radius, radius, 0, 2, even, odd);
+    if (radius > 1 && s->has_corners)
+      add_ring (s, window + r + radius, radius, 3, 4, even, odd);
 
     UNROLL
     for (int word = 0; word < WORDS; word++) {
-      const int at = 4 * (HALO + word);
-      /* A negative tap borrows from the upper half, which the lift repays. */
-      uint even = s->lift * 0x10001u, odd = even;
-
-      UNROLL
-      for (int j = 0; j <= 2 * radius; j++) {
-        UNROLL
-        for (int i = -radius; i <= radius; i++) {
-          const uint weight =
-              s->weights[(margin + j) * GPU_BYTE_SIDE + GPU_BYTE_SIDE / 2 + i];
-
-          even += weight * byte_pair (window[r + j], at + i * EVEN_STEP);
-          odd += weight * byte_pair (window[r + j], at + 1 + i * ODD_STEP);
-        }
-      }
       in[word] = window[r + radius][HALO + word];
-      out[word] = end_word (s, even, odd, in[word], plain);
+      out[word] = end_word (s, even[word], odd[word], in[word], plain);
     }
 
     if (y + r < f->pass.y1)
@@ -181,13 +214,35 @@ filter_bytes (const Frame *f, const KernelBytes *s, int radius, bool plain)
   }
 }
 
+/* The loop runs once, or never for an empty pass. PoCL miscompiles the early
+ * returns that would be plainer, because of the barrier between them. */
+INLINE void
+filter_bytes (const Frame *f, const KernelBytes *s, __local Borders *borders,
+    int radius, bool plain)
+{
+  const int x = get_global_id (0) * GPU_BYTES;
+
+  NO_UNROLL
+  for (int y = strip_start (f); y < strip_end (f); y += GPU_BYTE_ROWS) {
+    WindowRow window[WINDOW_ROWS];
+
+    /* Work-items past the end of the row help to fetch the borders. */
+    load_byte_window (
+        f, AT_MOST (x, f->pass.x1 - GPU_BYTES), y, radius, borders, window);
+    if (x < f->pass.x1)
+      filter_window (f, s, window, x, y, radius, plain);
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+}
+
 #define BYTES_KERNEL(name, radius, plain) \
   KERNEL (PASTE (PASTE (name, EVEN_STEP), ODD_STEP)) \
   { \
+    __local Borders borders; \
     const Frame frame = THIS_FRAME; \
     const KernelBytes s = settings.bytes; \
 \
-    filter_bytes (&frame, &s, radius, plain); \
+    filter_bytes (&frame, &s, &borders, radius, plain); \
   }
 
 /* The plain ones take no absolute value and keep none of the input. */

@@ -8,6 +8,17 @@
 #define ROWS (SRC_IS_FLOAT ? 1 : SEPARABLE_ROWS)
 #define ROW_LINE (LINE * SEPARABLE_ROWS / ROWS)
 
+/* Float output shows the rounding errors of a long run of equal terms, so
+ * float input is summed in short runs. */
+INLINE void
+close_run (int tap, vfloat sums[ROWS], vfloat *closed)
+{
+  if (SRC_IS_FLOAT && tap % 16 == 15) {
+    *closed += sums[0];
+    sums[0] = 0.0f;
+  }
+}
+
 INLINE void
 add_row (vfloat sums[ROWS], float4 weight, vsrc in)
 {
@@ -23,7 +34,7 @@ sum_columns (const Frame *f, const KernelConvolve *s, int x, int y,
     LINE_SPACE vfloat *line)
 {
   const __global KernelRowTap *taps = LIST (KernelRowTap, f, s->row_taps);
-  vfloat sums[ROWS];
+  vfloat sums[ROWS], closed = 0.0f;
 
   UNROLL
   for (int row = 0; row < ROWS; row++)
@@ -31,14 +42,20 @@ sum_columns (const Frame *f, const KernelConvolve *s, int x, int y,
 
   if (x >= 0 && x + N <= f->pass.inner && y >= f->pass.above &&
       y + ROWS + f->pass.below <= f->pass.rows) {
-    for (int t = 0; t < s->row_taps.count; t++)
+    for (int t = 0; t < s->row_taps.count; t++) {
       add_row (
           sums, taps[t].weight, load_at (f, src_row (f, y + taps[t].dy) + x));
+      close_run (t, sums, &closed);
+    }
   } else {
-    for (int t = 0; t < s->row_taps.count; t++)
+    for (int t = 0; t < s->row_taps.count; t++) {
       add_row (sums, taps[t].weight, load_bordered (f, x, y + taps[t].dy));
+      close_run (t, sums, &closed);
+    }
   }
 
+  if (SRC_IS_FLOAT)
+    sums[0] += closed;
   UNROLL
   for (int row = 0; row < ROWS; row++)
     line[row * (ROW_LINE / N)] = sums[row];
@@ -49,7 +66,7 @@ sum_rows (const Frame *f, const KernelConvolve *s, int x, int y,
     const LINE_SPACE float *line)
 {
   const __global KernelTap *taps = LIST (KernelTap, f, s->taps);
-  vfloat sums[ROWS];
+  vfloat sums[ROWS], closed = 0.0f;
 
   UNROLL
   for (int row = 0; row < ROWS; row++)
@@ -63,8 +80,11 @@ sum_rows (const Frame *f, const KernelConvolve *s, int x, int y,
       sums[row] = multiply_add (REPEAT2 (tap.weight),
           LOAD (LINE_SPACE, float, N, line + row * ROW_LINE + tap.dx),
           sums[row]);
+    close_run (t, sums, &closed);
   }
 
+  if (SRC_IS_FLOAT)
+    sums[0] += closed;
   UNROLL
   for (int row = 0; row < ROWS; row++) {
     if (y + row < strip_end (f))

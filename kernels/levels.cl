@@ -10,7 +10,7 @@ KERNEL (levels)
 
   FOR_EACH_VECTOR (&frame, x, y) {
     const vsrc in = load_own (&frame, x, y);
- vfloat out = TO_FLOAT (in);
+    vfloat out = TO_FLOAT (in);
 
     if (s.mapped) {
       out = out - REPEAT4 (s.origin) - REPEAT4 (s.origin_residue);
@@ -23,65 +23,106 @@ KERNEL (levels)
 
 #if BYTES_TO_BYTES
 
-INLINE uchar16
-repeat_bytes (float4 codes)
-{
-  return as_uchar16 ((uint4) as_uint (convert_uchar4 (codes)));
-}
+/* clamp_bytes() is levels() without the mapping, at the speed of a copy. */
 
 INLINE void
-clamp_sixteen (
-    const __global uchar *from, __global uchar *to, uchar16 low, uchar16 high)
+clamp_singly (const Frame *f, uchar4 low, uchar4 high, int x, int length, int y)
 {
-  uchar16 bytes = LOAD (__global, uchar, 16, from);
+  const int end = AT_MOST (x + length, f->pass.x1);
 
-  bytes = AT_LEAST (bytes, low);
-  bytes = AT_MOST (bytes, high);
-  STORE (__global, uchar, 16, to, bytes);
+  NO_UNROLL
+  for (int at = AT_LEAST (x, f->pass.x0); at < end; at++) {
+    const uchar in = src_row (f, y)[at];
+    const uchar bottom = as_uint (low) >> at % 4 * 8;
+    const uchar top = as_uint (high) >> at % 4 * 8;
+    const uchar raised = AT_LEAST (in, bottom);
+
+    dst_row (f, y)[at] =
+        f->pass.selected >> (uint) at % 12 & 1 ? AT_MOST (raised, top) : in;
+  }
 }
 
-/* A work-item's bytes: on a CPU, a multiple of every period. */
-#define CLAMP_RUN (CPU_SHAPE ? 96 : GPU_BYTES)
+#if CPU_SHAPE
 
-/* levels() without the mapping, at the speed of a copy. */
+/* A multiple of every period, so that the bounds stay in registers. */
+#define CLAMP_RUN 96
+
 KERNEL (clamp_bytes)
 {
   const Frame frame = THIS_FRAME;
-  const int start = first_vector (&frame) + get_global_id (0) * CLAMP_RUN;
-  const uchar16 lowest = repeat_bytes (settings.levels.low);
-  const uchar16 highest = repeat_bytes (settings.levels.high);
-  uchar16 low[CLAMP_RUN / 16], high[CLAMP_RUN / 16];
+  const uchar4 low = convert_uchar4 (settings.levels.low);
+  const uchar4 high = convert_uchar4 (settings.levels.high);
+  uchar16 lows[3], highs[3];
 
   UNROLL
-  for (int i = 0; i < CLAMP_RUN / 16; i++) {
-    const uchar16 mask = as_uchar16 (byte_mask (pass.selected, start + 16 * i));
-    low[i] = lowest & mask;
-    high[i] = highest | ~mask;
+  for (int i = 0; i < 3; i++) {
+    const uchar16 mask =
+        as_uchar16 (byte_mask (pass.selected, first_vector (&frame) + 16 * i));
+
+    lows[i] = REPEAT4 (low) & mask;
+    highs[i] = REPEAT4 (high) | ~mask;
   }
 
   FOR_EACH_ROW (&frame, y) {
-    const __global uchar *from = src_row (&frame, y);
-    __global uchar *to = dst_row (&frame, y);
-
     FOR_EACH_RUN (&frame, x, CLAMP_RUN) {
-      if (is_whole_run (&frame, x, CLAMP_RUN)) {
-        UNROLL
-        for (int i = 0; i < CLAMP_RUN / 16; i++)
-          clamp_sixteen (from + x + 16 * i, to + x + 16 * i, low[i], high[i]);
+      if (!is_whole_run (&frame, x, CLAMP_RUN)) {
+        clamp_singly (&frame, low, high, x, CLAMP_RUN, y);
         continue;
       }
-      const int end = AT_MOST (x + CLAMP_RUN, pass.x1);
-      NO_UNROLL
-      for (int at = AT_LEAST (x, pass.x0); at < end; at++) {
-        const bool selected = pass.selected >> (uint) at % 12 & 1;
-        const uchar bottom = as_uint4 (lowest).x >> at % 4 * 8;
-        const uchar top = as_uint4 (highest).x >> at % 4 * 8;
-        const uchar raised = AT_LEAST (from[at], bottom);
+      UNROLL
+      for (int i = 0; i < CLAMP_RUN / 16; i++) {
+        const uchar16 in =
+            LOAD (__global, uchar, 16, src_row (&frame, y) + x + 16 * i);
+        const uchar16 raised = AT_LEAST (in, lows[i % 3]);
 
-        to[at] = selected ? AT_MOST (raised, top) : from[at];
+        STORE (__global, uchar, 16, dst_row (&frame, y) + x + 16 * i,
+            AT_MOST (raised, highs[i % 3]));
       }
     }
   }
 }
+
+#else
+
+INLINE uint4
+clamp_lane (uint4 words, int lane, uint low, uint high)
+{
+  return min (max (words >> 8 * lane & 255, low), high) << 8 * lane;
+}
+
+/* One load a work-item is too few to keep a GPU's memory busy. */
+KERNEL (clamp_bytes)
+{
+  const Frame frame = THIS_FRAME;
+  const uchar4 low = convert_uchar4 (settings.levels.low);
+  const uchar4 high = convert_uchar4 (settings.levels.high);
+  const int x = first_vector (&frame) + get_global_id (0) * GPU_BYTES;
+  const int top = strip_start (&frame);
+  const long places =
+      pass.src_offset | pass.src_stride | pass.dst_offset | pass.dst_stride | x;
+
+  if (places % GPU_BYTES != 0 || !is_whole_run (&frame, x, GPU_BYTES) ||
+      top + GPU_BYTE_ROWS > pass.y1) {
+    FOR_EACH_ROW (&frame, y)
+      clamp_singly (&frame, low, high, x, GPU_BYTES, y);
+    return;
+  }
+
+  uint4 in[GPU_BYTE_ROWS];
+  UNROLL
+  for (int r = 0; r < GPU_BYTE_ROWS; r++)
+    in[r] = *(const __global uint4 *) (src_row (&frame, top + r) + x);
+
+  UNROLL
+  for (int r = 0; r < GPU_BYTE_ROWS; r++)
+    *(__global uint4 *) (dst_row (&frame, top + r) + x) = bitselect (in[r],
+        clamp_lane (in[r], 0, low.x, high.x) |
+            clamp_lane (in[r], 1, low.y, high.y) |
+            clamp_lane (in[r], 2, low.z, high.z) |
+            clamp_lane (in[r], 3, low.w, high.w),
+        byte_mask (pass.selected, x));
+}
+
+#endif
 
 #endif

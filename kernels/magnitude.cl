@@ -48,17 +48,16 @@ scale_by (vfloat value, vint exponent)
       power_of_two (exponent - (exponent >> 1));
 }
 
+/* Of (re + i im) * 2^exponent; integer samples have an exponent of 0. */
 INLINE vfloat
-measure_float (const KernelMagnitude *s, vfloat re, vfloat im)
+measure_float (const KernelMagnitude *s, vfloat re, vfloat im, vint exponent)
 {
 #if SRC_IS_FLOAT
   const vint endless =
       (without_sign (re) == INFINITY) | (without_sign (im) == INFINITY);
   re = endless ? (vfloat) INFINITY : re;
   im = endless ? (vfloat) 0.0f : im;
-  vint exponent = normalise (&re, &im);
-#else
-  vint exponent = 0;
+  exponent += normalise (&re, &im);
 #endif
   vfloat value;
 
@@ -144,7 +143,7 @@ KERNEL (magnitude_float)
     vfloat re, im;
 
     load_complex (&frame, x, y, &re, &im);
-    store (&frame, x, y, measure_float (&s, re, im), 0.0f);
+    store (&frame, x, y, measure_float (&s, re, im, 0), 0.0f);
   }
 }
 
@@ -179,11 +178,15 @@ load_window (const Frame *f, int x, int y, int step, vsrc window[9])
       ((size_t) centre / sizeof (SRC) | down | step) % N == 0) {
     UNROLL
     for (int i = 0; i < 9; i++)
-      window[i] = decode (f, *(const __global vsrc *) (centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
+      window[i] = decode (f,
+          *(const __global vsrc *) (centre + (i / 3 - 1) * down +
+              (i % 3 - 1) * step));
   } else if (is_interior (f, x, y)) {
     UNROLL
     for (int i = 0; i < 9; i++)
-      window[i] = decode (f, LOAD_UNALIGNED (__global, SRC, N, centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
+      window[i] = decode (f,
+          LOAD_UNALIGNED (__global, SRC, N,
+              centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
   } else {
     vsrc edge[9];
 
@@ -214,6 +217,25 @@ load_window (const Frame *f, int x, int y, int step, vsrc window[9])
 #define SLOPE int
 #endif
 
+/* Divides a window by 2 ^ the result, where its gradient could overflow. */
+INLINE vint
+make_headroom (vsrc window[9])
+{
+#if SRC_IS_FLOAT
+  vint huge = 0;
+
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    huge |= i == 4 ? (vint) 0 : without_sign (window[i]) > 0x1p122f;
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    window[i] *= power_of_two (huge & -6);
+  return huge & 6;
+#else
+  return 0;
+#endif
+}
+
 INLINE void
 store_gradient (const Frame *f, int x, int y, vfloat value, vsrc in)
 {
@@ -231,9 +253,11 @@ KERNEL (gradient_float)
     vsrc window[9];
 
     load_window (&frame, x, y, s.step, window);
+    const vsrc in = window[4];
+    const vint exponent = make_headroom (window);
     GRADIENT (SLOPE, window, s);
     store_gradient (&frame, x, y,
-        measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy)), window[4]);
+        measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
   }
 }
 

@@ -10,6 +10,7 @@ programs = {
     'convolve-wide.cl',
     'bytes-cpu.clh',
     'convolve-bytes-cpu.cl',
+    'convolve-smooth-cpu.cl',
   ],
   'convolve_bytes_gpu': ['convolve-bytes-gpu.cl'],
   'magnitude': ['levels.cl', 'magnitude.cl'],

@@ -277,12 +277,32 @@ gst_cl_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   return TRUE;
 }
 
+/* A source that offers a list of formats takes the first in the answer, and
+ * videotestsrc's own list begins with 16 bits. */
+static void
+prefer_8_bits (GstQuery *query)
+{
+  g_autoptr (GstCaps) all = gst_cl_caps_new_all ();
+  GstCaps *answer;
+
+  gst_query_parse_caps_result (query, &answer);
+  g_autoptr (GstCaps) sorted =
+      gst_caps_intersect_full (all, answer, GST_CAPS_INTERSECT_FIRST);
+  gst_query_set_caps_result (query, sorted);
+}
+
 static gboolean
 gst_cl_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  return gst_cl_sharing_answer (GST_ELEMENT (trans), query) ||
-      GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query);
+  if (gst_cl_sharing_answer (GST_ELEMENT (trans), query))
+    return TRUE;
+  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query))
+    return FALSE;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+    prefer_8_bits (query);
+  return TRUE;
 }
 
 /* Frames */
@@ -402,11 +422,8 @@ static gboolean
 prepare_likely_caps (GstBaseTransform *trans, GError **error)
 {
   GstClFilterPrivate *priv = PRIVATE (trans);
-  g_autoptr (GstCaps) all = gst_cl_caps_new_all ();
-  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (trans->sinkpad, all);
-  g_autoptr (GstCaps) wanted = gst_pad_query_caps (trans->sinkpad, offered);
-  g_autoptr (GstCaps) in_caps =
-      gst_caps_intersect_full (all, wanted, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (trans->sinkpad, NULL);
+  g_autoptr (GstCaps) in_caps = gst_pad_query_caps (trans->sinkpad, offered);
   GstClLayout in, out;
 
   if (gst_caps_is_empty (in_caps))

@@ -6,8 +6,6 @@
 
 /* Floats count without gaps up to here. */
 #define FLOAT_INTEGERS 0x1p24
-/* What the sums may be off by, so that rounding stays within 0.75. */
-#define MAX_SUM_ERROR 0.24
 
 /* Up to this many taps, the plainer kernel wins. */
 #define FEW_TAPS 9
@@ -71,9 +69,8 @@ add_float_taps (
   return gst_cl_plan_add_list (plan, packed);
 }
 
-/* Takes the GstClSampleTaps @taps. */
-static KernelList
-add_whole_taps (GstClPlan *plan, GArray *taps)
+KernelList
+gst_cl_add_whole_taps (GstClPlan *plan, GArray *taps)
 {
   g_autoptr (GArray) packed =
       g_array_new (FALSE, FALSE, sizeof (KernelWholeTap));
@@ -162,7 +159,8 @@ skip_remainder (const GstClConvolution *self, const GstClPlan *plan,
 {
   const gdouble divisor = (gdouble) convolve->whole_divisor;
   const gdouble nudge = convolve->whole_divisor % 2 ? 0 : 0.25 / divisor;
-  const gdouble error = 5 * (gst_cl_layout_top (plan->out) + largest_offset (self)) / FLOAT_INTEGERS;
+  const gdouble error = 5 *
+      (gst_cl_layout_top (plan->out) + largest_offset (self)) / FLOAT_INTEGERS;
 
   if (!self->exact || error >= 0.5 / divisor - nudge)
     return;
@@ -204,7 +202,7 @@ floats_suffice (
   const gdouble largest = (taps->size + fabs (taps->centre)) / self->divisor;
   return (largest * top * roundings + 3 * (top + largest_offset (self))) *
       self->strength / FLOAT_INTEGERS <=
-      MAX_SUM_ERROR;
+      GST_CL_MAX_SUM_ERROR;
 }
 
 /* Makes the pass's lines start on a vector, and returns the widest tile that
@@ -255,9 +253,11 @@ launch_box (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   /* Running sums of floats would carry a NaN, or the rounding error of a huge
    * value, to the end of the frame. */
   if (GST_CL_LAYOUT_IS_FLOAT (plan->in) || divisor < 0 ||
-      (self->exact && (divisor > FLOAT_INTEGERS ||
-          fmod (self->divisor, taps->sum / area) != 0)) ||
-      (largest + largest_offset (self)) * MAX (self->strength, 1) > FLOAT_INTEGERS / 16)
+      (self->exact &&
+          (divisor > FLOAT_INTEGERS ||
+              fmod (self->divisor, taps->sum / area) != 0)) ||
+      (largest + largest_offset (self)) * MAX (self->strength, 1) >
+          FLOAT_INTEGERS / 16)
     return FALSE;
 
   KernelSettings settings = scaled_settings (self, scale);
@@ -276,9 +276,11 @@ launch_box (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   const gint strips = 2 * (gint) plan->device->compute_units;
   gint tile = fit_lines (pass, cpu ? CPU_BOX_LINE : GPU_BOX_LINE);
   if (cpu)
-    tile = MIN (tile, MAX (2 * CPU_TILE, 8 * (pass->kernel.left + pass->kernel.right)));
+    tile = MIN (
+        tile, MAX (2 * CPU_TILE, 8 * (pass->kernel.left + pass->kernel.right)));
   gst_cl_plan_launch_tiles (plan, "convolve_box", pass, &settings,
-      even_tile (pass, tile), cpu ? (rows + strips - 1) / strips : GPU_BOX_STRIP);
+      even_tile (pass, tile),
+      cpu ? (rows + strips - 1) / strips : GPU_BOX_STRIP);
   return TRUE;
 }
 
@@ -306,7 +308,7 @@ launch_wide (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   else if (separate && taps->all)
     separate = size / self->divisor * self->strength * top *
             (taps->row->len + 2) * 0x1p-31 <=
-        MAX_SUM_ERROR / 2;
+        GST_CL_MAX_SUM_ERROR / 2;
 
   convolve->whole_total = llrint (taps->sum * scale);
   if (separate) {
@@ -315,14 +317,14 @@ launch_wide (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
 
     convolve->line_shift = taps->is_whole ? 0 : 30;
     convolve->whole_centre = llrint (taps->centre * scale);
-    convolve->row_taps = add_whole_taps (plan,
+    convolve->row_taps = gst_cl_add_whole_taps (plan,
         gst_cl_sample_taps (
             taps->column, pass, ldexp (line_scale, convolve->line_shift)));
-    convolve->taps = add_whole_taps (
+    convolve->taps = gst_cl_add_whole_taps (
         plan, gst_cl_sample_taps (taps->row, pass, scale / line_scale));
   } else {
-    convolve->taps =
-        add_whole_taps (plan, gst_cl_sample_taps (taps->all, pass, scale));
+    convolve->taps = gst_cl_add_whole_taps (
+        plan, gst_cl_sample_taps (taps->all, pass, scale));
   }
   launch_lines (plan, "convolve_wide", pass, &settings, 1);
 }
@@ -336,7 +338,7 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   KernelConvolve *convolve = &settings.convolve;
 
   skip_remainder (self, plan, convolve);
-if (is_worth_separating (taps)) {
+  if (is_worth_separating (taps)) {
     convolve->centre = (gfloat) (taps->centre * scale);
     convolve->row_taps = add_row_taps (plan, taps);
     convolve->taps = add_float_taps (plan, taps->row, pass, scale);
@@ -345,7 +347,7 @@ if (is_worth_separating (taps)) {
   } else {
     convolve->taps = add_float_taps (plan, taps->all, pass, scale);
     gst_cl_plan_launch (
-        plan, "convolve_direct", pass, &settings, GPU_VECTOR, 1);
+        plan, "convolve_direct", pass, &settings, GPU_VECTOR, GPU_STRIP);
   }
 }
 
@@ -360,6 +362,8 @@ gst_cl_convolution_launch (
       gst_cl_convolution_launch_bytes (self, plan, pass))
     return;
   if (taps->is_box && count > FEW_TAPS && launch_box (self, plan, pass))
+    return;
+  if (taps->row && gst_cl_convolution_launch_smooth (self, plan, pass))
     return;
 
   gst_cl_plan_add_borders (plan, pass, &taps->reach, self->border);

@@ -9,6 +9,9 @@
 
 G_BEGIN_DECLS
 
+/* What sums may be off by, so that rounded output stays within 0.75. */
+#define GST_CL_MAX_SUM_ERROR 0.24
+
 /* f = correlate (in - zero, taps) / divisor + offset
  * out = in + strength * (f - in) */
 typedef struct
@@ -31,8 +34,11 @@ typedef struct
 } GstClSampleTap;
 
 /* The GstClSampleTaps for @scale times the GstClTaps of @list. */
-GArray *gst_cl_sample_taps (const GArray *list, const GstClPass *pass,
-    gdouble scale);
+GArray *gst_cl_sample_taps (
+    const GArray *list, const GstClPass *pass, gdouble scale);
+
+/* Takes the GstClSampleTaps @taps, and adds them as KernelWholeTaps. */
+KernelList gst_cl_add_whole_taps (GstClPlan *plan, GArray *taps);
 
 /* Picks the cheapest kernel that keeps the promised accuracy. */
 void gst_cl_convolution_launch (
@@ -41,6 +47,17 @@ void gst_cl_convolution_launch (
 /* Launches an 8-bit kernel, unless the sums need more than 16 bits. */
 gboolean gst_cl_convolution_launch_bytes (
     const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Launches the CPU's 16-bit kernel for separable, symmetric matrices on bytes,
+ * unless it would be too coarse. */
+gboolean gst_cl_convolution_launch_smooth (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Sets the 8-bit kernels' ending in floats, where a step of the sums is worth
+ * @step and the sample itself has a further tap of @centre. FALSE if the
+ * numbers are too large. */
+gboolean gst_cl_convolution_end_in_floats (const GstClConvolution *convolution,
+    const GstClPass *pass, gdouble step, gdouble centre, KernelBytes *bytes);
 
 /* A GstClOpClass.load, for the GPU's 8-bit kernels. */
 gboolean gst_cl_convolution_load_bytes (GstClKernels *kernels,

@@ -21,7 +21,7 @@ typedef struct
   guint count;
   GstClTap taps[MAX_TAPS];
   gdouble offset[4];
- gint highest_sum;
+  gint highest_sum;
 } Terms;
 
 static gboolean
@@ -85,7 +85,7 @@ fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
     return 0;
 
   terms->highest_sum = (gint) ((positive + negative) * TOP);
- bytes->lift = (cl_int) (negative * TOP);
+  bytes->lift = (cl_int) (negative * TOP);
   for (gint i = 0; i < 4; i++)
     bytes->flat.s[i] =
         bytes->lift + (cl_int) (pass->kernel.zero.s[i] * (positive - negative));
@@ -139,14 +139,14 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
     return FALSE;
 
   gboolean fits_unsigned = find_multiplier (denominator, bytes);
- gboolean fits_signed = fits_unsigned && !self->absolute;
+  gboolean fits_signed = fits_unsigned && !self->absolute;
 
   for (gint i = 0; i < 4; i++) {
     const gboolean neutral = is_neutral (pass, i);
     /* Neutral lanes have no taps on a CPU, and stay at the lift. */
     const gint base = neutral ? bytes->lift : bytes->flat.s[i];
-    const gint add = (gint) rint (terms->offset[i] * denominator) + denominator / 2 - (self->absolute ? 0 : base);
-
+    const gint add = (gint) rint (terms->offset[i] * denominator) +
+        denominator / 2 - (self->absolute ? 0 : base);
 
     bytes->flat.s[i] = base;
     bytes->add.s[i] = add;
@@ -166,6 +166,28 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   return TRUE;
 }
 
+gboolean
+gst_cl_convolution_end_in_floats (const GstClConvolution *self,
+    const GstClPass *pass, gdouble step, gdouble centre, KernelBytes *bytes)
+{
+  const gdouble gain = self->strength * step / self->divisor;
+  const gdouble own = self->strength * centre / self->divisor;
+
+  bytes->keep = (gfloat) (1 - self->strength + own);
+  for (gint i = 0; i < 4; i++) {
+    const gdouble zero = pass->kernel.zero.s[i];
+    const gboolean neutral = is_neutral (pass, i);
+    const gdouble offset =
+        self->strength * (neutral ? zero : self->offset[i]) - own * zero;
+
+    if (fabs (gain) > G_MAXINT16 / 2.0 || fabs (offset) > G_MAXUINT16)
+      return FALSE;
+    bytes->gain.s[i] = neutral ? 0 : (gfloat) gain;
+    bytes->offset.s[i] = (gfloat) offset;
+  }
+  return TRUE;
+}
+
 /* Whole taps, with any divisor and strength applied in floats. */
 static gboolean
 fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
@@ -174,27 +196,15 @@ fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   collect_terms (terms, self->taps->all, 1, 0);
 
   const gint denominator = fit_sums (terms, pass, bytes);
-  if (!denominator)
-    return FALSE;
-
-  const gdouble gain = self->strength / (self->divisor * denominator);
-  bytes->keep = (gfloat) (1 - self->strength);
-  for (gint i = 0; i < 4; i++) {
-    const gboolean neutral = is_neutral (pass, i);
-    const gdouble offset =
-        self->strength * (neutral ? pass->kernel.zero.s[i] : self->offset[i]);
-
-    if (gain > G_MAXINT16 / 2.0 || fabs (offset) > G_MAXUINT16)
-      return FALSE;
-    bytes->gain.s[i] = neutral ? 0 : (gfloat) gain;
-    bytes->offset.s[i] = (gfloat) offset;
-  }
-  return TRUE;
+  return denominator &&
+      gst_cl_convolution_end_in_floats (
+          self, pass, 1.0 / denominator, 0, bytes);
 }
 
 /* Splits weights that are too large for one step. Returns the new @count. */
 static guint
-add_to_pairs (GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *pass)
+add_to_pairs (
+    GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *pass)
 {
   for (; tap.weight[0] != 0 || tap.weight[1] != 0; count++) {
     g_array_set_size (pairs, count / 2 + 1);
@@ -203,26 +213,30 @@ add_to_pairs (GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *p
     pair->dx[count % 2] = tap.dx;
     pair->dy[count % 2] = tap.dy;
     for (gint parity = 0; parity < 2; parity++) {
-      const gdouble part = CLAMP (tap.weight[parity], -MAX_PAIRED_WEIGHT, MAX_PAIRED_WEIGHT);
+      const gdouble part =
+          CLAMP (tap.weight[parity], -MAX_PAIRED_WEIGHT, MAX_PAIRED_WEIGHT);
 
       tap.weight[parity] -= part;
       for (gint lane = parity; lane < 4; lane += 2)
-        pair->weights.s[2 * lane + count % 2] = (cl_char) (is_neutral (pass, lane) ? 0 : part);
+        pair->weights.s[2 * lane + count % 2] =
+            (cl_char) (is_neutral (pass, lane) ? 0 : part);
     }
   }
   return count;
 }
 
 static gboolean
-launch_on_cpu (const GstClConvolution *self, const Terms *terms, GstClPlan *plan, GstClPass *pass,
-    KernelSettings *settings)
+launch_on_cpu (const GstClConvolution *self, const Terms *terms,
+    GstClPlan *plan, GstClPass *pass, KernelSettings *settings)
 {
   g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (GstClTap));
-  g_autoptr (GArray) taps = gst_cl_sample_taps (g_array_append_vals (list, terms->taps, terms->count), pass, 1);
+  g_autoptr (GArray) taps = gst_cl_sample_taps (
+      g_array_append_vals (list, terms->taps, terms->count), pass, 1);
   g_autoptr (GArray) pairs = g_array_new (FALSE, TRUE, sizeof (KernelTapPair));
 
   for (guint i = 0, count = 0; i < taps->len; i++)
-    count = add_to_pairs (pairs, count, g_array_index (taps, GstClSampleTap, i), pass);
+    count = add_to_pairs (
+        pairs, count, g_array_index (taps, GstClSampleTap, i), pass);
   if (pairs->len > CPU_BYTE_PAIRS)
     return FALSE;
 
@@ -264,6 +278,7 @@ launch_on_gpu (const GstClConvolution *self, const Terms *terms,
 
     bytes->weights[(middle + tap->dy) * GPU_BYTE_SIDE + middle + tap->dx] =
         (cl_int) tap->weight;
+    bytes->has_corners |= ABS (tap->dx) + ABS (tap->dy) > middle;
   }
   gst_cl_plan_launch (plan, name, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
 }
@@ -291,8 +306,7 @@ gst_cl_convolution_launch_bytes (
   KernelSettings settings = { .bytes.absolute = self->absolute };
   Terms terms;
 
-  if (!gst_cl_plan_is_bytewise (plan, pass) || !taps ||
-      taps->len >= MAX_TAPS ||
+  if (!gst_cl_plan_is_bytewise (plan, pass) || !taps || taps->len >= MAX_TAPS ||
       !(plan->device->cpu_shape || suits_gpu (self, plan, pass)))
     return FALSE;
   if (!fit_fraction (self, pass, &terms, &settings.bytes) &&

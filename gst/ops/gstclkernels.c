@@ -2,6 +2,8 @@
 
 #include "gstclkernels.h"
 
+#include "runtime/gstcldebug.h"
+
 GST_DEBUG_CATEGORY_STATIC (gst_cl_kernels_debug);
 #define GST_CAT_DEFAULT gst_cl_kernels_debug
 
@@ -31,8 +33,8 @@ gst_cl_kernels_new (GstClQueues *queues)
 {
   GstClKernels *self = g_new0 (GstClKernels, 1);
 
-  GST_DEBUG_CATEGORY_INIT (
-      gst_cl_kernels_debug, "clkernels", 0, "OpenCL kernel launches");
+  GST_CL_DEBUG_CATEGORY_INIT_ONCE (
+      gst_cl_kernels_debug, "clkernels", "OpenCL kernel launches");
   self->queues = gst_object_ref (queues);
   self->by_name = g_hash_table_new_full (NULL, NULL, NULL, release_kernel);
   return self;

@@ -36,7 +36,7 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   const gdouble mantissa = frexp (scale, &kernel.exponent);
 
   kernel.scale = (gfloat) settings->scale;
- kernel.mantissa = (gfloat) mantissa;
+  kernel.mantissa = (gfloat) mantissa;
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
   memcpy (&kernel.double_offset, &settings->offset, sizeof (gdouble));
@@ -58,7 +58,7 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
     kernel = doubles ? "gradient_double" : "gradient_float";
     gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
   }
-  gst_cl_plan_launch (plan, kernel, pass, &settings, GPU_VECTOR, 1);
+  gst_cl_plan_launch (plan, kernel, pass, &settings, GPU_VECTOR, GPU_STRIP);
 }
 
 static gboolean

@@ -129,6 +129,7 @@ select_lanes (const Work *work, GstClPass *pass)
       pass->components[x] = lane->component;
       kernel->zero.s[x] =
           (gfloat) gst_cl_layout_zero (work->plan->out, lane->component);
+      kernel->zero_bytes |= ((guint) kernel->zero.s[x] & 0xff) << 8 * x;
     }
   }
 

@@ -143,7 +143,8 @@ gst_cl_plan_launch_levels (
   const KernelSettings settings = { .levels = *levels };
 
   if (!levels->mapped && gst_cl_plan_is_bytewise (plan, pass))
-    gst_cl_plan_launch (plan, "clamp_bytes", pass, &settings, GPU_BYTES, 1);
+    gst_cl_plan_launch (
+        plan, "clamp_bytes", pass, &settings, GPU_BYTES, GPU_BYTE_ROWS);
   else
-    gst_cl_plan_launch (plan, "levels", pass, &settings, GPU_VECTOR, 1);
+    gst_cl_plan_launch (plan, "levels", pass, &settings, GPU_VECTOR, GPU_STRIP);
 }

@@ -98,7 +98,8 @@ threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
         op_settings (op), plan, pass->components[i], i, &settings.levels);
 
   if (plan->in->is_complex)
-    gst_cl_plan_launch (plan, "limit_complex", pass, &settings, GPU_VECTOR, 1);
+    gst_cl_plan_launch (
+        plan, "limit_complex", pass, &settings, GPU_VECTOR, GPU_STRIP);
   else
     gst_cl_plan_launch_levels (plan, pass, &settings.levels);
 }

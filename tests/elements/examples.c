@@ -78,6 +78,7 @@ static const Example magnitudes[] = {
   { "clmagnitude precision=double", COMPLEX, "inf:nan nan:-inf nan:1", FLOAT, "inf inf nan" },
   { "clmagnitude mapping=power", COMPLEX, "3:4 inf:nan nan:0 3e20:0", FLOAT, "~25 inf nan inf" },
   { "clmagnitude mapping=db", COMPLEX, "60:80 0:0 0:1 nan:inf nan:1", FLOAT, "~40 -inf 0 inf nan" },
+  { "clmagnitude mapping=db", FLOAT, "0 0 1e38 1e38", FLOAT, "-inf ~772.0412 ~772.0412 -inf" },
   { "clmagnitude scale=2 offset=3", COMPLEX, "3:4 300:400 nan:0 inf:0", GREY, "13 255 0 255" },
   { "clmagnitude", "RGB_CF32LE", "3:4 | 5:12 | 8:15", "RGB_F32LE", "~5 | ~13 | ~17" },
   { "clmagnitude roi-x=1", COMPLEX, "3:4 3:4", FLOAT, "0 ~5" },
