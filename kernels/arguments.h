@@ -219,6 +219,7 @@ typedef struct
   cl_float scale, mantissa, residue;
   cl_int exponent;
   cl_int mapping;
+  cl_int plain;        /* not decibels, and @scale holds the scale well */
   cl_int side, middle; /* the gradient's weights */
   cl_int step;
 } KernelMagnitude;

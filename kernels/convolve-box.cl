@@ -20,6 +20,7 @@ prefix_sums (LINE_SPACE uint *from, LINE_SPACE uint *to, int length, int step)
 {
   for (int span = step; span < length; span *= 4) {
     const bool last = CAN_SWEEP (4 * span);
+    vuint previous = 0;
 
     GROUP_LOOP (i, 0, length) {
       vuint sum = LOAD (LINE_SPACE, uint, N, from + i);
@@ -27,8 +28,12 @@ prefix_sums (LINE_SPACE uint *from, LINE_SPACE uint *to, int length, int step)
       UNROLL
       for (int k = 1; k < 4; k++)
         sum += LOAD (LINE_SPACE, uint, N, from + AT_LEAST (i - k * span, -N));
-      if (last)
+      /* Reading back what was just stored would stall. */
+      if (last && 4 * span == N)
+        sum += previous;
+      else if (last)
         sum += LOAD (LINE_SPACE, uint, N, to + AT_LEAST (i - 4 * span, -N));
+      previous = sum;
       STORE (LINE_SPACE, uint, N, to + i, sum);
     }
     SYNC_LINES ();
@@ -77,6 +82,48 @@ store_box (const Frame *f, const KernelConvolve *s, int x, int y,
   store_sum (f, s, x, y, about_zero, sum - flat, load_own (f, x, y));
 }
 
+#ifdef HAS_AVX2
+
+/* The mean of the box at each of N places. */
+INLINE int16
+box_codes (const KernelConvolve *s, const uint *prefix, uint16 flat)
+{
+  const uint16 sum = sum_across (s, prefix, s->step.x) - flat;
+  const float16 about_zero = CONVERT (float, as_int16 (sum));
+  const float16 offset = REPEAT4 (s->offset);
+
+  return CONVERT (int,
+      s->exact
+          ? exact_quotient (s, about_zero, sum) + offset
+          : multiply_add (about_zero, s->reciprocal, offset + JUST_UNDER_HALF));
+}
+
+/* Stores whole blocks of a plain box from the start of @tile on, and returns
+ * where it stopped. */
+INLINE int
+store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
+    Tile tile, int y, const uint *prefix)
+{
+  const KernelPass *pass = &f->pass;
+  const uint16 flat =
+      CONVERT (uint, REPEAT4 (pass->zero)) * (uint) s->whole_total;
+  int x = tile.start;
+
+  if (s->absolute || s->strength != 1.0f || s->step.x != s->step.y ||
+      pass->neutral || pass->scatter || x < pass->x0)
+    return x;
+
+  for (; x + BLOCK <= tile.end; x += BLOCK)
+    store_block (dst_row (f, y) + x,
+        blend (load_block (src_row (f, y) + x),
+            narrow_in_order (box_codes (s, prefix + x, flat),
+                box_codes (s, prefix + x + N, flat)),
+            block_mask (masks, x, 0)));
+  return x;
+}
+
+#endif
+
 /* Moves the column sums down a row, and leaves this row's in @line. */
 INLINE void
 slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
@@ -91,6 +138,8 @@ slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
     vsrc entering, leaving;
 
     if (x >= 0 && x + N <= inner) {
+      PREFETCH (src_row (f, bottom_row + 1) + x);
+      PREFETCH (src_row (f, top_row + 1) + x);
       entering = load_at (f, src_row (f, bottom_row) + x);
       leaving = load_at (f, src_row (f, top_row) + x);
     } else {
@@ -115,6 +164,11 @@ KERNEL (convolve_box)
   const int origin = tile.start - pass.left;
   const int first = strip_start (&frame);
 
+#ifdef HAS_AVX2
+  Block masks[N_BLOCK_MASKS];
+
+  make_block_masks (pass.selected, masks);
+#endif
   if (get_local_id (0) == 0)
     storage[0] = storage[BOX_STRIDE / N] = 0;
 
@@ -132,7 +186,13 @@ KERNEL (convolve_box)
 
     const LINE_SPACE uint *prefix = prefix_sums (line, line + BOX_STRIDE,
         tile.line_length, AT_LEAST (s.step.x, s.step.y));
-    GROUP_LOOP (x, tile.start, tile.end)
+#ifdef HAS_AVX2
+    const int rest =
+        store_box_blocks (&frame, &s, masks, tile, y, prefix - origin);
+#else
+    const int rest = tile.start;
+#endif
+    GROUP_LOOP (x, rest, tile.end)
       store_box (&frame, &s, x, y, prefix + x - origin);
     SYNC_LINES ();
   }

@@ -52,15 +52,15 @@ KERNEL (clamp_bytes)
   const Frame frame = THIS_FRAME;
   const uchar4 low = convert_uchar4 (settings.levels.low);
   const uchar4 high = convert_uchar4 (settings.levels.high);
-  uchar16 lows[3], highs[3];
+  Block lows[CLAMP_RUN / BLOCK], highs[CLAMP_RUN / BLOCK];
 
   UNROLL
-  for (int i = 0; i < 3; i++) {
-    const uchar16 mask =
-        as_uchar16 (byte_mask (pass.selected, first_vector (&frame) + 16 * i));
+  for (int b = 0; b < CLAMP_RUN / BLOCK; b++) {
+    const Block mask =
+        make_block_mask (pass.selected, first_vector (&frame) + b * BLOCK);
 
-    lows[i] = REPEAT4 (low) & mask;
-    highs[i] = REPEAT4 (high) | ~mask;
+    lows[b] = as_ushort16 ((uint8) as_uint (low)) & mask;
+    highs[b] = as_ushort16 ((uint8) as_uint (high)) | ~mask;
   }
 
   FOR_EACH_ROW (&frame, y) {
@@ -70,14 +70,10 @@ KERNEL (clamp_bytes)
         continue;
       }
       UNROLL
-      for (int i = 0; i < CLAMP_RUN / 16; i++) {
-        const uchar16 in =
-            LOAD (__global, uchar, 16, src_row (&frame, y) + x + 16 * i);
-        const uchar16 raised = AT_LEAST (in, lows[i % 3]);
-
-        STORE (__global, uchar, 16, dst_row (&frame, y) + x + 16 * i,
-            AT_MOST (raised, highs[i % 3]));
-      }
+      for (int b = 0; b < CLAMP_RUN / BLOCK; b++)
+        store_block (dst_row (&frame, y) + x + b * BLOCK,
+            clamp_block (load_block (src_row (&frame, y) + x + b * BLOCK),
+                lows[b], highs[b]));
     }
   }
 }

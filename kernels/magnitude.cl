@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The magnitude of complex samples, and of a picture's gradient. */
+/* The magnitude of complex numbers, and of complex frames. */
 
 /* The rounding error of @sum = @a + @b. */
 INLINE vfloat
@@ -48,47 +48,60 @@ scale_by (vfloat value, vint exponent)
       power_of_two (exponent - (exponent >> 1));
 }
 
-/* Of (re + i im) * 2^exponent; integer samples have an exponent of 0. */
+/* Of (re + i im) * 2^exponent. */
 INLINE vfloat
-measure_float (const KernelMagnitude *s, vfloat re, vfloat im, vint exponent)
+measure_with_care (
+    const KernelMagnitude *s, vfloat re, vfloat im, vint exponent)
 {
-#if SRC_IS_FLOAT
   const vint endless =
       (without_sign (re) == INFINITY) | (without_sign (im) == INFINITY);
+  vfloat value;
+
   re = endless ? (vfloat) INFINITY : re;
   im = endless ? (vfloat) 0.0f : im;
   exponent += normalise (&re, &im);
-#endif
-  vfloat value;
 
   if (s->mapping == MAPPING_DB) {
-    vfloat log = log_power (re, im, exponent);
-#if SRC_IS_FLOAT
     /* ln (1 + tiny^2) is tiny^2, which would underflow unless scaled. */
     const vfloat a = without_sign (re), b = without_sign (im);
     const vfloat tiny = AT_MOST (a, b) * 0x1p80f;
     const vint beside_one =
         (exponent == 0) & (a + b == 1.0f) & (tiny < 0x1p40f);
+    const vfloat log = beside_one ? tiny * tiny : log_power (re, im, exponent);
 
-    log = beside_one ? tiny * tiny : log;
     exponent = beside_one & -160;
-#endif
     value = without_sign (log) < INFINITY
         ? fma (log, (vfloat) s->mantissa, log * s->residue)
         : log * s->mantissa;
+  } else if (s->mapping == MAPPING_POWER) {
+    value = multiply_add (re, re, im * im) * s->mantissa;
+    exponent *= 2;
   } else {
-    value = multiply_add (re, re, im * im);
-    if (s->mapping == MAPPING_POWER)
-      exponent *= 2;
-    else
-      value = sqrt (value);
-#if SRC_IS_FLOAT
-    value *= s->mantissa;
-#else
-    return multiply_add (value, s->scale, REPEAT4 (s->offset));
-#endif
+    value = sqrt (multiply_add (re, re, im * im)) * s->mantissa;
   }
   return scale_by (value, exponent + s->exponent) + REPEAT4 (s->offset);
+}
+
+INLINE vfloat
+measure_power (
+    const KernelMagnitude *s, vfloat power, float4 scale, float4 offset)
+{
+  return multiply_add (s->mapping == MAPPING_POWER ? power : sqrt (power),
+      REPEAT4 (scale), REPEAT4 (offset));
+}
+
+/* Most samples can simply be squared. */
+INLINE vfloat
+measure_float (const KernelMagnitude *s, vfloat re, vfloat im, vint exponent)
+{
+  const vfloat power = multiply_add (re, re, im * im);
+  const vint is_zero = (AS (int, re) | AS (int, im)) << 1 == 0;
+  const vint is_modest =
+      (power < 0x1p100f) & ((power > 0x1p-100f) | is_zero) & (exponent == 0);
+
+  return s->plain && (!SRC_IS_FLOAT || all_lanes (is_modest))
+      ? measure_power (s, power, s->scale, s->offset)
+      : measure_with_care (s, re, im, exponent);
 }
 
 #if HAS_DOUBLE
@@ -164,116 +177,4 @@ KERNEL (magnitude_double)
 }
 #endif
 
-#endif
-
-/* The 3x3 neighbourhood, row by row. */
-INLINE void
-load_window (const Frame *f, int x, int y, int step, vsrc window[9])
-{
-  const __global SRC *centre = src_row (f, y) + x;
-  const long down = f->pass.src_stride / (long) sizeof (SRC);
-
-  /* One test for all nine, so that a GPU has them in flight together. */
-  if (is_interior (f, x, y) && !CPU_SHAPE &&
-      ((size_t) centre / sizeof (SRC) | down | step) % N == 0) {
-    UNROLL
-    for (int i = 0; i < 9; i++)
-      window[i] = decode (f,
-          *(const __global vsrc *) (centre + (i / 3 - 1) * down +
-              (i % 3 - 1) * step));
-  } else if (is_interior (f, x, y)) {
-    UNROLL
-    for (int i = 0; i < 9; i++)
-      window[i] = decode (f,
-          LOAD_UNALIGNED (__global, SRC, N,
-              centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
-  } else {
-    vsrc edge[9];
-
-    NO_UNROLL
-    for (int i = 0; i < 9; i++)
-      edge[i] = load_bordered (f, x + (i % 3 - 1) * step, y + i / 3 - 1);
-    UNROLL
-    for (int i = 0; i < 9; i++)
-      window[i] = edge[i];
-  }
-}
-
-/* Declares gx and gy, computed in @type. */
-#define GRADIENT(type, w, s) \
-  const VECTOR (type) falling = CONVERT (type, w[8]) - CONVERT (type, w[0]); \
-  const VECTOR (type) rising = CONVERT (type, w[2]) - CONVERT (type, w[6]); \
-  const VECTOR (type) gx = (falling + rising) * (type) (s).side + \
-      (CONVERT (type, w[5]) - CONVERT (type, w[3])) * (type) (s).middle; \
-  const VECTOR (type) gy = (falling - rising) * (type) (s).side + \
-      (CONVERT (type, w[7]) - CONVERT (type, w[1])) * (type) (s).middle
-
-/* The narrowest type that holds a gradient. */
-#if SRC_IS_FLOAT
-#define SLOPE float
-#elif SRC_BITS == 8 && CPU_SHAPE
-#define SLOPE short
-#else
-#define SLOPE int
-#endif
-
-/* Divides a window by 2 ^ the result, where its gradient could overflow. */
-INLINE vint
-make_headroom (vsrc window[9])
-{
-#if SRC_IS_FLOAT
-  vint huge = 0;
-
-  UNROLL
-  for (int i = 0; i < 9; i++)
-    huge |= i == 4 ? (vint) 0 : without_sign (window[i]) > 0x1p122f;
-  UNROLL
-  for (int i = 0; i < 9; i++)
-    window[i] *= power_of_two (huge & -6);
-  return huge & 6;
-#else
-  return 0;
-#endif
-}
-
-INLINE void
-store_gradient (const Frame *f, int x, int y, vfloat value, vsrc in)
-{
-  if (f->pass.neutral)
-    value = lane_mask (f->pass.neutral, 0) ? REPEAT4 (f->pass.zero) : value;
-  store (f, x, y, value, in);
-}
-
-KERNEL (gradient_float)
-{
-  const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
-
-  FOR_EACH_VECTOR (&frame, x, y) {
-    vsrc window[9];
-
-    load_window (&frame, x, y, s.step, window);
-    const vsrc in = window[4];
-    const vint exponent = make_headroom (window);
-    GRADIENT (SLOPE, window, s);
-    store_gradient (&frame, x, y,
-        measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
-  }
-}
-
-#if HAS_DOUBLE
-KERNEL (gradient_double)
-{
-  const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
-
-  FOR_EACH_VECTOR (&frame, x, y) {
-    vsrc window[9];
-
-    load_window (&frame, x, y, s.step, window);
-    GRADIENT (double, window, s);
-    store_gradient (
-        &frame, x, y, measure_double (&frame, &s, gx, gy), window[4]);
-  }
-}
 #endif

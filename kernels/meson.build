@@ -1,4 +1,4 @@
-prelude = ['arguments.h', 'vector.clh', 'frame.clh']
+prelude = ['arguments.h', 'vector.clh', 'frame.clh', 'bytes-cpu.clh']
 
 programs = {
   'convolve': [
@@ -8,12 +8,11 @@ programs = {
     'convolve-separable.cl',
     'convolve-box.cl',
     'convolve-wide.cl',
-    'bytes-cpu.clh',
     'convolve-bytes-cpu.cl',
     'convolve-smooth-cpu.cl',
   ],
   'convolve_bytes_gpu': ['convolve-bytes-gpu.cl'],
-  'magnitude': ['levels.cl', 'magnitude.cl'],
+  'magnitude': ['levels.cl', 'magnitude.cl', 'gradient.cl'],
   'threshold': ['levels.cl', 'limit-complex.cl'],
 }
 

@@ -36,6 +36,7 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   const gdouble mantissa = frexp (scale, &kernel.exponent);
 
   kernel.scale = (gfloat) settings->scale;
+  kernel.plain = settings->mapping != MAPPING_DB && isnormal (kernel.scale);
   kernel.mantissa = (gfloat) mantissa;
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
