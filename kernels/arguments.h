@@ -117,6 +117,8 @@ typedef struct
   /* 16-bit samples are rotated right by this many bits to give their code. */
   cl_int src_rotation, dst_rotation;
   cl_int src_top, dst_top;
+
+  cl_int overflows_cache; /* the input and the output together */
 } KernelPass;
 
 /* A run of items in the table. */

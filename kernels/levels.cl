@@ -71,7 +71,7 @@ KERNEL (clamp_bytes)
       }
       UNROLL
       for (int b = 0; b < CLAMP_RUN / BLOCK; b++)
-        store_block (dst_row (&frame, y) + x + b * BLOCK,
+        stream_block (&frame, dst_row (&frame, y) + x + b * BLOCK,
             clamp_block (load_block (src_row (&frame, y) + x + b * BLOCK),
                 lows[b], highs[b]));
     }

@@ -139,6 +139,9 @@ load_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
     const vfloat first = load_at (f, src_row (f, y) + 2 * x);
     const vfloat second = load_at (f, src_row (f, y) + 2 * x + N);
 
+    /* A CPU's own prefetcher stops at each page. */
+    PREFETCH (src_row (f, y) + 2 * x + 32 * N);
+    PREFETCH (src_row (f, y) + 2 * x + 33 * N);
     *re = (vfloat) (first.even, second.even);
     *im = (vfloat) (first.odd, second.odd);
   } else {

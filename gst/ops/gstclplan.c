@@ -113,6 +113,8 @@ gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
         (area->y1 - area->y0 + strip - 1) / strip },
   };
 
+  launch.pass.overflows_cache =
+      plan->in->size + plan->out->size > plan->device->cache_size;
   launch.pass.tile = tile;
   launch.pass.strip = strip;
   g_array_append_val (plan->launches, launch);

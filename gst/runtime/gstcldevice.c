@@ -55,6 +55,7 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
       !QUERY (id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units, error) ||
       !QUERY (
           id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation, error) ||
+      !QUERY (id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_size, error) ||
       !QUERY (id, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group, error) ||
       !QUERY (id, CL_DEVICE_SINGLE_FP_CONFIG, floats, error) ||
       !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error))

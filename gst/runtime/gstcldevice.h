@@ -16,6 +16,7 @@ typedef struct
   cl_device_type type;
   guint compute_units;
   guint64 max_allocation;
+  guint64 cache_size;
   gboolean has_double;
   gboolean has_exact_division; /* and square roots */
 
