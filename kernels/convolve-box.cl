@@ -86,7 +86,7 @@ store_box (const Frame *f, const KernelConvolve *s, int x, int y,
 
 /* The mean of the box at each of N places. */
 INLINE int16
-box_codes (const KernelConvolve *s, const uint *prefix, uint16 flat)
+box_codes (const KernelConvolve *s, const LINE_SPACE uint *prefix, uint16 flat)
 {
   const uint16 sum = sum_across (s, prefix, s->step.x) - flat;
   const float16 about_zero = CONVERT (float, as_int16 (sum));
@@ -102,7 +102,7 @@ box_codes (const KernelConvolve *s, const uint *prefix, uint16 flat)
  * where it stopped. */
 INLINE int
 store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
-    Tile tile, int y, const uint *prefix)
+    Tile tile, int y, const LINE_SPACE uint *prefix)
 {
   const KernelPass *pass = &f->pass;
   const uint16 flat =

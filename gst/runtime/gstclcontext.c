@@ -156,8 +156,10 @@ build_program (GstClContext *self, const gchar *source, const gchar *options,
     GstClWarmUpFunc warm_up, gpointer user_data, GError **error)
 {
   GST_CL_GUARD_SIGNALS ();
-  /* Without -w, PoCL prints warnings on the application's stderr. */
-  g_autofree gchar *all_options = g_strconcat ("-w ", options, NULL);
+  /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
+   * default to a later language, whose address spaces differ. */
+  g_autofree gchar *all_options =
+      g_strconcat ("-w -cl-std=CL1.2 ", options, NULL);
   const gint64 start = g_get_monotonic_time ();
   cl_int status;
   cl_program program =
