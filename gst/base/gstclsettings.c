@@ -38,17 +38,47 @@ gst_cl_settings_set (
   } else {
     gst_structure_set_value (self->requested, name, value);
   }
-  self->changed = TRUE;
+}
+
+static gboolean
+copy_fields (GstStructure *to, const GstStructure *from,
+    GParamSpec **properties, guint count)
+{
+  gboolean copied = FALSE;
+
+  for (guint i = 0; i < count; i++) {
+    const GValue *value = gst_structure_get_value (from, properties[i]->name);
+
+    if (value)
+      gst_structure_set_value (to, properties[i]->name, value);
+    copied |= value != NULL;
+  }
+  return copied;
+}
+
+GstStructure *
+gst_cl_settings_propose (
+    GstClSettings *self, GParamSpec **properties, guint count)
+{
+  GstStructure *proposal = gst_structure_copy (self->accepted);
+
+  if (!copy_fields (proposal, self->requested, properties, count))
+    gst_clear_structure (&proposal);
+  return proposal;
 }
 
 void
-gst_cl_settings_settle (GstClSettings *self, gboolean keep)
+gst_cl_settings_accept (GstClSettings *self, GstStructure *proposal)
 {
-  GstStructure **stale = keep ? &self->accepted : &self->requested;
+  gst_structure_free (self->accepted);
+  self->accepted = proposal;
+}
 
-  gst_structure_free (*stale);
-  *stale = gst_structure_copy (keep ? self->requested : self->accepted);
-  self->changed = FALSE;
+void
+gst_cl_settings_refuse (
+    GstClSettings *self, GParamSpec **properties, guint count)
+{
+  copy_fields (self->requested, self->accepted, properties, count);
 }
 
 gint

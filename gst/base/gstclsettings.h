@@ -17,7 +17,7 @@ typedef struct
 {
   GstStructure *requested; /* a field for each property */
   GstStructure *accepted;
-  gboolean changed;
+
 } GstClSettings;
 
 /* With the defaults of the writable properties that @base and its subclasses
@@ -29,8 +29,16 @@ void gst_cl_settings_clear (GstClSettings *settings);
 void gst_cl_settings_set (
     GstClSettings *settings, const gchar *name, const GValue *value);
 
-/* Keeps the changes since the last call, or takes them back. */
-void gst_cl_settings_settle (GstClSettings *settings, gboolean keep);
+/* The accepted values with the requested ones of @properties, or NULL if none
+ * of those is a setting. Other requests may be half of another thread's group.
+ */
+GstStructure *gst_cl_settings_propose (
+    GstClSettings *settings, GParamSpec **properties, guint count);
+
+/* Answers a proposal: accept() takes it, and refuse() undoes its requests. */
+void gst_cl_settings_accept (GstClSettings *settings, GstStructure *proposal);
+void gst_cl_settings_refuse (
+    GstClSettings *settings, GParamSpec **properties, guint count);
 
 gint gst_cl_settings_get_enum (const GstStructure *values, const gchar *name);
 
