@@ -214,11 +214,11 @@ typedef struct
 /* out = mapping (|z|) * scale + offset */
 typedef struct
 {
-  cl_float4 offset;
+  cl_float4 scale, offset; /* neutral lanes have a scale of 0 */
   /* The bits of doubles, which not every device can name. */
   cl_long double_scale, double_offset;
   /* scale = (mantissa + residue) * 2 ^ exponent */
-  cl_float scale, mantissa, residue;
+  cl_float mantissa, residue;
   cl_int exponent;
   cl_int mapping;
   cl_int plain;        /* not decibels, and @scale holds the scale well */

@@ -99,9 +99,6 @@ gradient_blocks (
   const KernelPass *pass = &f->pass;
   const int start = (AT_LEAST (pass->x0, pass->left) + 3) & ~3;
   const int end = AT_MOST (pass->x1, pass->inner - pass->right) & ~3;
-  const int4 neutral = lane_mask (pass->neutral, 0).lo.lo;
-  const float4 scale = neutral ? (float4) 0.0f : (float4) s->scale;
-  const float4 offset = neutral ? pass->zero : s->offset;
 
   if (!s->plain || pass->scatter || end - start < CPU_BYTES || y == 0 ||
       y + 1 == pass->rows)
@@ -119,8 +116,7 @@ gradient_blocks (
   narrow_ints (round_to_byte (measure_power (s, \
       CONVERT (float, \
           add_squares (across.part + falling.part + rising.part, \
-              down.part + falling.part - rising.part)), \
-      scale, offset)))
+              down.part + falling.part - rising.part)))))
 
       store_block (dst_row (f, y) + x + b * BLOCK,
           blend (load_block (at), narrow ((Words){ CODES (low), CODES (high) }),

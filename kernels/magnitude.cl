@@ -83,11 +83,10 @@ measure_with_care (
 }
 
 INLINE vfloat
-measure_power (
-    const KernelMagnitude *s, vfloat power, float4 scale, float4 offset)
+measure_power (const KernelMagnitude *s, vfloat power)
 {
   return multiply_add (s->mapping == MAPPING_POWER ? power : sqrt (power),
-      REPEAT4 (scale), REPEAT4 (offset));
+      REPEAT4 (s->scale), REPEAT4 (s->offset));
 }
 
 /* Most samples can simply be squared. */
@@ -100,7 +99,7 @@ measure_float (const KernelMagnitude *s, vfloat re, vfloat im, vint exponent)
       (power < 0x1p100f) & ((power > 0x1p-100f) | is_zero) & (exponent == 0);
 
   return s->plain && (!SRC_IS_FLOAT || all_lanes (is_modest))
-      ? measure_power (s, power, s->scale, s->offset)
+      ? measure_power (s, power)
       : measure_with_care (s, re, im, exponent);
 }
 

@@ -11,7 +11,8 @@ programs = {
     'convolve-bytes-cpu.cl',
     'convolve-smooth-cpu.cl',
   ],
-  'convolve_bytes_gpu': ['convolve-bytes-gpu.cl'],
+  'convolve_bytes_gpu': ['bytes-gpu.clh', 'convolve-bytes-gpu.cl'],
+  'gradient_bytes_gpu': ['bytes-gpu.clh', 'magnitude.cl', 'gradient-bytes-gpu.cl'],
   'magnitude': ['levels.cl', 'magnitude.cl', 'gradient.cl'],
   'threshold': ['levels.cl', 'limit-complex.cl'],
 }

@@ -6,5 +6,6 @@
 
 extern const char gst_cl_source_convolve[];
 extern const char gst_cl_source_convolve_bytes_gpu[];
+extern const char gst_cl_source_gradient_bytes_gpu[];
 extern const char gst_cl_source_magnitude[];
 extern const char gst_cl_source_threshold[];

@@ -4,7 +4,6 @@
 
 #pragma once
 
-#include "gstclkernels.h"
 #include "gstcltaps.h"
 
 G_BEGIN_DECLS
@@ -58,10 +57,5 @@ gboolean gst_cl_convolution_launch_smooth (
  * numbers are too large. */
 gboolean gst_cl_convolution_end_in_floats (const GstClConvolution *convolution,
     const GstClPass *pass, gdouble step, gdouble centre, KernelBytes *bytes);
-
-/* A GstClOpClass.load, for the GPU's 8-bit kernels. */
-gboolean gst_cl_convolution_load_bytes (GstClKernels *kernels,
-    const GstClDevice *device, const GstClLayout *in, const GstClLayout *out,
-    GError **error);
 
 G_END_DECLS

@@ -4,7 +4,7 @@
 
 #include "gstclconvolution.h"
 
-#include "kernels/sources.h"
+#include "gstclbytewindow.h"
 
 #include <math.h>
 
@@ -92,12 +92,6 @@ fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
   return denominator;
 }
 
-static gboolean
-is_neutral (const GstClPass *pass, gint lane)
-{
-  return (pass->kernel.neutral >> lane & 1) != 0;
-}
-
 /* Division as a multiplication and a shift, if that is exact up to TOP. */
 static gboolean
 find_multiplier (gint divisor, KernelBytes *bytes)
@@ -127,7 +121,7 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   for (gint i = 0; i < 4; i++) {
     const gdouble zero = pass->kernel.zero.s[i];
 
-    terms->offset[i] = is_neutral (pass, i)
+    terms->offset[i] = gst_cl_pass_is_neutral (pass, i)
         ? zero
         : zero + strength * (self->offset[i] - zero);
     if (fabs (terms->offset[i]) > MAX_OFFSET)
@@ -142,7 +136,7 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   gboolean fits_signed = fits_unsigned && !self->absolute;
 
   for (gint i = 0; i < 4; i++) {
-    const gboolean neutral = is_neutral (pass, i);
+    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
     /* Neutral lanes have no taps on a CPU, and stay at the lift. */
     const gint base = neutral ? bytes->lift : bytes->flat.s[i];
     const gint add = (gint) rint (terms->offset[i] * denominator) +
@@ -176,7 +170,7 @@ gst_cl_convolution_end_in_floats (const GstClConvolution *self,
   bytes->keep = (gfloat) (1 - self->strength + own);
   for (gint i = 0; i < 4; i++) {
     const gdouble zero = pass->kernel.zero.s[i];
-    const gboolean neutral = is_neutral (pass, i);
+    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
     const gdouble offset =
         self->strength * (neutral ? zero : self->offset[i]) - own * zero;
 
@@ -219,7 +213,7 @@ add_to_pairs (
       tap.weight[parity] -= part;
       for (gint lane = parity; lane < 4; lane += 2)
         pair->weights.s[2 * lane + count % 2] =
-            (cl_char) (is_neutral (pass, lane) ? 0 : part);
+            (cl_char) (gst_cl_pass_is_neutral (pass, lane) ? 0 : part);
     }
   }
   return count;
@@ -255,23 +249,15 @@ farthest (const GstClReach *reach)
   return MAX (across, down);
 }
 
-static gint
-lane_step (const GstClPlane *plane, gint parity)
-{
-  return plane->lanes[parity % plane->period].step;
-}
-
 static void
 launch_on_gpu (const GstClConvolution *self, const Terms *terms,
     GstClPlan *plan, const GstClPass *pass, KernelSettings *settings)
 {
-  const GstClPlane *plane = &plan->in->planes[pass->src_plane];
   const gint middle = GPU_BYTE_SIDE / 2;
   KernelBytes *bytes = &settings->bytes;
-  g_autofree gchar *name = g_strdup_printf ("convolve_bytes%d_%s%d%d",
+  g_autofree gchar *name = g_strdup_printf ("convolve_bytes%d_%s",
       farthest (&self->taps->reach) > 1 ? 5 : 3,
-      bytes->absolute || bytes->keep != 0 ? "" : "plain_", lane_step (plane, 0),
-      lane_step (plane, 1));
+      bytes->absolute || bytes->keep != 0 ? "" : "plain_");
 
   for (guint i = 0; i < terms->count; i++) {
     const GstClTap *tap = &terms->taps[i];
@@ -280,22 +266,15 @@ launch_on_gpu (const GstClConvolution *self, const Terms *terms,
         (cl_int) tap->weight;
     bytes->has_corners |= ABS (tap->dx) + ABS (tap->dy) > middle;
   }
-  gst_cl_plan_launch (plan, name, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
+  gst_cl_byte_window_launch (plan, name, pass, settings);
 }
 
 static gboolean
 suits_gpu (
     const GstClConvolution *self, const GstClPlan *plan, const GstClPass *pass)
 {
-  const KernelPass *area = &pass->kernel;
-  const gint samples = plan->in->planes[pass->src_plane].samples;
-
-  return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 && area->x0 == 0 &&
-      area->x1 == samples && area->inner == samples &&
-      (samples | area->src_offset | area->src_stride | area->dst_offset |
-          area->dst_stride) %
-          GPU_BYTES ==
-      0;
+  return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 &&
+      gst_cl_byte_window_suits (plan, pass);
 }
 
 gboolean
@@ -318,25 +297,5 @@ gst_cl_convolution_launch_bytes (
 
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   launch_on_gpu (self, &terms, plan, pass, &settings);
-  return TRUE;
-}
-
-gboolean
-gst_cl_convolution_load_bytes (GstClKernels *kernels, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
-{
-  if (device->cpu_shape || in->bits != 8 || out->bits != 8)
-    return TRUE;
-
-  for (gint i = 0; i < in->n_planes; i++) {
-    const GstClPlane *plane = &in->planes[i];
-    g_autofree gchar *defines = g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
-        lane_step (plane, 0), lane_step (plane, 1));
-
-    if (plane->samples % GPU_BYTES == 0 &&
-        !gst_cl_kernels_load (
-            kernels, gst_cl_source_convolve_bytes_gpu, defines, error))
-      return FALSE;
-  }
   return TRUE;
 }

@@ -103,10 +103,11 @@ convolve_clear (GstClOp *op)
 
 static const GstClOpClass convolve_class = {
   .source = gst_cl_source_convolve,
+  .window_source = gst_cl_source_convolve_bytes_gpu,
   .mixes_grids = TRUE,
   .launch = convolve_launch,
   .check = convolve_check,
-  .load = gst_cl_convolution_load_bytes,
+
   .is_idle = convolve_is_idle,
   .clear = convolve_clear,
 };

@@ -2,6 +2,7 @@
 
 #include "gstclkernels.h"
 
+#include "gstclbytewindow.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_kernels_debug);
@@ -127,9 +128,9 @@ warm_up (cl_program program, gpointer data, GError **error)
   return kernels && gst_cl_batch_wait (batch, error);
 }
 
-gboolean
-gst_cl_kernels_load (GstClKernels *self, const char *source,
-    const gchar *defines, GError **error)
+static gboolean
+load_program (GstClKernels *self, const char *source, const gchar *defines,
+    GError **error)
 {
   GstClContext *context = self->queues->context;
   const GstClDevice *device = &context->device;
@@ -168,10 +169,18 @@ gst_cl_kernels_prepare (GstClKernels *self, const GstClOpClass *klass,
   self->src_bits = in->bits;
   self->dst_bits = out->bits;
 
-  return ensure_table (self, 0, error) &&
-      gst_cl_kernels_load (self, klass->source, "", error) &&
-      (!klass->load ||
-          klass->load (self, &self->queues->context->device, in, out, error));
+  if (!ensure_table (self, 0, error) ||
+      !load_program (self, klass->source, "", error))
+    return FALSE;
+
+  for (gint i = 0; klass->window_source && i < in->n_planes; i++) {
+    g_autofree gchar *defines =
+        gst_cl_byte_window_defines (&self->queues->context->device, in, out, i);
+
+    if (defines && !load_program (self, klass->window_source, defines, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* The queue is in order, so earlier frames have read the table by then. */

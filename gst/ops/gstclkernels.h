@@ -9,6 +9,8 @@
 
 G_BEGIN_DECLS
 
+typedef struct _GstClKernels GstClKernels;
+
 GstClKernels *gst_cl_kernels_new (GstClQueues *queues);
 void gst_cl_kernels_free (GstClKernels *kernels);
 
@@ -17,10 +19,6 @@ void gst_cl_kernels_free (GstClKernels *kernels);
 gboolean gst_cl_kernels_prepare (GstClKernels *kernels,
     const GstClOpClass *klass, const GstClLayout *in, const GstClLayout *out,
     GError **error);
-
-/* For GstClOpClass.load: adds the kernels of @source built with @defines. */
-gboolean gst_cl_kernels_load (GstClKernels *kernels, const char *source,
-    const gchar *defines, GError **error);
 
 /* @sources has a buffer for each plane of the input. */
 gboolean gst_cl_kernels_run (GstClKernels *kernels, const GstClPlan *plan,

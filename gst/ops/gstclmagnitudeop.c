@@ -2,6 +2,7 @@
 
 #include "gstclmagnitudeop.h"
 
+#include "gstclbytewindow.h"
 #include "kernels/sources.h"
 
 #include <math.h>
@@ -35,14 +36,18 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   };
   const gdouble mantissa = frexp (scale, &kernel.exponent);
 
-  kernel.scale = (gfloat) settings->scale;
-  kernel.plain = settings->mapping != MAPPING_DB && isnormal (kernel.scale);
+  kernel.plain = settings->mapping != MAPPING_DB && isnormal ((gfloat) scale);
   kernel.mantissa = (gfloat) mantissa;
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
   memcpy (&kernel.double_offset, &settings->offset, sizeof (gdouble));
-  for (gint i = 0; i < 4; i++)
-    kernel.offset.s[i] = (gfloat) (pass->kernel.zero.s[i] + settings->offset);
+  for (gint i = 0; i < 4; i++) {
+    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
+
+    kernel.scale.s[i] = neutral ? 0 : (gfloat) scale;
+    kernel.offset.s[i] =
+        (gfloat) (pass->kernel.zero.s[i] + (neutral ? 0 : settings->offset));
+  }
   return kernel;
 }
 
@@ -58,6 +63,11 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
   if (!plan->in->is_complex) {
     kernel = doubles ? "gradient_double" : "gradient_float";
     gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
+    if (!doubles && settings.magnitude.plain &&
+        gst_cl_byte_window_suits (plan, pass)) {
+      gst_cl_byte_window_launch (plan, "gradient_bytes_", pass, &settings);
+      return;
+    }
   }
   gst_cl_plan_launch (plan, kernel, pass, &settings, GPU_VECTOR, GPU_STRIP);
 }
@@ -77,6 +87,7 @@ magnitude_check (const GstClOp *op, const GstClDevice *device,
 
 static const GstClOpClass magnitude_class = {
   .source = gst_cl_source_magnitude,
+  .window_source = gst_cl_source_gradient_bytes_gpu,
   .launch = magnitude_launch,
   .check = magnitude_check,
 };

@@ -11,7 +11,6 @@
 G_BEGIN_DECLS
 
 typedef struct _GstClOp GstClOp;
-typedef struct _GstClKernels GstClKernels;
 
 /* Pixels to work on, read from @src_dx, @src_dy away. Areas may overlap. */
 typedef struct
@@ -46,9 +45,7 @@ typedef struct
   /* The rest is optional. */
   gboolean (*check) (const GstClOp *op, const GstClDevice *device,
       const GstClLayout *in, const GstClLayout *out, GError **error);
-  /* Loads kernels that @source lacks. */
-  gboolean (*load) (GstClKernels *kernels, const GstClDevice *device,
-      const GstClLayout *in, const GstClLayout *out, GError **error);
+  const char *window_source; /* see gstclbytewindow.h */
   /* Whether it changes nothing in frames of @layout. */
   gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
   /* If it returns TRUE, @areas take the place of the scope's region. */

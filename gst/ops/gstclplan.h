@@ -22,6 +22,12 @@ typedef struct
   gint steps[2];
 } GstClPass;
 
+static inline gboolean
+gst_cl_pass_is_neutral (const GstClPass *pass, gint lane)
+{
+  return (pass->kernel.neutral >> lane & 1) != 0;
+}
+
 typedef struct
 {
   KernelPass pass;
