@@ -109,7 +109,7 @@ ensure_table (GstClKernels *self, gsize size, GError **error)
   return gst_cl_check (status, "allocate the table of taps", error);
 }
 
-/* Launches every kernel on an empty rectangle, which touches no memory, and
+/* Launches every kernel on an empty rectangle, which writes nothing, and
  * away from the compute queue, whose time counts as a frame's. */
 static gboolean
 warm_up (cl_program program, gpointer data, GError **error)
