@@ -28,6 +28,8 @@ SECTIONS = {section.__name__: section for section in (
     tables_costs.settings, tables_costs.sizes, tables_costs.chain,
     tables_costs.streams, tables_costs.memory, tables_live.startup,
     tables_live.live)}
+# Counts, and runs that must hold the first time.
+ONCE = {"memory", "startup", "live"}
 
 
 def section_names(text: str) -> list[str]:
@@ -56,7 +58,9 @@ def parse_arguments() -> argparse.Namespace:
         help="measure only rows whose name matches")
     add("--no-peers", action="store_true", help="time only the plugin")
     add("--seconds", type=float, metavar="S",
-        help="timed part of each figure (1 on a CPU, 0.4 on a GPU)")
+        help="timed part of each figure (0.4)")
+    add("--passes", type=int, metavar="N",
+        help="times to take each figure (3 on a CPU, 1 on a GPU)")
     add("--live-seconds", type=float, metavar="S",
         help="length of the live run (60 on a CPU, 15 on a GPU)")
     add("--tables", choices=("cpu", "gpu"),
@@ -77,16 +81,26 @@ def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     driver = Driver(arguments.driver, 1, scratch)
     device = driver.device()
     gpu = (arguments.tables or device.type.lower()) == "gpu"
-    driver.seconds = arguments.seconds or (0.4 if gpu else 1)
+    driver.seconds = arguments.seconds or 0.4
     report = Report(arguments.rows)
     context = Context(driver, report, Peers(driver, device),
                       not arguments.no_peers, gpu,
                       arguments.live_seconds or (15 if gpu else 60))
 
-    say(f"## {device.name}\n\nHost: {processor()}. Times are medians.")
-    for name in arguments.sections:
-        if name not in arguments.skip:
-            report.print_table(SECTIONS[name](context))
+    passes = arguments.passes or (1 if gpu else 3)
+    names = [name for name in arguments.sections if name not in arguments.skip]
+
+    say(f"## {device.name}\n\nHost: {processor()}. Times are medians" +
+        (f", from the fastest of {passes} passes." if passes > 1 else "."))
+    # A shared machine's speed drifts over seconds, which would decide the
+    # ratios. Peers and limits get the same passes as the plugin.
+    for _ in range(passes - 1):
+        for name in names:
+            if name not in ONCE:
+                report.rehearse_table(SECTIONS[name](context))
+        driver.begin_pass()
+    for name in names:
+        report.print_table(SECTIONS[name](context))
     report.print_summary()
     say(f"\nThe run took {time.monotonic() - start:.0f} s.")
     return report

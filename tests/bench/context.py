@@ -2,8 +2,9 @@
 """What every table's measurements share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from jobs import Job
 from peers import Peer, Peers
 from report import Report, duration
 from runner import Driver, Failure
@@ -17,6 +18,7 @@ class Context:
     with_peers: bool
     gpu: bool
     live_seconds: float
+    _peer_times: dict[tuple[Job, str], float] = field(default_factory=dict)
 
     @property
     def feed(self) -> str:
@@ -38,13 +40,16 @@ class Context:
         return self.driver.figures(
             filters=filters, format=format, feed="device")["kernel-ms"]
 
-    def time_peers(self, peers: Iterable[Peer]) -> dict[str, float]:
-        """Fastest first. A peer that fails is noted and left out."""
+    def time_peers(self, job: Job, peers: Iterable[Peer]) -> dict[str, float]:
+        """Fastest first, each by its fastest pass. A peer that fails is noted
+        and left out."""
         timings = {}
         try:
             for label, measure in peers if self.with_peers else ():
                 try:
-                    timings[label] = measure()
+                    ms = measure()
+                    ms = min(ms, self._peer_times.get((job, label), ms))
+                    timings[label] = self._peer_times[job, label] = ms
                 except Failure as failure:
                     self.report.notes.append(f"{label} failed: {failure}")
         except Failure as failure:

@@ -81,8 +81,17 @@ class Report:
                 self.missed.append(f"{place} ({cell.target})")
         return cells
 
+    def _chosen_rows(self, table: Table) -> list[str]:
+        return [name for name in table.rows if self.row_filter.search(name)]
+
+    def rehearse_table(self, table: Table) -> None:
+        """Measures without printing. A wrong output ends the run."""
+        for name in self._chosen_rows(table):
+            table.measure(name)
+        self.notes.clear()
+
     def print_table(self, table: Table) -> None:
-        names = [name for name in table.rows if self.row_filter.search(name)]
+        names = self._chosen_rows(table)
         if not names:
             return
         say(f"\n### {table.title}\n\n{table.note}\n")

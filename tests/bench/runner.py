@@ -37,6 +37,12 @@ def key_values(output: str) -> dict[str, str]:
     return {key: value for key, equals, value in pairs if equals}
 
 
+def _time(output: dict[str, str]) -> float:
+    """A run's main figure, or 0 if it times nothing."""
+    names = ("kernel-ms", "frame-ms", "host-pass-ms", "device-copy-ms")
+    return next((float(output[name]) for name in names if name in output), 0)
+
+
 @dataclass(frozen=True)
 class Device:
     name: str
@@ -61,6 +67,12 @@ class Driver:
         self.seconds = seconds
         self.scratch = scratch
         self._outputs: dict[str, dict[str, str]] = {}
+        self._current: set[str] = set()
+
+    def begin_pass(self) -> None:
+        """Has timed runs repeated; each keeps its fastest result."""
+        self._current -= {key for key, output in self._outputs.items()
+                          if _time(output)}
 
     def _run(self, size: Size, env: Mapping[str, str] | None = None,
              **options: object) -> dict[str, str]:
@@ -72,8 +84,13 @@ class Driver:
             if value is not False:
                 command.append(flag if value is True else f"{flag}={value}")
         key = repr(sorted(command))
-        if env or key not in self._outputs:
-            self._outputs[key] = key_values(run(command, env))
+        if env:
+            return key_values(run(command, env))
+        if key not in self._current:
+            output = key_values(run(command))
+            self._outputs[key] = min(
+                output, self._outputs.get(key, output), key=_time)
+            self._current.add(key)
         return self._outputs[key]
 
     def figures(self, size: Size = SIZES["4K"], format: str = "RGBA",

@@ -37,7 +37,7 @@ def _cpu_filters(context: Context) -> Table:
         job = JOBS[name]
         ours = context.frame_ms(job.filters, job.format)
         limit = context.driver.limits("ordinary", job.traffic)["host-pass-ms"]
-        peers = context.time_peers(context.peers.host_to_host(job))
+        peers = context.time_peers(job, context.peers.host_to_host(job))
         fastest = _fastest(peers)
         return [*_against(ours, limit, peers),
                 at_least(fastest / ours, SPEED_UPS[job])
@@ -57,7 +57,7 @@ def _gpu_filters(context: Context) -> Table:
         limit = context.driver.limits("device", job.traffic)["device-copy-ms"]
         if job not in H100_KERNELS:
             return _against(ours, limit, {})
-        peers = context.time_peers(context.peers.kernels(job))
+        peers = context.time_peers(job, context.peers.kernels(job))
         return [*_against(ours, limit, peers),
                 at_most(ours * 1000, H100_KERNELS[job], " µs on an H100")]
 
@@ -88,7 +88,7 @@ def feeds(context: Context) -> Table:
             "A plain OpenCL write, kernel and read from ordinary memory takes "
             f"{duration(plain)}.")
         return context.time_peers(
-            context.peers.host_to_host(SHARPEN, umat=True))
+            SHARPEN, context.peers.host_to_host(SHARPEN, umat=True))
 
     def measure(name: str) -> Cells:
         feed, queue, limit_name = rows[name]
