@@ -267,6 +267,6 @@ gst_cl_filter_init (GstClFilter *self)
 
   g_rec_mutex_init (&priv->lock);
   priv->last_stats = gst_cl_queues_get_stats (NULL);
-  /* Otherwise the parent class would write to passed-through buffers. */
+  /* Otherwise the parent class would clear the GAP flag. */
   gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }

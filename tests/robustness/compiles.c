@@ -10,7 +10,7 @@ static const struct
 {
   const gchar *element;
   const gchar *changes[24];
-} sessions[] = {
+} scripts[] = {
   { "clconvolve",
       { "effect=blur", "effect=detect-edges", "effect=emboss",
           "effect=gradient-horizontal", "effect=gradient-vertical",
@@ -47,12 +47,12 @@ apply (GstElement *element, const gchar *change)
 }
 
 static void
-check_session (guint session, const gchar *format)
+check_script (guint script, const gchar *format)
 {
-  g_autoptr (GString) filter = g_string_new (sessions[session].element);
+  g_autoptr (GString) filter = g_string_new (scripts[script].element);
   /* A round width, which every fast path takes. */
   g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
-      .format = format, .width = 64, .height = 10, .seed = session });
+      .format = format, .width = 64, .height = 10, .seed = script });
   GstHarness *h = test_harness_new (filter->str);
 
   gst_harness_set_src_caps (h, gst_caps_ref (in->caps));
@@ -60,7 +60,7 @@ check_session (guint session, const gchar *format)
   guint64 builds = test_stat (h->element, "builds");
 
   fail_unless (compiles > 0);
-  for (const gchar *const *change = sessions[session].changes; *change;
+  for (const gchar *const *change = scripts[script].changes; *change;
        change++) {
     g_string_append_printf (filter, " %s", *change);
     apply (h->element, *change);
@@ -76,8 +76,8 @@ check_session (guint session, const gchar *format)
 GST_START_TEST (test_changes_compile_nothing)
 {
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
-    for (guint s = 0; s < G_N_ELEMENTS (sessions); s++)
-      check_session (s, formats[f]);
+    for (guint s = 0; s < G_N_ELEMENTS (scripts); s++)
+      check_script (s, formats[f]);
   }
 }
 GST_END_TEST
