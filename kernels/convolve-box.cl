@@ -6,8 +6,12 @@
 
 #if !SRC_IS_FLOAT
 
-/* Zeros before each line, for the shifted reads of prefix_sums(). */
-#define BOX_STRIDE (N + BOX_LINE)
+/* Zeros before each line, for the shifted reads of prefix_sums(). A CPU's are
+ * enough for its longest span; a GPU's reads stop at them. */
+#define BOX_ZEROS (CPU_SHAPE ? 3 * N : N)
+#define BOX_STRIDE (BOX_ZEROS + BOX_LINE)
+#define BACK(i, distance) \
+  (CPU_SHAPE ? (i) - (distance) : AT_LEAST ((i) - (distance), -N))
 
 /* On a CPU, one sweep finishes the prefix sums once their span is a whole
  * number of vectors. */
@@ -27,12 +31,12 @@ prefix_sums (LINE_SPACE uint *from, LINE_SPACE uint *to, int length, int step)
 
       UNROLL
       for (int k = 1; k < 4; k++)
-        sum += LOAD (LINE_SPACE, uint, N, from + AT_LEAST (i - k * span, -N));
+        sum += LOAD (LINE_SPACE, uint, N, from + BACK (i, k * span));
       /* Reading back what was just stored would stall. */
       if (last && 4 * span == N)
         sum += previous;
       else if (last)
-        sum += LOAD (LINE_SPACE, uint, N, to + AT_LEAST (i - 4 * span, -N));
+        sum += LOAD (LINE_SPACE, uint, N, to + BACK (i, 4 * span));
       previous = sum;
       STORE (LINE_SPACE, uint, N, to + i, sum);
     }
@@ -124,6 +128,18 @@ store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
 
 #endif
 
+INLINE void
+slide_vector (vsrc entering, vsrc leaving, vuint *column, LINE_SPACE uint *line)
+{
+  const vuint sum = *column + CONVERT (uint, entering);
+
+  STORE (LINE_SPACE, uint, N, line, sum);
+  *column = sum - CONVERT (uint, leaving);
+}
+
+/* Vectors that a work-item takes after one test: a cache line's, on a CPU. */
+#define SLIDE_RUN (CPU_SHAPE ? 4 : 1)
+
 /* Moves the column sums down a row, and leaves this row's in @line. */
 INLINE void
 slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
@@ -131,32 +147,32 @@ slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
 {
   const int bottom = y + f->pass.below, top = y - f->pass.above;
   const int bottom_row = border_row (f, bottom), top_row = border_row (f, top);
-  const int inner = bottom_row < 0 || top_row < 0 ? 0 : f->pass.inner;
+  const int end = bottom_row < 0 || top_row < 0
+      ? -1
+      : AT_MOST (f->pass.inner - origin, length);
 
   GROUP_LOOP (i, 0, length) {
     const int x = origin + i;
-    vsrc entering, leaving;
 
-    if (x >= 0 && x + N <= inner) {
-      PREFETCH (src_row (f, bottom_row + 1) + x);
-      PREFETCH (src_row (f, top_row + 1) + x);
-      entering = load_at (f, src_row (f, bottom_row) + x);
-      leaving = load_at (f, src_row (f, top_row) + x);
-    } else {
-      entering = load_bordered (f, x, bottom);
-      leaving = load_bordered (f, x, top);
+    if (x < 0 || i + SLIDE_RUN * N > end) {
+      slide_vector (load_bordered (f, x, bottom), load_bordered (f, x, top),
+          columns++, line + i);
+      continue;
     }
-
-    const vuint sum = *columns + CONVERT (uint, entering);
-    STORE (LINE_SPACE, uint, N, line + i, sum);
-    *columns++ = sum - CONVERT (uint, leaving);
+    PREFETCH (src_row (f, bottom_row + 1) + x);
+    PREFETCH (src_row (f, top_row + 1) + x);
+    UNROLL
+    for (int k = 0; k < SLIDE_RUN * N; k += N)
+      slide_vector (load_at (f, src_row (f, bottom_row) + x + k),
+          load_at (f, src_row (f, top_row) + x + k), columns++, line + i + k);
+    i += (SLIDE_RUN - 1) * N;
   }
 }
 
 KERNEL (convolve_box)
 {
   LINE_SPACE vuint storage[2 * BOX_STRIDE / N];
-  LINE_SPACE uint *const line = (LINE_SPACE uint *) storage + N;
+  LINE_SPACE uint *const line = (LINE_SPACE uint *) storage + BOX_ZEROS;
   vuint columns[BOX_LINE / N / GROUP];
   const Frame frame = THIS_FRAME;
   const KernelConvolve s = settings.convolve;
@@ -169,8 +185,8 @@ KERNEL (convolve_box)
 
   make_block_masks (pass.selected, masks);
 #endif
-  if (get_local_id (0) == 0)
-    storage[0] = storage[BOX_STRIDE / N] = 0;
+  GROUP_LOOP (i, 0, BOX_ZEROS)
+    storage[i / N] = storage[(BOX_STRIDE + i) / N] = 0;
 
   GROUP_LOOP (i, 0, tile.line_length)
     columns[i / (N * GROUP)] = 0;

@@ -133,54 +133,54 @@ store_run (const Frame *f, const KernelBytes *s, int ending,
   }
 }
 
-/* Samples @x0 to @x1, within EDGE_RUN of a multiple of four, one at a time and
- * with the border rule. */
+/* A block that starts with the @count bytes at @x of @row, by the border rule.
+ */
+INLINE Block
+load_edge (const Frame *f, const __global uchar *row, int x, int count)
+{
+  ulong bytes = 0;
+
+  if (x >= 0 && x + EDGE_RUN <= f->pass.inner) {
+    bytes = as_ulong (LOAD_UNALIGNED (__global, uchar, 8, row + x));
+  } else {
+    const __global int *columns = border_columns (f, x);
+
+    NO_UNROLL
+    for (int i = count; i-- > 0;)
+      bytes = bytes << 8 |
+          (columns[i] < 0 ? f->pass.zero_bytes >> i % 4 * 8 & 255
+                          : row[columns[i]]);
+  }
+  return as_ushort16 ((ulong4) bytes);
+}
+
+/* Samples @x0 to @x1, which are within EDGE_RUN of a multiple of four. */
 INLINE void
 filter_edge (const Frame *f, const KernelBytes *s, const Levels *levels,
     const RowTaps *taps, int x0, int x1, int y)
 {
   const __global KernelTapPair *pairs = LIST (KernelTapPair, f, s->pairs);
-  const int start = x0 & ~3;
-
-  union
-  {
-    Block block;
-    uchar bytes[BLOCK];
-  } in = { 0 }, out;
-  union
-  {
-    Words words;
-    ushort lanes[BLOCK];
-  } sums = { { taps->start, taps->start } };
+  const int start = x0 & ~3, count = x1 - start;
+  const Block in = load_edge (f, src_row (f, y), start, count);
+  Words sums = { taps->start, taps->start };
 
   NO_UNROLL
-  for (int x = x0; x < x1; x++) {
-    int sum = 0;
+  for (int p = 0; p < s->pairs.count; p++) {
+    const int first = pairs[p].dx[0], second = pairs[p].dx[1];
 
-    NO_UNROLL
-    for (int p = 0; p < s->pairs.count; p++) {
-      UNROLL
-      for (int i = 0; i < 2; i++) {
-        const int dx = pairs[p].dx[i];
-        const int at = (uint) (x + dx) < (uint) f->pass.inner
-            ? x + dx
-            : *border_columns (f, x + dx);
-
-        sum += ((const char *) &taps->weights[p])[2 * (x & 3) + i] *
-            (at < 0 ? f->pass.zero_bytes >> (x & 3) * 8 & 255
-                    : taps->at[p][i][at - dx]);
-      }
-    }
-    sums.lanes[x - start] += sum;
-    in.bytes[x - start] = src_row (f, y)[x];
+    sums.low +=
+        weigh_pair (load_edge (f, taps->at[p][0] - first, start + first, count),
+            load_edge (f, taps->at[p][1] - second, start + second, count),
+            taps->weights[p])
+            .low;
   }
 
-  out.block = end_block (s, s->ending, levels, sums.words, in.block);
+  const ulong out = as_ulong4 (end_block (s, s->ending, levels, sums, in)).x;
   NO_UNROLL
   for (int x = x0; x < x1; x++)
-    dst_row (f, y)[x] = f->pass.selected >> (uint) x % 12 & 1
-        ? out.bytes[x - start]
-        : in.bytes[x - start];
+    dst_row (f, y)[x] =
+        (f->pass.selected >> (uint) x % 12 & 1 ? out : as_ulong4 (in).x) >>
+        8 * (x - start);
 }
 
 INLINE void
