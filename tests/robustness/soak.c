@@ -51,6 +51,8 @@ check_nothing_is_left (void)
   GList *tracers = gst_tracing_get_active_tracers ();
   g_autoptr (GstStructure) report = NULL;
 
+  /* A streaming thread drops its task only after it has been joined. */
+  gst_task_cleanup_all ();
   test_device_release ();
   fail_unless (layer ()->calls ("clCreateContext") > 0);
   fail_unless_equals_int (layer ()->ledger ().references, 0);
