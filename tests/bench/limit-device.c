@@ -3,7 +3,6 @@
 #include "limit.h"
 
 #include <CL/cl.h>
-#include <string.h>
 
 #define MAX_LISTED 64
 #define ROTATION 8
@@ -45,7 +44,7 @@ plugin_device_name (void)
   gst_element_set_state (element, GST_STATE_NULL);
   if (!name)
     fail ("the plugin could not open an OpenCL device");
-  return name;
+  return g_strstrip (name);
 }
 
 static cl_device_id
@@ -68,7 +67,7 @@ find_plugin_device (void)
 
       CHECK (clGetDeviceInfo (
           devices[d], CL_DEVICE_NAME, sizeof name, name, NULL));
-      if (!strstr (wanted, g_strstrip (name)))
+      if (!g_str_equal (wanted, g_strstrip (name)))
         continue;
       CHECK (clGetDeviceInfo (
           devices[d], CL_DEVICE_TYPE, sizeof type, &type, NULL));
