@@ -17,6 +17,8 @@ typedef struct
   /* These belong to the streaming thread. */
   GstClFileStream stream;
   gboolean described;
+  gboolean refused;
+  /* Also set when the stream stops short, which says nothing of the file. */
   gboolean length_checked;
   gboolean upstream_has_time;
   guint64 bytes_seen;
@@ -150,6 +152,7 @@ static GstFlowReturn
 wait_for_more (GstClFileParse *self, gsize available, guint64 needed)
 {
   GstClFileParsePrivate *state = get_state (self);
+
   if (GST_BASE_PARSE_DRAINING (self))
     return check_length (self, state->bytes_seen) ? GST_FLOW_OK
                                                   : GST_FLOW_ERROR;
@@ -330,6 +333,8 @@ gst_cl_file_parse_handle_frame (
   GstFlowReturn flow = GST_FLOW_OK;
   GstMapInfo map;
 
+  if (state->refused)
+    return GST_FLOW_ERROR;
   if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
     GST_ELEMENT_ERROR (
         self, RESOURCE, READ, ("Could not map the input"), (NULL));
@@ -337,10 +342,14 @@ gst_cl_file_parse_handle_frame (
   }
 
   state->bytes_seen = frame->offset + map.size;
-  if (!state->described)
+  if (!state->described) {
     flow = describe_stream (self, &map);
+    state->refused = flow != GST_FLOW_OK;
+  }
   if (state->described && flow == GST_FLOW_OK)
     flow = handle_samples (self, frame, &map);
+  if (flow <= GST_FLOW_EOS)
+    state->length_checked = TRUE;
 
   gst_buffer_unmap (input, &map);
   return flow;
@@ -355,7 +364,8 @@ gst_cl_file_parse_reset (GstBaseParse *parse)
   GST_OBJECT_LOCK (self);
   state->seekable = (GstClFileStream){ 0 };
   GST_OBJECT_UNLOCK (self);
-  state->described = state->length_checked = state->upstream_has_time = FALSE;
+  state->described = state->refused = FALSE;
+  state->length_checked = state->upstream_has_time = FALSE;
   state->bytes_seen = 0;
   g_clear_pointer (&state->array, gst_memory_unref);
   gst_base_parse_set_min_frame_size (parse, 1);

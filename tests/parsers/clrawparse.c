@@ -176,6 +176,19 @@ expect_caps (Player *player, const gchar *format, guint width, guint height)
   fail_unless (gst_caps_is_subset (caps, expected), "caps are not %s", text);
 }
 
+/* Empty unless @message is an error or a warning. */
+static gchar *
+complaint_text (GstMessage *message)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &error, NULL);
+  return g_strdup (error ? error->message : "");
+}
+
 /* Expects the first error, warning or end of stream, and stops the player. */
 static void
 expect_outcome (Player *player, GstMessageType type, const gchar *pattern)
@@ -183,14 +196,8 @@ expect_outcome (Player *player, GstMessageType type, const gchar *pattern)
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
       GST_ELEMENT_BUS (player->pipeline), GST_CLOCK_TIME_NONE,
       GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_EOS);
-  g_autoptr (GError) error = NULL;
-  const gchar *text;
+  g_autofree gchar *text = complaint_text (message);
 
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &error, NULL);
-  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
-    gst_message_parse_warning (message, &error, NULL);
-  text = error ? error->message : "";
   fail_unless (GST_MESSAGE_TYPE (message) == type &&
           g_pattern_match_simple (pattern, text),
       "%s \"%s\" is not like \"%s\"", GST_MESSAGE_TYPE_NAME (message), text,
@@ -369,6 +376,61 @@ GST_START_TEST (test_duration_and_seeking)
 }
 GST_END_TEST
 
+/* Pushes most of @file, which must give @flow, and ends the stream there as a
+ * source then does. Returns the errors and warnings, one a line. */
+static gchar *
+stop_short (const GString *file, const gchar *launch, GstFlowReturn flow)
+{
+  GstHarness *harness = gst_harness_new_parse (launch);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  GString *complaints = g_string_new (NULL);
+  GstMessage *message;
+  GstSegment segment;
+
+  gst_element_set_bus (harness->element, bus);
+  gst_segment_init (&segment, GST_FORMAT_BYTES);
+  gst_harness_push_event (harness, gst_event_new_segment (&segment));
+  assert_equals_int (gst_harness_push (harness,
+                         gst_buffer_new_memdup (file->str, file->len - 4)),
+      flow);
+  gst_harness_push_event (harness, gst_event_new_eos ());
+
+  while ((message = gst_bus_pop_filtered (
+              bus, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING))) {
+    g_autofree gchar *text = complaint_text (message);
+
+    g_string_append_printf (complaints, "%s\n", text);
+    gst_message_unref (message);
+  }
+  gst_bus_set_flushing (bus, TRUE);
+  gst_harness_teardown (harness);
+  return g_string_free (complaints, FALSE);
+}
+
+GST_START_TEST (test_file_is_not_blamed_when_downstream_has_enough)
+{
+  g_autoptr (GString) file =
+      append_count (npy_header ("<f4", FALSE, "(3, 4, 5)"), 60);
+  g_autofree gchar *complaints =
+      stop_short (file, "clrawparse ! identity eos-after=2", GST_FLOW_EOS);
+
+  assert_equals_string (complaints, "");
+}
+GST_END_TEST
+
+GST_START_TEST (test_refusal_is_given_once)
+{
+  g_autoptr (GString) file =
+      append_count (npy_header ("<i4", FALSE, "(3, 4, 5)"), 60);
+  g_autofree gchar *complaints =
+      stop_short (file, "clrawparse", GST_FLOW_ERROR);
+
+  fail_unless (g_pattern_match_simple ("*dtype '<i4'*", complaints) &&
+          !g_pattern_match_simple ("*.npy*.npy*", complaints),
+      "%s", complaints);
+}
+GST_END_TEST
+
 GST_START_TEST (test_timed_input_keeps_its_timestamps)
 {
   GstHarness *harness =
@@ -454,6 +516,8 @@ clrawparse_suite (void)
   tcase_add_loop_test (tests, test_wrong_length_warns, 0, N_MODES);
   tcase_add_loop_test (tests, test_errors, 0, N_MODES);
   tcase_add_loop_test (tests, test_duration_and_seeking, 0, MODE_PIPE);
+  tcase_add_test (tests, test_file_is_not_blamed_when_downstream_has_enough);
+  tcase_add_test (tests, test_refusal_is_given_once);
   tcase_add_test (tests, test_timed_input_keeps_its_timestamps);
   tcase_add_test (tests, test_reads_no_more_than_the_file_bears_out);
   return suite;
