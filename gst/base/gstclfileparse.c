@@ -91,6 +91,13 @@ gst_cl_file_parse_convert (GstBaseParse *parse, GstFormat from, gint64 value,
   return converted <= G_MAXINT64;
 }
 
+/* Tells why a frame takes more bytes than its size suggests. */
+static const gchar *
+order_note (const GstClSampleFile *file)
+{
+  return file->fortran_order ? " in Fortran order" : "";
+}
+
 /* Given the file's length, sets the duration and reports what does not fit. */
 static gboolean
 check_length (GstClFileParse *self, guint64 length)
@@ -115,9 +122,9 @@ check_length (GstClFileParse *self, guint64 length)
   if (data_size < gst_cl_sample_file_block_size (file)) {
     GST_ELEMENT_ERROR (self, STREAM, FORMAT,
         ("No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
-         "%" G_GUINT64_FORMAT ", but a %ux%u frame needs %" G_GUINT64_FORMAT,
+         "%" G_GUINT64_FORMAT ", but a %ux%u frame%s needs %" G_GUINT64_FORMAT,
             data_size, file->header_size, file->width, file->height,
-            gst_cl_sample_file_block_size (file)),
+            order_note (file), gst_cl_sample_file_block_size (file)),
         (NULL));
     return FALSE;
   }
@@ -171,7 +178,7 @@ check_block_size (const GstClSampleFile *file, GError **error)
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "Reading a %ux%u frame%s takes %" G_GUINT64_FORMAT
       " bytes at once; the limit is %d",
-      file->width, file->height, file->fortran_order ? " in Fortran order" : "",
+      file->width, file->height, order_note (file),
       gst_cl_sample_file_block_size (file), MAX_BLOCK_SIZE);
   return FALSE;
 }

@@ -329,7 +329,7 @@ GST_START_TEST (test_errors)
         "*ends after 30 bytes*header" },
     { npy_header ("<f4", FALSE, "(4, 5)"), "", "*found 0 bytes*needs 80" },
     { append_count (npy_header ("<f4", TRUE, "(2, 4, 5)"), 30), "",
-        "*found 120 bytes*needs 160" },
+        "*found 120 bytes*Fortran order needs 160" },
     { npy_header ("<i2", FALSE, "(4, 5)"), "", "*dtype '<i2'*" },
     { npy_header ("<f4", FALSE, "(20,)"), "", "*shape (20,)*" },
     { npy_header_from_text (1, "{'descr"), "", "*header is damaged*" },
