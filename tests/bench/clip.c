@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "clip.h"
 
+#include "figures.h"
 #include "support/frame.h"
 
 #include <stdio.h>

@@ -2,7 +2,9 @@
 /* Seeded random frames in ordinary memory, in GStreamer's default layout. */
 #pragma once
 
-#include "driver.h"
+#include "options.h"
+
+#include <gst/gst.h>
 
 #define FRAME_RATE 60
 

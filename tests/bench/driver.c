@@ -5,7 +5,26 @@
  *       --filters "clconvolve effect=sharpen"
  */
 #include "clip.h"
-#include "driver.h"
+#include "figures.h"
+#include "limit.h"
+#include "measures.h"
+#include "opencl.h"
+
+static void
+measure_limits (const Options *options)
+{
+  cl_device_id id = report_plugin_device ();
+  Clip *clip = clip_new (options, 0);
+  gdouble seconds = options->seconds / 4;
+
+  if (options->feed == FEED_ORDINARY)
+    report_host_limit (clip, seconds);
+  else if (options->feed == FEED_DEVICE)
+    report_copy_limit (id, clip, seconds);
+  else
+    report_transfer_limits (id, clip, seconds);
+  clip_free (clip);
+}
 
 static void
 save_frames (const Options *options)

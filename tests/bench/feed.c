@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "feed.h"
 
+#include "figures.h"
+
 struct Feeder
 {
   Feed feed;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Clocks, percentiles and key=value output. */
-#include "driver.h"
+#include "figures.h"
 
+#include <gst/gst.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,4 +62,21 @@ series_percentile (GArray *series, gdouble percent)
     fail ("nothing was timed");
   g_array_sort (series, compare_doubles);
   return series_at (series, MAX (rank, 1) - 1);
+}
+
+gdouble
+median_of (gdouble (*step) (gpointer data, guint number), gpointer data,
+    gdouble seconds)
+{
+  g_autoptr (GArray) times = series_new ();
+  gdouble start = now_ms () + seconds * 250, end = start + seconds * 1000;
+
+  for (guint number = 0; times->len < 5 || now_ms () < end; number++) {
+    gboolean warm = number > 0 && now_ms () >= start;
+    gdouble time = step (data, number);
+
+    if (warm)
+      series_add (times, time);
+  }
+  return series_percentile (times, 50);
 }

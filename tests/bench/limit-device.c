@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds the plugin's device and times copies on it through plain OpenCL. */
 #include "limit.h"
 
-#include <CL/cl.h>
+#include "figures.h"
+#include "opencl.h"
 
-#define MAX_LISTED 64
 #define ROTATION 8
 #define COPY_GROUP 256
-
-#define CHECK(call) check (call, #call)
 
 typedef struct
 {
@@ -21,64 +18,6 @@ typedef struct
   guint8 *host_in, *host_out;
 } Device;
 
-static void
-check (cl_int status, const gchar *step)
-{
-  if (status != CL_SUCCESS)
-    fail ("OpenCL error %d in %s", status, step);
-}
-
-static gchar *
-plugin_device_name (void)
-{
-  g_autoptr (GstElement) element =
-      gst_element_factory_make ("clconvolve", NULL);
-  gchar *name = NULL;
-
-  if (!element)
-    fail ("no element \"clconvolve\": is GST_PLUGIN_PATH set?");
-  gst_object_ref_sink (element);
-  if (gst_element_set_state (element, GST_STATE_READY) ==
-      GST_STATE_CHANGE_SUCCESS)
-    g_object_get (element, "device-name", &name, NULL);
-  gst_element_set_state (element, GST_STATE_NULL);
-  if (!name)
-    fail ("the plugin could not open an OpenCL device");
-  return g_strstrip (name);
-}
-
-static cl_device_id
-find_plugin_device (void)
-{
-  g_autofree gchar *wanted = plugin_device_name ();
-  cl_platform_id platforms[MAX_LISTED];
-  cl_uint n_platforms = 0;
-
-  CHECK (clGetPlatformIDs (MAX_LISTED, platforms, &n_platforms));
-  for (guint p = 0; p < MIN (n_platforms, MAX_LISTED); p++) {
-    cl_device_id devices[MAX_LISTED];
-    cl_uint n_devices = 0;
-
-    clGetDeviceIDs (
-        platforms[p], CL_DEVICE_TYPE_ALL, MAX_LISTED, devices, &n_devices);
-    for (guint d = 0; d < MIN (n_devices, MAX_LISTED); d++) {
-      gchar name[1024];
-      cl_device_type type;
-
-      CHECK (clGetDeviceInfo (
-          devices[d], CL_DEVICE_NAME, sizeof name, name, NULL));
-      if (!g_str_equal (wanted, g_strstrip (name)))
-        continue;
-      CHECK (clGetDeviceInfo (
-          devices[d], CL_DEVICE_TYPE, sizeof type, &type, NULL));
-      g_print ("opencl-name=%s\nopencl-type=%s\nopencl-index=%u.%u\n", name,
-          type & CL_DEVICE_TYPE_GPU ? "GPU" : "CPU", p, d);
-      return devices[d];
-    }
-  }
-  fail ("no OpenCL device is called \"%s\"", wanted);
-}
-
 static cl_command_queue
 new_queue (cl_context context, cl_device_id id, cl_bitfield properties)
 {
@@ -86,7 +25,7 @@ new_queue (cl_context context, cl_device_id id, cl_bitfield properties)
   cl_command_queue queue =
       clCreateCommandQueue (context, id, properties, &status);
 
-  check (status, "clCreateCommandQueue");
+  check_cl (status, "clCreateCommandQueue");
   return queue;
 }
 
@@ -98,7 +37,7 @@ new_buffer (const Device *device, cl_mem_flags flags, guint frame)
   cl_mem buffer =
       clCreateBuffer (device->context, flags, clip->size, NULL, &status);
 
-  check (status, "clCreateBuffer");
+  check_cl (status, "clCreateBuffer");
   CHECK (clEnqueueWriteBuffer (device->up, buffer, CL_TRUE, 0, clip->size,
       clip->frames[frame % clip->count], 0, NULL, NULL));
   return buffer;
@@ -113,7 +52,7 @@ map_pinned (Device *device, guint index)
   device->pinned[index] = new_buffer (device, CL_MEM_ALLOC_HOST_PTR, index);
   data = clEnqueueMapBuffer (device->up, device->pinned[index], CL_TRUE,
       CL_MAP_READ | CL_MAP_WRITE, 0, device->size, 0, NULL, NULL, &status);
-  check (status, "clEnqueueMapBuffer");
+  check_cl (status, "clEnqueueMapBuffer");
   return data;
 }
 
@@ -128,21 +67,22 @@ build_copy_kernel (cl_context context)
       clCreateProgramWithSource (context, 1, &source, NULL, &status);
   cl_kernel kernel;
 
-  check (status, "clCreateProgramWithSource");
+  check_cl (status, "clCreateProgramWithSource");
   CHECK (clBuildProgram (program, 0, NULL, "", NULL, NULL));
   kernel = clCreateKernel (program, "copy", &status);
-  check (status, "clCreateKernel");
+  check_cl (status, "clCreateKernel");
   clReleaseProgram (program);
   return kernel;
 }
 
 static void
-device_open (Device *device, cl_device_id id)
+device_open (Device *device, cl_device_id id, const Clip *clip)
 {
   cl_int status;
 
+  *device = (Device){ .size = clip->size, .clip = clip };
   device->context = clCreateContext (NULL, 1, &id, NULL, NULL, &status);
-  check (status, "clCreateContext");
+  check_cl (status, "clCreateContext");
   device->up = new_queue (device->context, id, 0);
   device->down = new_queue (device->context, id, 0);
   device->profiled = new_queue (device->context, id, CL_QUEUE_PROFILING_ENABLE);
@@ -283,34 +223,29 @@ time_two_queues (gpointer data, guint number)
   return (now_ms () - start) / ROTATION;
 }
 
-/* Each feed has its own limits. */
 void
-measure_limits (const Options *options)
+report_copy_limit (cl_device_id id, const Clip *clip, gdouble seconds)
 {
-  cl_device_id id = find_plugin_device ();
-  Clip *clip = clip_new (options, 0);
-  Device device = { .size = clip->size, .clip = clip };
-  gdouble seconds = options->seconds / 4;
+  Device device;
+  gdouble kernel, command;
 
-  if (options->feed == FEED_ORDINARY) {
-    report_host_limit (clip, seconds);
-    clip_free (clip);
-    return;
-  }
-
-  device_open (&device, id);
-  if (options->feed == FEED_DEVICE) {
-    gdouble kernel = median_of (time_copy_kernel, &device, seconds);
-    gdouble command = median_of (time_copy_command, &device, seconds);
-
-    report ("device-copy-ms", MIN (kernel, command));
-  } else {
-    report ("pinned-round-trip-ms",
-        median_of (time_pinned_round_trip, &device, seconds));
-    report ("pinned-stream-ms", median_of (time_two_queues, &device, seconds));
-    report ("ordinary-round-trip-ms",
-        median_of (time_ordinary_round_trip, &device, seconds));
-  }
+  device_open (&device, id, clip);
+  kernel = median_of (time_copy_kernel, &device, seconds);
+  command = median_of (time_copy_command, &device, seconds);
+  report ("device-copy-ms", MIN (kernel, command));
   device_close (&device);
-  clip_free (clip);
+}
+
+void
+report_transfer_limits (cl_device_id id, const Clip *clip, gdouble seconds)
+{
+  Device device;
+
+  device_open (&device, id, clip);
+  report ("pinned-round-trip-ms",
+      median_of (time_pinned_round_trip, &device, seconds));
+  report ("pinned-stream-ms", median_of (time_two_queues, &device, seconds));
+  report ("ordinary-round-trip-ms",
+      median_of (time_ordinary_round_trip, &device, seconds));
+  device_close (&device);
 }

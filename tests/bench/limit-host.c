@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "limit.h"
 
+#include "figures.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,23 +26,6 @@ typedef struct
   gssize claimed;    /* atomic: the bytes that workers have taken on */
   pthread_barrier_t barrier;
 } Pass;
-
-gdouble
-median_of (gdouble (*step) (gpointer data, guint number), gpointer data,
-    gdouble seconds)
-{
-  g_autoptr (GArray) times = series_new ();
-  gdouble start = now_ms () + seconds * 250, end = start + seconds * 1000;
-
-  for (guint number = 0; times->len < 5 || now_ms () < end; number++) {
-    gboolean warm = number > 0 && now_ms () >= start;
-    gdouble time = step (data, number);
-
-    if (warm)
-      series_add (times, time);
-  }
-  return series_percentile (times, 50);
-}
 
 static void
 copy_bytes (guint8 *out, const guint8 *in, gsize size)

@@ -4,9 +4,14 @@
 
 #include "clip.h"
 
+#include <CL/cl.h>
+
 /* One pass over a frame in host memory, on all cores. */
 void report_host_limit (const Clip *clip, gdouble seconds);
 
-/* The median of @step's own figure, after a warm-up. */
-gdouble median_of (gdouble (*step) (gpointer data, guint number), gpointer data,
-    gdouble seconds);
+/* A copy from one buffer of the device to another. */
+void report_copy_limit (cl_device_id id, const Clip *clip, gdouble seconds);
+
+/* From the host to the device and back. */
+void report_transfer_limits (
+    cl_device_id id, const Clip *clip, gdouble seconds);

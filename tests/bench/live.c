@@ -2,6 +2,8 @@
 /* A 60 Hz camera through all three elements, into a sink that keeps time as a
  * display does, while the settings change ten times a second. */
 #include "feed.h"
+#include "figures.h"
+#include "measures.h"
 
 /* A camera that has filled all its buffers skips pictures. */
 #define CAMERA_BUFFERS 4

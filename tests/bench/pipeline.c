@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pipeline.h"
 
+#include "figures.h"
+
 #define SPREAD_BYTES 1021
 
 static void

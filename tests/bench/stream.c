@@ -5,6 +5,8 @@
  * be the same in every round, which ties the timed frames to the checked ones.
  */
 #include "feed.h"
+#include "figures.h"
+#include "measures.h"
 #include "usage.h"
 #include "verify.h"
 

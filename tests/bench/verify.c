@@ -5,6 +5,7 @@
 #include "verify.h"
 
 #include "clip.h"
+#include "figures.h"
 #include "reference/reference.h"
 #include "support/frame.h"
 

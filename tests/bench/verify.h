@@ -2,7 +2,7 @@
 /* Checks whole frames against the reference, element by element. */
 #pragma once
 
-#include "driver.h"
+#include <glib.h>
 
 /* From now on, a wrong sample out of any of @filters ends the program. @launch
  * is the text that they were made from. */
