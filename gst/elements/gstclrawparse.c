@@ -15,6 +15,7 @@
 
 #include "gstclrawparse.h"
 
+#include "format/gstclcaps.h"
 #include "format/gstclnpy.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_raw_parse_debug);
@@ -60,8 +61,9 @@ G_DEFINE_TYPE (GstClRawParse, gst_cl_raw_parse, GST_TYPE_CL_FILE_PARSE)
 GST_ELEMENT_REGISTER_DEFINE (
     clrawparse, "clrawparse", GST_RANK_NONE, GST_TYPE_CL_RAW_PARSE);
 
+#define SIDE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIDE) " ]"
 #define FRAME_FIELDS \
-  "width = (int) [ 1, 32768 ], height = (int) [ 1, 32768 ], " \
+  "width = " SIDE ", height = " SIDE ", " \
   "framerate = (fraction) [ 0/1, MAX ]"
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
@@ -216,11 +218,11 @@ install_properties (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_WIDTH,
       g_param_spec_uint ("width", "Width",
           "Width of a raw file's frames, in pixels (needed unless it is .npy)",
-          0, GST_CL_SAMPLE_FILE_MAX_SIDE, 0, flags));
+          0, GST_CL_MAX_SIDE, 0, flags));
   g_object_class_install_property (klass, PROP_HEIGHT,
       g_param_spec_uint ("height", "Height",
           "Height of a raw file's frames, in pixels (needed unless it is .npy)",
-          0, GST_CL_SAMPLE_FILE_MAX_SIDE, 0, flags));
+          0, GST_CL_MAX_SIDE, 0, flags));
   g_object_class_install_property (klass, PROP_HEADER,
       g_param_spec_uint64 ("header", "Header",
           "Bytes to skip, once, at the start of a raw file", 0, G_MAXINT64, 0,

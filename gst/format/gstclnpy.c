@@ -8,6 +8,8 @@
 
 #include "gstclnpy.h"
 
+#include "gstclcaps.h"
+
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
@@ -186,9 +188,9 @@ parse_shape (const gchar *shape, GstClSampleFile *file, GError **error)
   width = sizes[count - 1];
   if (file->n_frames == 0 || height == 0 || width == 0)
     return refuse (error, what, shape, "an array that is not empty");
-  if (MAX (width, height) > GST_CL_SAMPLE_FILE_MAX_SIDE)
+  if (MAX (width, height) > GST_CL_MAX_SIDE)
     return refuse (error, what, shape,
-        "at most " G_STRINGIFY (GST_CL_SAMPLE_FILE_MAX_SIDE) " pixels a side");
+        "at most " G_STRINGIFY (GST_CL_MAX_SIDE) " pixels a side");
 
   file->width = width;
   file->height = height;

@@ -9,7 +9,6 @@
 
 G_BEGIN_DECLS
 
-#define GST_CL_SAMPLE_FILE_MAX_SIDE 32768
 /* The frames go on to the end of the file. */
 #define GST_CL_SAMPLE_FILE_ENDLESS G_MAXUINT64
 

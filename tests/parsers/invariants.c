@@ -2,6 +2,7 @@
 
 #include "invariants.h"
 
+#include "format/gstclcaps.h"
 #include "format/gstclnpy.h"
 #include "ops/gstclmatrix.h"
 
@@ -68,7 +69,7 @@ npy_parser_behaves (const guint8 *data, gsize size)
     default:
       return !error && file.header_size <= size &&
           MIN (file.width, file.height) >= 1 &&
-          MAX (file.width, file.height) <= GST_CL_SAMPLE_FILE_MAX_SIDE &&
+          MAX (file.width, file.height) <= GST_CL_MAX_SIDE &&
           file.n_frames >= 1 &&
           file.n_frames <= G_MAXINT64 / gst_cl_sample_file_frame_size (&file) &&
           last_frame_unpacks (&file, data, size);
