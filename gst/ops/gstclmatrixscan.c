@@ -48,7 +48,11 @@ is_one_of (gchar character, const gchar *set)
 static gboolean
 is_line_end (const gchar *at)
 {
-  return is_one_of (*at, "\r\n");
+  GUnicodeBreakType type = g_unichar_break_type (g_utf8_get_char (at));
+
+  return type == G_UNICODE_BREAK_LINE_FEED ||
+      type == G_UNICODE_BREAK_CARRIAGE_RETURN ||
+      type == G_UNICODE_BREAK_NEXT_LINE || type == G_UNICODE_BREAK_MANDATORY;
 }
 
 static gboolean
@@ -103,7 +107,7 @@ gst_cl_matrix_fail (GError **error, const gchar *text, const gchar *place,
   va_list arguments;
 
   for (const gchar *at = text; at < place; at = g_utf8_next_char (at)) {
-    if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
+    if (is_line_end (at) && !g_str_has_prefix (at, "\r\n")) {
       line++;
       column = 1;
     } else if (g_utf8_get_char (at) != BYTE_ORDER_MARK) {
