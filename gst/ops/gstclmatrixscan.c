@@ -212,8 +212,7 @@ scan_tap (Scanner *scanner)
   if (tap.end && quoted)
     tap.end = *tap.end == '"' ? tap.end + 1 : NULL;
   if (!tap.end ||
-      !(ends_word (tap.end) || g_str_has_prefix (tap.end, "...") ||
-          (scanner->quote && *tap.end == *scanner->quote)))
+      !(ends_word (tap.end) || (scanner->quote && *tap.end == *scanner->quote)))
     return refuse_word (scanner, tap.start, explain_stray_word (tap.start));
 
   if (denominator == 0)
