@@ -59,6 +59,17 @@ has_semicolons_between_cells (const Table *table)
   return has_lines && has_cells;
 }
 
+/* Skipping empty cells would turn "-1;;1\n-2;;2" into a 2x2 matrix. */
+static gboolean
+check_no_cell_is_empty (const Table *table, GError **error)
+{
+  for (guint i = 0; i < table->n_taps; i++)
+    if (table->taps[i].gap & GST_CL_GAP_SPARE_SEMICOLON)
+      return gst_cl_matrix_fail (error, table->text, table->taps[i].start,
+          "a tap is missing before this one; write 0 in empty cells");
+  return TRUE;
+}
+
 static gboolean
 follows_bare_comma (const Table *table, guint index)
 {
@@ -177,8 +188,11 @@ gst_cl_matrix_parse (const gchar *text, GError **error)
 
   table.taps = &g_array_index (taps, GstClScannedTap, 0);
   table.n_taps = taps->len;
-  if (has_semicolons_between_cells (&table))
+  if (has_semicolons_between_cells (&table)) {
+    if (!check_no_cell_is_empty (&table, error))
+      return NULL;
     table.row_breaks = GST_CL_GAP_LINE_END;
+  }
 
   width = row_length (&table, 0);
   g_assert (width > 0);

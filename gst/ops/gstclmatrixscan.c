@@ -241,20 +241,35 @@ scan_tap (Scanner *scanner)
 static void
 end_row (Scanner *scanner, GstClGap separator)
 {
-  /* Commas at the end of a row are harmless. */
-  scanner->gap = (scanner->gap & ~GST_CL_GAP_COMMA) | separator;
+  /* Empty cells at the end of a row are harmless. */
+  scanner->gap &= ~(GST_CL_GAP_COMMA | GST_CL_GAP_SPARE_SEMICOLON);
+  scanner->gap |= separator;
   scanner->spare_comma = NULL;
+}
+
+static gboolean
+follows_tap (const Scanner *scanner)
+{
+  return scanner->taps->len > 0 && (scanner->gap & ~GST_CL_GAP_SPACE) == 0;
+}
+
+static void
+scan_semicolon (Scanner *scanner)
+{
+  gboolean is_spare = !follows_tap (scanner);
+
+  end_row (scanner, GST_CL_GAP_SEMICOLON);
+  if (is_spare)
+    scanner->gap |= GST_CL_GAP_SPARE_SEMICOLON;
 }
 
 static void
 scan_comma (Scanner *scanner)
 {
-  gboolean follows_tap =
-      scanner->taps->len > 0 && (scanner->gap & ~GST_CL_GAP_SPACE) == 0;
   gboolean follows_row =
       (scanner->gap & GST_CL_GAP_BRACKET) && !scanner->bracket_is_empty;
 
-  if (!follows_tap && !follows_row && !scanner->spare_comma)
+  if (!follows_tap (scanner) && !follows_row && !scanner->spare_comma)
     scanner->spare_comma = scanner->at;
   scanner->gap |= GST_CL_GAP_COMMA;
 }
@@ -348,7 +363,7 @@ scan_next (Scanner *scanner)
   else if (is_line_end (at))
     end_row (scanner, GST_CL_GAP_LINE_END);
   else if (*at == ';')
-    end_row (scanner, GST_CL_GAP_SEMICOLON);
+    scan_semicolon (scanner);
   else if (*at == ',')
     scan_comma (scanner);
   else if (scanner->quote && *at == *scanner->quote)

@@ -16,6 +16,8 @@ typedef enum
   GST_CL_GAP_SEMICOLON = 1 << 2,
   GST_CL_GAP_LINE_END = 1 << 3,
   GST_CL_GAP_BRACKET = 1 << 4,
+  /* The tap's line has a semicolon here that follows no tap. */
+  GST_CL_GAP_SPARE_SEMICOLON = 1 << 5,
 } GstClGap;
 
 typedef struct
