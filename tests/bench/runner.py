@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from jobs import SIZES, Size
 
@@ -37,10 +38,8 @@ def key_values(output: str) -> dict[str, str]:
     return {key: value for key, equals, value in pairs if equals}
 
 
-def _time(output: dict[str, str]) -> float:
-    """A run's main figure, or 0 if it times nothing."""
-    names = ("kernel-ms", "frame-ms", "host-pass-ms", "device-copy-ms")
-    return next((float(output[name]) for name in names if name in output), 0)
+def _time(figures: Figures) -> float:
+    return figures["kernel-ms" if "kernel-ms" in figures else "frame-ms"]
 
 
 @dataclass(frozen=True)
@@ -66,54 +65,63 @@ class Driver:
         self.path = path.resolve()
         self.seconds = seconds
         self.scratch = scratch
-        self._outputs: dict[str, dict[str, str]] = {}
-        self._current: set[str] = set()
+        self._runs: dict[frozenset[str], list[Figures]] = {}
+        self._run_in_this_pass: set[frozenset[str]] = set()
+        self._clips: dict[Path, Clip] = {}
 
     def begin_pass(self) -> None:
-        """Has timed runs repeated; each keeps its fastest result."""
-        self._current -= {key for key, output in self._outputs.items()
-                          if _time(output)}
+        """Has `figures` and `limits` measure again."""
+        self._run_in_this_pass.clear()
 
-    def _run(self, size: Size, env: Mapping[str, str] | None = None,
-             **options: object) -> dict[str, str]:
-        """Reuses a run with the same arguments, unless `env` is given."""
+    def _command(self, size: Size, **given: object) -> list[str]:
+        options = {"format": "RGBA", "feed": "ordinary",
+                   "seconds": self.seconds, **given}
         command = [str(self.path), "--size={}x{}".format(*size)]
-        options.setdefault("seconds", self.seconds)
         for name, value in options.items():
             flag = "--" + name.replace("_", "-")
             if value is not False:
                 command.append(flag if value is True else f"{flag}={value}")
-        key = repr(sorted(command))
-        if env:
-            return key_values(run(command, env))
-        if key not in self._current:
-            output = key_values(run(command))
-            self._outputs[key] = min(
-                output, self._outputs.get(key, output), key=_time)
-            self._current.add(key)
-        return self._outputs[key]
+        return command
 
-    def figures(self, size: Size = SIZES["4K"], format: str = "RGBA",
-                feed: str = "ordinary", env: Mapping[str, str] | None = None,
-                **options: object) -> Figures:
-        output = self._run(size, env, format=format, feed=feed, **options)
+    def run_once(self, size: Size, *, env: Mapping[str, str] | None = None,
+                 **options: Any) -> Figures:
+        output = key_values(run(self._command(size, **options), env))
         return {key: float(value) for key, value in output.items()
                 if not key.startswith("opencl-")}
 
+    def _passes(self, size: Size, **options: Any) -> list[Figures]:
+        """A run from each pass so far, shared by all rows that ask for it."""
+        key = frozenset(self._command(size, **options))
+        if key not in self._run_in_this_pass:
+            figures = self.run_once(size, **options)
+            self._runs.setdefault(key, []).append(figures)
+            self._run_in_this_pass.add(key)
+        return self._runs[key]
+
+    def figures(self, size: Size = SIZES["4K"], **options: object) -> Figures:
+        """A stream's, from its fastest pass."""
+        return min(self._passes(size, **options), key=_time)
+
     def limits(self, feed: str, traffic: int = 8) -> Figures:
-        """For a 4K frame that moves `traffic` bytes a pixel in all."""
+        """For a 4K frame that moves `traffic` bytes a pixel in all, each from
+        its fastest pass."""
         width, height = SIZES["4K"]
-        return self.figures((width, height * traffic // 8), feed=feed,
-                            measure="limits")
+        passes = self._passes((width, height * traffic // 8), feed=feed,
+                              measure="limits")
+        return {name: min(each[name] for each in passes) for name in passes[0]}
 
     def device(self) -> Device:
-        output = self._run((64, 64), measure="limits", seconds=0)
+        output = key_values(
+            run(self._command((64, 64), measure="limits", seconds=0)))
         return Device(output["opencl-name"], output["opencl-type"],
                       output["opencl-index"])
 
     def clip(self, format: str, feed: str = "ordinary",
              frames: int = 0) -> Clip:
         path = self.scratch / f"{format}-{feed}-{frames}.raw"
-        saved = self.figures(format=format, feed=feed, frames=frames,
-                             measure="frames", output=path)
-        return Clip(path, format, SIZES["4K"], int(saved["clip-frames"]))
+        if path not in self._clips:
+            saved = self.run_once(SIZES["4K"], format=format, feed=feed,
+                                  frames=frames, measure="frames", output=path)
+            self._clips[path] = Clip(path, format, SIZES["4K"],
+                                     int(saved["clip-frames"]))
+        return self._clips[path]

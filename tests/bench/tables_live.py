@@ -15,7 +15,7 @@ def startup(context: Context) -> Table:
 
     def measure(name: str) -> Cells:
         cache = tempfile.mkdtemp(dir=context.driver.scratch)
-        return [duration(context.driver.figures(
+        return [duration(context.driver.run_once(
             SIZES["1080p"], env=dict.fromkeys(CACHE_VARIABLES, cache),
             filters=rows[name], frames=1, seconds=0)["first-frame-ms"])
             for _ in ("cold", "warm")]
@@ -29,8 +29,8 @@ def startup(context: Context) -> Table:
 
 def live(context: Context) -> Table:
     def measure(_: str) -> Cells:
-        figures = context.driver.figures(
-            SIZES["1080p"], "NV12", measure="live",
+        figures = context.driver.run_once(
+            SIZES["1080p"], format="NV12", measure="live",
             seconds=context.live_seconds)
         counts = ("frames", "changes", "dropped", "late")
         return [*(f"{figures[count]:.0f}" for count in counts),
