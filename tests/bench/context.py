@@ -18,7 +18,8 @@ class Context:
     with_peers: bool
     gpu: bool
     live_seconds: float
-    _peer_times: dict[tuple[Job, str], float] = field(default_factory=dict)
+    _peer_passes: dict[tuple[Job, str], list[float]] = field(
+        default_factory=dict)
 
     @property
     def feed(self) -> str:
@@ -41,17 +42,17 @@ class Context:
             filters=filters, format=format, feed="device")["kernel-ms"]
 
     def time_peers(self, job: Job, peers: Iterable[Peer]) -> dict[str, float]:
-        """Fastest first, each by its fastest pass. A peer that fails is noted
-        and left out."""
+        """Fastest first, each by its fastest pass. A failure is noted."""
         timings = {}
         try:
             for label, measure in peers if self.with_peers else ():
+                passes = self._peer_passes.setdefault((job, label), [])
                 try:
-                    ms = measure()
-                    ms = min(ms, self._peer_times.get((job, label), ms))
-                    timings[label] = self._peer_times[job, label] = ms
+                    passes.append(measure())
                 except Failure as failure:
                     self.report.notes.append(f"{label} failed: {failure}")
+                if passes:
+                    timings[label] = min(passes)
         except Failure as failure:
             self.report.notes.append(f"Looking for peers failed: {failure}")
         return dict(sorted(timings.items(), key=lambda timing: timing[1]))
