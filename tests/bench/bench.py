@@ -57,8 +57,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rows", type=row_pattern, default="", metavar="REGEX",
         help="measure only rows whose name matches")
     add("--no-peers", action="store_true", help="time only the plugin")
-    add("--seconds", type=float, metavar="S",
-        help="timed part of each figure (0.4)")
+    add("--seconds", type=float, default=0.4, metavar="S",
+        help="timed part of each figure (%(default)s)")
     add("--passes", type=int, metavar="N",
         help="times to take each figure (3 on a CPU, 1 on a GPU)")
     add("--live-seconds", type=float, metavar="S",
@@ -78,10 +78,9 @@ def processor() -> str:
 
 def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     start = time.monotonic()
-    driver = Driver(arguments.driver, 1, scratch)
+    driver = Driver(arguments.driver, arguments.seconds, scratch)
     device = driver.device()
     gpu = (arguments.tables or device.type.lower()) == "gpu"
-    driver.seconds = arguments.seconds or 0.4
     report = Report(arguments.rows)
     context = Context(driver, report, Peers(driver, device),
                       not arguments.no_peers, gpu,

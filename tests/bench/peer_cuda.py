@@ -42,7 +42,8 @@ def find_npp() -> Path | None:
         roots.append(Path(nvcc).resolve().parent.parent)
     folders = [root / name for root in roots
                for name in ("lib64", "lib", "lib/x86_64-linux-gnu")]
-    folders += map(Path, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+    search_path = os.environ.get("LD_LIBRARY_PATH", "")
+    folders += [Path(folder) for folder in search_path.split(":") if folder]
     folders += [wheel for packages in sys.path
                 for wheel in Path(packages).glob("nvidia/*/lib")]
     for folder in folders:

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The plugin against its peers and the hardware's limits, at 4K."""
 
-import functools
-
 import jobs
 from context import Context, list_peers
 from jobs import JOBS, SHARPEN
@@ -81,7 +79,6 @@ def feeds(context: Context) -> Table:
         "ordinary memory, queue": ("ordinary", True, "pinned-stream-ms"),
     }
 
-    @functools.cache
     def gpu_peers() -> dict[str, float]:
         plain = context.driver.limits("pool")["ordinary-round-trip-ms"]
         context.report.notes.append(
