@@ -7,9 +7,12 @@ if get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
+# Outside Check, a critical is only printed.
+example_env = test_env + {'G_DEBUG': 'fatal-criticals'}
+
 test('live-effects', find_program('./live-effects'),
   args: live_effects,
-  env: test_env, depends: gstopencl, suite: 'manual', timeout: 300)
+  env: example_env, depends: gstopencl, suite: 'manual', timeout: 300)
 
 foreach way : ['tarball', 'subproject']
   test(way, find_program('./install'), args: way, suite: 'install', timeout: 600)
@@ -34,5 +37,5 @@ python_tests = {
 }
 foreach name, arguments : python_tests
   test(name, python_with_gi, args: arguments,
-    env: test_env, depends: gstopencl, suite: 'manual', timeout: 900)
+    env: example_env, depends: gstopencl, suite: 'manual', timeout: 900)
 endforeach

@@ -89,8 +89,12 @@ append_values (GString *row, GParamSpec *spec)
 
     g_string_append_printf (row, "%d/%d to %d/%d", range->min_num,
         range->min_den, range->max_num, range->max_den);
+  } else if (G_IS_PARAM_SPEC_STRING (spec)) {
+    g_string_append (row, "text");
+  } else if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
+    g_string_append (row, "boolean");
   } else {
-    g_string_append (row, G_IS_PARAM_SPEC_STRING (spec) ? "text" : "boolean");
+    fail ("This test cannot describe a %s", G_PARAM_SPEC_TYPE_NAME (spec));
   }
 }
 
