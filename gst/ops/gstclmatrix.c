@@ -92,20 +92,23 @@ could_be_one_number (const Table *table, guint index)
 {
   const GstClScannedTap *tap = &table->taps[index];
 
-  return follows_bare_comma (table, index + 1) &&
-      !follows_bare_comma (table, index) &&
-      !follows_bare_comma (table, index + 2) && !has_any_of (tap, ".eE/\"") &&
+  return follows_bare_comma (table, index + 1) && !has_any_of (tap, ".eE/\"") &&
       g_ascii_isdigit (*tap[1].start) && !has_any_of (&tap[1], "./");
 }
 
-/* Whether such a pair more likely is one number. "1,0;0,-1" is a fair matrix,
- * so a pair that fills its row needs a further sign. */
+/* Whether such a pair more likely is one number. "1,0;0,-1" and "0,1,0,1" are
+ * fair matrices, so a pair that fills its row, or has further commas beside it,
+ * needs another sign. */
 static gboolean
 looks_like_one_number (const Table *table, guint index, gboolean all_below_one)
 {
   const GstClScannedTap *whole = &table->taps[index], *decimals = whole + 1;
   gboolean several_digits = g_ascii_isdigit (decimals->start[1]);
 
+  if (follows_bare_comma (table, index) ||
+      follows_bare_comma (table, index + 2))
+    return all_below_one && several_digits && index % 2 == 0 &&
+        !(table->taps[0].gap & GST_CL_GAP_BRACKET);
   if (!starts_row (table, index) || !starts_row (table, index + 2))
     return TRUE;
   if (whole->gap & GST_CL_GAP_BRACKET)
