@@ -111,14 +111,14 @@ enter_decimal_comma_locale (void)
 
 GST_START_TEST (test_fractions_under_a_decimal_comma_locale)
 {
-  g_autoptr (TestFrame) in = frame_from_text ("GRAY8", "0 0 100 0 0");
+  g_autoptr (TestFrame) in = frame_from_text ("GRAY8", "0 0 200 0 0");
 
   enter_decimal_comma_locale ();
 
   g_autoptr (TestFrame) out =
-      run_filter ("clconvolve matrix=\"0.25 0.5 1/4\" divisor=1", in, NULL);
+      run_filter ("clconvolve matrix=\"0.125 1/2 2.5e-1\" divisor=1", in, NULL);
 
-  assert_samples (out, "0 25 50 25 0", "with a decimal comma");
+  assert_samples (out, "0 50 100 25 0", "with a decimal comma");
   fail_unless (setlocale (LC_NUMERIC, "C"));
 }
 GST_END_TEST;

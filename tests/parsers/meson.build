@@ -19,21 +19,6 @@ foreach name : ['matrix', 'npy', 'clrawparse']
     env: test_env, depends: gstopencl, timeout: 300, suite: 'parsers')
 endforeach
 
-# Few machines have a decimal-comma locale installed, so compile one.
-locale_test = executable('locale', 'locale.c', dependencies: test_deps)
-localedef = find_program('localedef', required: false)
-if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
-  german = custom_target('german-locale',
-    output: 'de_DE',
-    command: [localedef, '--inputfile=de_DE', '--charmap=ISO-8859-1', '@OUTPUT@'])
-  test('locale', locale_test,
-    env: test_env + {
-      'LOCPATH': meson.current_build_dir(),
-      'DECIMAL_COMMA_LOCALE': 'de_DE',
-    },
-    depends: [gstopencl, german], timeout: 300, suite: 'parsers')
-endif
-
 if cc.get_id() == 'clang'
   fuzz_args = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
   foreach name, is_npy : {'fuzz-matrix': 'FALSE', 'fuzz-npy': 'TRUE'}
