@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Settings, regions and components: what the three filters have in common. */
+/* Picks the filter, and applies the regions and components that all share. */
 
 #include "filter.h"
 
@@ -11,13 +11,6 @@
 static const gchar *const element_names[] = { "clconvolve", "clmagnitude",
   "clthreshtop" };
 
-static const gchar *const property_names[] = { "name", "device", "qos",
-  "components", "roi-x", "roi-y", "roi-width", "roi-height", "roi-meta",
-  "effect", "sigma", "radius", "matrix", "matrix-imag", "divisor", "bias",
-  "absolute", "strength", "border", "precision", "gradient", "mapping", "scale",
-  "offset", "value", "bottom", "stretch", "index", "length", "src-index",
-  NULL };
-
 static RefElement
 find_element (const gchar *name)
 {
@@ -26,20 +19,6 @@ find_element (const gchar *name)
       return i;
   }
   g_error ("The reference has no element %s", name);
-}
-
-static void
-add_property (RefFilter *filter, const gchar *assignment)
-{
-  g_auto (GStrv) sides = g_strsplit (assignment, "=", 2);
-
-  if (g_strv_length (sides) != 2 || !g_strv_contains (property_names, sides[0]))
-    g_error ("The reference does not understand %s", assignment);
-  g_hash_table_insert (
-      filter->properties, g_strdup (sides[0]), g_strdup (sides[1]));
-  if (g_str_has_prefix (sides[0], "matrix"))
-    g_hash_table_insert (
-        filter->properties, g_strdup ("effect"), g_strdup ("custom"));
 }
 
 RefFilter *
@@ -56,7 +35,7 @@ ref_filter_new (const gchar *description)
   filter->properties =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   for (guint i = 1; words[i]; i++)
-    add_property (filter, words[i]);
+    ref_set (filter, words[i]);
 
   if (filter->element == REF_CONVOLVE)
     ref_convolve_prepare (filter);
@@ -74,28 +53,6 @@ ref_filter_free (RefFilter *filter)
   g_free (filter);
 }
 
-const gchar *
-ref_text (const RefFilter *filter, const gchar *name, const gchar *fallback)
-{
-  const gchar *text = g_hash_table_lookup (filter->properties, name);
-
-  return text ? text : fallback;
-}
-
-gdouble
-ref_number (const RefFilter *filter, const gchar *name, gdouble fallback)
-{
-  const gchar *text = ref_text (filter, name, NULL);
-
-  return text ? g_ascii_strtod (text, NULL) : fallback;
-}
-
-gboolean
-ref_is (const RefFilter *filter, const gchar *name, const gchar *value)
-{
-  return g_str_equal (ref_text (filter, name, ""), value);
-}
-
 const RefFormat *
 ref_filter_natural_output (const RefFilter *filter, const RefFormat *input)
 {
@@ -106,13 +63,6 @@ ref_filter_natural_output (const RefFilter *filter, const RefFormat *input)
   if (filter->element == REF_MAGNITUDE && input->type == REF_COMPLEX)
     return ref_format (rgb ? "RGB_F32LE" : "GRAY_F32LE");
   return input;
-}
-
-gboolean
-ref_is_limited_range (
-    const RefPicture *in, const RefFormat *format, guint component)
-{
-  return !in->full_range && strchr ("YUV", format->components[component]);
 }
 
 static gdouble

@@ -63,14 +63,14 @@ typedef struct
   gint64 start, end, source;
 } RefRun;
 
+/* Takes `name=value`. */
+void ref_set (RefFilter *filter, const gchar *assignment);
 const gchar *ref_text (
     const RefFilter *filter, const gchar *name, const gchar *fallback);
 gdouble ref_number (
     const RefFilter *filter, const gchar *name, gdouble fallback);
 gboolean ref_is (
     const RefFilter *filter, const gchar *name, const gchar *value);
-gboolean ref_is_limited_range (
-    const RefPicture *in, const RefFormat *format, guint component);
 
 RefMatrix ref_matrix_parse (const gchar *text);
 /* Both correlate `in - zero` and return a new array of row->columns sums. */

@@ -7,6 +7,7 @@ reference_dep = declare_dependency(
     'filter.c',
     'magnitude.c',
     'picture.c',
+    'settings.c',
     'threshtop.c',
     dependencies: reference_deps),
   include_directories: include_directories('..'),

@@ -104,6 +104,13 @@ ref_format_quantise (const RefFormat *format, gdouble value)
   return fmin (fmax (floor (value + 0.5), 0), ref_format_top_code (format));
 }
 
+gboolean
+ref_is_limited_range (
+    const RefPicture *in, const RefFormat *format, guint component)
+{
+  return !in->full_range && strchr ("YUV", format->components[component]);
+}
+
 guint
 ref_picture_columns (const RefPicture *picture, guint component)
 {

@@ -70,6 +70,9 @@ guint ref_format_top_code (const RefFormat *format);
 /* Rounds halves up and saturates; NaN is 0. */
 gdouble ref_format_quantise (const RefFormat *format, gdouble value);
 
+/* Whether `in`, stored as `format`, keeps this component in video range. */
+gboolean ref_is_limited_range (
+    const RefPicture *in, const RefFormat *format, guint component);
 guint ref_picture_columns (const RefPicture *picture, guint component);
 guint ref_picture_rows (const RefPicture *picture, guint component);
 /* Set bits below a shifted sample show as a fraction. */
