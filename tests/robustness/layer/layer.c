@@ -14,27 +14,6 @@ unlisted_function (void)
   g_error ("An OpenCL function was called that functions.h does not list");
 }
 
-void *
-refuse (cl_int error, cl_int *status)
-{
-  if (status)
-    *status = error;
-  return NULL;
-}
-
-cl_int
-answer_query (const void *answer, size_t answer_size, size_t size, void *value,
-    size_t *size_out)
-{
-  if (value && size < answer_size)
-    return CL_INVALID_VALUE;
-  if (value)
-    memcpy (value, answer, answer_size);
-  if (size_out)
-    *size_out = answer_size;
-  return CL_SUCCESS;
-}
-
 G_MODULE_EXPORT cl_int CL_API_CALL
 clGetLayerInfo (cl_layer_info param_name, size_t param_value_size,
     void *param_value, size_t *param_value_size_ret)

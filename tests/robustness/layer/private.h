@@ -4,6 +4,7 @@
 #pragma once
 
 #include <CL/cl_layer.h>
+#include <string.h>
 
 #include "layer.h"
 
@@ -33,7 +34,25 @@ cl_int events_inherited_failure (
 void events_enqueued (
     cl_command_queue queue, const cl_event *event, cl_int failure);
 
-/* layer.c: reply as the clCreate* and clGet*Info functions do. */
-void *refuse (cl_int error, cl_int *status);
-cl_int answer_query (const void *answer, size_t answer_size, size_t size,
-    void *value, size_t *size_out);
+/* Fails as the clCreate* functions do. */
+static inline void *
+refuse (cl_int error, cl_int *status)
+{
+  if (status)
+    *status = error;
+  return NULL;
+}
+
+/* Replies as the clGet*Info functions do. */
+static inline cl_int
+answer_query (const void *answer, size_t answer_size, size_t size, void *value,
+    size_t *size_out)
+{
+  if (value && size < answer_size)
+    return CL_INVALID_VALUE;
+  if (value)
+    memcpy (value, answer, answer_size);
+  if (size_out)
+    *size_out = answer_size;
+  return CL_SUCCESS;
+}
