@@ -93,7 +93,8 @@ GST_START_TEST (test_video_meta_outside_its_memory)
     gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
         GST_VIDEO_FORMAT_NV12, 64, metas[i].height, metas[i].n_planes,
         (gsize *) metas[i].offsets, (gint *) metas[i].strides);
-    expect_refusal (harness_for (SHARPEN, "NV12", 64, 48), SHARPEN, buffer, "");
+    expect_refusal (
+        harness_for (SHARPEN, "NV12", 64, 48), SHARPEN, buffer, "GstVideoMeta");
   }
 }
 GST_END_TEST
