@@ -152,17 +152,15 @@ random_sample (const RefFormat *format, GRand *rand)
   return sample;
 }
 
-/* Random samples or, without `rand`, `value`. */
 static void
-fill (RefPicture *picture, guint component, GRand *rand, gdouble value)
+fill (RefPicture *picture, guint component, GRand *rand)
 {
   guint columns = ref_picture_columns (picture, component);
 
   for (guint y = 0; y < ref_picture_rows (picture, component); y++) {
     for (guint x = 0; x < columns; x++)
-      ref_picture_set (picture, component, x, y,
-          rand ? random_sample (picture->format, rand)
-               : (RefSample){ value, 0 });
+      ref_picture_set (
+          picture, component, x, y, random_sample (picture->format, rand));
   }
 }
 
@@ -173,14 +171,8 @@ test_frame_new (const TestFrameSpec *spec)
   g_autoptr (GRand) rand = g_rand_new_with_seed (spec->seed);
 
   for (guint c = 0; c < ref_format_n_components (frame->picture.format); c++)
-    fill (&frame->picture, c, rand, 0);
+    fill (&frame->picture, c, rand);
   return frame;
-}
-
-void
-test_frame_fill (TestFrame *frame, guint component, gdouble value)
-{
-  fill (&frame->picture, component, NULL, value);
 }
 
 static gboolean

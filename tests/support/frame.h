@@ -45,10 +45,11 @@ typedef struct
   GstCaps *caps;
   /* The samples, which ref_picture_set() may change. */
   RefPicture picture;
-
-  /*< private >*/
+  /* All the planes, as a buffer holds them. */
   guint8 *bytes;
   gsize size;
+
+  /*< private >*/
   guint n_planes;
   gsize plane_starts[GST_VIDEO_MAX_PLANES];
   GPtrArray *memories;
@@ -62,7 +63,6 @@ TestFrame *test_frame_new_from_buffer (GstBuffer *buffer, const GstCaps *caps);
 void test_frame_free (TestFrame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestFrame, test_frame_free)
 
-void test_frame_fill (TestFrame *frame, guint component, gdouble value);
 /* A new writable buffer, without timestamps, that holds a copy of the frame
  * with guard bytes round each memory. */
 GstBuffer *test_frame_to_buffer (TestFrame *frame);
