@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The libFuzzer targets, fuzz-matrix and fuzz-npy:
- *
- *   CC=clang meson setup build-fuzz
- *   ninja -C build-fuzz tests/parsers/fuzz-matrix tests/parsers/fuzz-npy
- *   build-fuzz/tests/parsers/fuzz-npy -max_total_time=180 \
- *       -dict=tests/parsers/fuzz.dict
- */
+/* The libFuzzer targets, fuzz-matrix and fuzz-npy; see docs/testing.md. */
 
 #include "invariants.h"
 

@@ -2,10 +2,9 @@
 /* The functions that can be made to fail: kind, name, parameters, arguments.
  * Included once for each definition of ROW. The kinds:
  *   PLAIN    returns a status
- *   CREATE   returns an object of the given type, and the status through
- * `status` ENQUEUE  also has a queue in front, and a wait list and an event
- * behind; its two expressions say whether it blocks, and whether it is left
- *            undone when its command fails
+ *   CREATE   returns an object of the given type, and has a status argument
+ *   ENQUEUE  takes a queue, a wait list and an event too; its two expressions
+ *            say whether it blocks, and whether failing leaves it undone
  *   MAP      an ENQUEUE that returns a pointer */
 
 /* clang-format off */
