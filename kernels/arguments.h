@@ -112,7 +112,8 @@ typedef struct
   cl_int scatter;
   cl_int period, dst_period;
   cl_uint dst_lanes; /* four bits a source lane */
-  cl_int dst_filler; /* a lane to fill with the top code, or -1 */
+  cl_int dst_filler; /* a lane of bytes to fill with the top code, or -1 */
+  cl_int dst_bits;   /* 8, 16, or 32 for floats */
 
   /* 16-bit samples are rotated right by this many bits to give their code. */
   cl_int src_rotation, dst_rotation;

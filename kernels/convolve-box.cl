@@ -114,7 +114,7 @@ store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
   int x = tile.start;
 
   if (s->absolute || s->strength != 1.0f || s->step.x != s->step.y ||
-      pass->neutral || pass->scatter || x < pass->x0)
+      pass->neutral || pass->scatter || !keeps_integers (f) || x < pass->x0)
     return x;
 
   for (; x + BLOCK <= tile.end; x += BLOCK)

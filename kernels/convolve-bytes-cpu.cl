@@ -2,7 +2,7 @@
 
 /* Small whole matrices on bytes, on a CPU, two taps at a time. */
 
-#if BYTES_TO_BYTES && CPU_SHAPE
+#if SRC_IS_BYTES && CPU_SHAPE
 
 #define BLOCKS (CPU_BYTES / BLOCK)
 

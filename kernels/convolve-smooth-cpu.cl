@@ -3,7 +3,7 @@
 /* Separable, symmetric smoothing of bytes on a CPU, in 16-bit fixed point:
  * twice the lanes of floats, and one multiplication for two taps. */
 
-#if BYTES_TO_BYTES && CPU_SHAPE
+#if SRC_IS_BYTES && CPU_SHAPE
 
 /* Room at each end of the line for the farthest neighbour. */
 #define SMOOTH_MARGIN (4 * CPU_BYTE_PAIRS)

@@ -4,7 +4,7 @@
  * a float to keep within the promised error. Separable when there are row
  * taps. */
 
-#if !SRC_IS_FLOAT && !DST_IS_FLOAT
+#if !SRC_IS_FLOAT
 
 INLINE vlong
 weigh_samples (const Frame *f, KernelList list, int x, int y)

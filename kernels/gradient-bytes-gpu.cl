@@ -37,8 +37,8 @@ gradient_window (const Frame *f, const KernelMagnitude *s,
       const float4 gx = lanes_less (even.x, odd.x, SLOPE_LIFT);
       const float4 gy = lanes_less (even.y, odd.y, SLOPE_LIFT);
 
-      out[word] = as_uint (
-          quantise (f, measure_power (s, multiply_add (gx, gx, gy * gy))));
+      out[word] = as_uint (encode_8 (
+          quantise (f, measure_power (s, multiply_add (gx, gx, gy * gy)))));
     }
     store_words (f, x, y + r, out, window[r + 1]);
   }

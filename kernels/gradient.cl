@@ -100,8 +100,8 @@ gradient_blocks (
   const int start = (AT_LEAST (pass->x0, pass->left) + 3) & ~3;
   const int end = AT_MOST (pass->x1, pass->inner - pass->right) & ~3;
 
-  if (!s->plain || pass->scatter || end - start < CPU_BYTES || y == 0 ||
-      y + 1 == pass->rows)
+  if (!s->plain || pass->scatter || !keeps_integers (f) ||
+      end - start < CPU_BYTES || y == 0 || y + 1 == pass->rows)
     return 0;
 
   FOR_EACH_BYTE_RUN (x, start, end) {

@@ -21,7 +21,7 @@ KERNEL (levels)
   }
 }
 
-#if BYTES_TO_BYTES
+#if SRC_IS_BYTES
 
 /* clamp_bytes() is levels() without the mapping, at the speed of a copy. */
 

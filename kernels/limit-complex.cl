@@ -2,7 +2,7 @@
 
 /* Scales complex samples down to a magnitude, keeping their phase. */
 
-#if SRC_IS_FLOAT && DST_IS_FLOAT
+#if SRC_IS_FLOAT
 
 #if CPU_SHAPE
 #define OTHER_PART(v) (v).s1032547698badcfe

@@ -134,13 +134,13 @@ load_program (GstClKernels *self, const char *source, const gchar *defines,
 {
   GstClContext *context = self->queues->context;
   const GstClDevice *device = &context->device;
-  g_autofree gchar *options = g_strdup_printf (
-      "-DSRC_BITS=%d -DDST_BITS=%d -DCPU_SHAPE=%d -DGROUP=%u -DPORTABLE=%d "
-      "-DHAS_DOUBLE=%d %s %s",
-      self->src_bits, self->dst_bits, device->cpu_shape, device->group_size,
-      device->portable, device->has_double, defines,
-      device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                                 : "");
+  g_autofree gchar *options =
+      g_strdup_printf ("-DSRC_BITS=%d  -DCPU_SHAPE=%d -DGROUP=%u -DPORTABLE=%d "
+                       "-DHAS_DOUBLE=%d %s %s",
+          self->src_bits, device->cpu_shape, device->group_size,
+          device->portable, device->has_double, defines,
+          device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                     : "");
   gboolean built;
   cl_program program = gst_cl_context_get_program (
       context, source, options, warm_up, self, &built, error);

@@ -203,7 +203,8 @@ plan_lanes (const Work *work, guint lanes, const GstClLane *grid)
   const gboolean moves = work->area->src_dx || work->area->src_dy;
   const gint fields = plan->interlaced && !moves ? 2 : 1;
   GstClPass routed = {
-    .kernel = { .src_rotation = plan->in->rotation,
+    .kernel = { .dst_bits = plan->out->bits,
+        .src_rotation = plan->in->rotation,
         .dst_rotation = plan->out->rotation,
         .src_top = gst_cl_layout_top (plan->in),
         .dst_top = gst_cl_layout_top (plan->out) },
