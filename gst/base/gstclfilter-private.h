@@ -50,7 +50,5 @@ void gst_cl_filter_take_newest_op (GstClFilterPrivate *priv);
 
 void gst_cl_filter_class_init_negotiation (
     GstBaseTransformClass *transform_class);
-gboolean gst_cl_filter_prepare_likely_caps (
-    GstBaseTransform *trans, GError **error);
 
 G_END_DECLS

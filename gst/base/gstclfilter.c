@@ -177,9 +177,9 @@ gst_cl_filter_start (GstBaseTransform *trans)
   g_autoptr (GError) error = NULL;
 
   if (open_device (self, &error) && start_queues (self, &error)) {
-    priv->stream = gst_cl_stream_new (priv->queues);
     gst_cl_filter_take_newest_op (priv);
-    if (!gst_cl_filter_prepare_likely_caps (trans, &error))
+    priv->stream = gst_cl_stream_new (priv->queues, priv->op->klass, &error);
+    if (!priv->stream)
       gst_cl_filter_stop (trans);
   }
   return gst_cl_filter_report (self, error);

@@ -47,9 +47,19 @@ accept_layouts (GstClFilterPrivate *priv, const GstClLayout *in,
   gst_cl_filter_take_newest_op (priv);
   priv->in = *in;
   priv->out = *out;
-  priv->has_caps =
-      gst_cl_op_check (priv->op, &priv->context->device, in, out, error);
+  priv->has_caps = gst_cl_op_check (priv->op, in, out, error);
   return priv->has_caps;
+}
+
+static gboolean
+upstream_is_live (GstBaseTransform *trans)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (trans->sinkpad, query))
+    gst_query_parse_latency (query, &live, NULL, NULL);
+  return live;
 }
 
 static gboolean
@@ -64,7 +74,8 @@ gst_cl_filter_set_caps (
   filter->negotiated = gst_cl_layout_from_caps (&in, in_caps, &error) &&
       gst_cl_layout_from_caps (&out, out_caps, &error) &&
       accept_layouts (priv, &in, &out, &error) &&
-      gst_cl_stream_configure (priv->stream, priv->op, &in, &out, &error);
+      gst_cl_stream_configure (
+          priv->stream, &in, &out, upstream_is_live (trans), &error);
   if (filter->negotiated)
     GST_INFO_OBJECT (
         trans, "%dx%d %s to %s", in.width, in.height, in.name, out.name);
@@ -113,33 +124,6 @@ gst_cl_filter_query (
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
     prefer_8_bits (query);
   return TRUE;
-}
-
-/* A live source does not wait for a compiler, so the kernels for the likeliest
- * caps are built before it starts. */
-gboolean
-gst_cl_filter_prepare_likely_caps (GstBaseTransform *trans, GError **error)
-{
-  GstClFilterPrivate *priv = gst_cl_filter_get_private (trans);
-  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (trans->sinkpad, NULL);
-  g_autoptr (GstCaps) in_caps = gst_pad_query_caps (trans->sinkpad, offered);
-  GstClLayout in, out;
-
-  if (gst_caps_is_empty (in_caps))
-    return TRUE;
-
-  in_caps = gst_caps_truncate (gst_caps_make_writable (in_caps));
-  gst_structure_fixate_field_nearest_int (
-      gst_caps_get_structure (in_caps, 0), "width", 640);
-  in_caps = gst_caps_fixate (in_caps);
-
-  g_autoptr (GstCaps) out_caps = gst_cl_filter_fixate_caps (trans, GST_PAD_SINK,
-      in_caps, gst_pad_peer_query_caps (trans->srcpad, NULL));
-  if (gst_caps_is_empty (out_caps) ||
-      !gst_cl_layout_from_caps (&in, in_caps, NULL) ||
-      !gst_cl_layout_from_caps (&out, out_caps, NULL))
-    return TRUE;
-  return gst_cl_stream_configure (priv->stream, priv->op, &in, &out, error);
 }
 
 void

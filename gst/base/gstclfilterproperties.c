@@ -44,14 +44,15 @@ gst_cl_filter_update_op_locked (
   g_autoptr (GstClOp) op =
       GST_CL_FILTER_GET_CLASS (self)->create_op (values, error);
 
-  if (!op)
+  if (!op ||
+      (priv->context &&
+          !gst_cl_op_check_device (op, &priv->context->device, error)))
     return FALSE;
 
   gst_cl_scope_read (&op->scope, values);
   if (!priv->has_caps)
     g_atomic_int_set (&priv->output_kind, op->output);
-  else if (!gst_cl_op_check (
-               op, &priv->context->device, &priv->in, &priv->out, error) ||
+  else if (!gst_cl_op_check (op, &priv->in, &priv->out, error) ||
       (op->output != priv->newest_op->output &&
           !downstream_takes (self, op->output, error)))
     return FALSE;

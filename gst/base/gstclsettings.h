@@ -17,7 +17,6 @@ typedef struct
 {
   GstStructure *requested; /* a field for each property */
   GstStructure *accepted;
-
 } GstClSettings;
 
 /* With the defaults of the writable properties that @base and its subclasses

@@ -24,19 +24,25 @@ struct _GstClStream
 
   GstClLayout in, out;
   GstClImporter *importer; /* NULL until it is configured */
+  gboolean is_running;
   gboolean downstream_reads_on_device;
   gboolean downstream_takes_strides;
 };
 
 GstClStream *
-gst_cl_stream_new (GstClQueues *queues)
+gst_cl_stream_new (
+    GstClQueues *queues, const GstClOpClass *klass, GError **error)
 {
-  GstClStream *self = g_new0 (GstClStream, 1);
+  GstClKernels *kernels = gst_cl_kernels_new (queues, klass, error);
 
+  if (!kernels)
+    return NULL;
+
+  GstClStream *self = g_new0 (GstClStream, 1);
   GST_CL_DEBUG_CATEGORY_INIT_ONCE (gst_cl_stream_debug, "clstream",
       "Frames on their way through an OpenCL device");
   self->queues = gst_object_ref (queues);
-  self->kernels = gst_cl_kernels_new (queues);
+  self->kernels = kernels;
   self->allocator = gst_cl_allocator_new (queues);
   return self;
 }
@@ -57,10 +63,10 @@ retire_frames (GstClStream *self, guint limit)
   return !gst_cl_queues_have_failed (self->queues);
 }
 
-gboolean
+void
 gst_cl_stream_drain (GstClStream *self)
 {
-  return retire_frames (self, 0);
+  retire_frames (self, 0);
 }
 
 void
@@ -91,14 +97,16 @@ fits_device (
 }
 
 gboolean
-gst_cl_stream_configure (GstClStream *self, const GstClOp *op,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
+    const GstClLayout *out, gboolean is_live, GError **error)
 {
   const GstClDevice *device = &self->queues->context->device;
+  /* Where it stalls nothing, waiting gives every frame the same kernels. */
+  const gboolean may_wait = !is_live && !self->is_running;
 
   g_clear_pointer (&self->importer, gst_cl_importer_free);
   if (!fits_device (device, in, error) || !fits_device (device, out, error) ||
-      !gst_cl_kernels_prepare (self->kernels, op->klass, in, out, error))
+      !gst_cl_kernels_prepare (self->kernels, in, may_wait, error))
     return FALSE;
 
   self->in = *in;
@@ -180,6 +188,8 @@ start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
 
   gst_cl_plan_init (&plan, &self->queues->context->device, &self->in,
       &self->out, &input->placement, interlaced);
+  if (!gst_cl_kernels_offer (self->kernels, &plan, error))
+    return FALSE;
   gst_cl_passes_plan (&plan, op, areas);
 
   return gst_cl_block_begin_write (output, batch, error) &&
@@ -260,6 +270,7 @@ gst_cl_stream_filter (GstClStream *self, const GstClOp *op, GstBuffer *input)
       gst_buffer_unref (output);
     return NULL;
   }
+  self->is_running = TRUE;
   gst_cl_queues_count (self->queues, GST_CL_COUNT_FRAMES, 1);
   return output;
 }

@@ -12,12 +12,13 @@ G_BEGIN_DECLS
 
 typedef struct _GstClStream GstClStream;
 
-GstClStream *gst_cl_stream_new (GstClQueues *queues);
+/* Builds what operations of @klass need for frames of any format. */
+GstClStream *gst_cl_stream_new (
+    GstClQueues *queues, const GstClOpClass *klass, GError **error);
 void gst_cl_stream_free (GstClStream *stream);
 
-/* Gets ready for frames of these formats and any settings like @op's. */
-gboolean gst_cl_stream_configure (GstClStream *stream, const GstClOp *op,
-    const GstClLayout *in, const GstClLayout *out, GError **error);
+gboolean gst_cl_stream_configure (GstClStream *stream, const GstClLayout *in,
+    const GstClLayout *out, gboolean is_live, GError **error);
 
 /* Offers upstream memory that needs no copy. */
 gboolean gst_cl_stream_propose_allocation (
@@ -30,7 +31,7 @@ void gst_cl_stream_decide_allocation (GstClStream *stream, GstQuery *query);
 GstBuffer *gst_cl_stream_filter (
     GstClStream *stream, const GstClOp *op, GstBuffer *input);
 
-/* Waits for the frames in flight; FALSE if any frame has failed. */
-gboolean gst_cl_stream_drain (GstClStream *stream);
+/* Waits for the frames in flight. */
+void gst_cl_stream_drain (GstClStream *stream);
 
 G_END_DECLS

@@ -162,12 +162,11 @@ wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
   self->unguarded = TRUE;
   for (gint i = 0; i < self->layout.n_planes; i++) {
     Plane *plane = &self->planes[i];
-    cl_int status;
 
-    plane->wrapper = clCreateBuffer (self->queues->context->handle,
+    plane->wrapper = gst_cl_context_new_buffer (self->queues->context,
         CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size,
-        (gpointer) plane->data, &status);
-    if (!gst_cl_check (status, "wrap the input frame", error))
+        (gpointer) plane->data, "wrap the input frame", error);
+    if (!plane->wrapper)
       return FALSE;
     input->buffers[i] = plane->wrapper;
     input->placement.offset[i] -= plane->start;

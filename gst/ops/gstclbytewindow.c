@@ -8,22 +8,16 @@ lane_step (const GstClPlane *plane, gint parity)
   return plane->lanes[parity % plane->period].step;
 }
 
-static gboolean
-serves (const GstClDevice *device, const GstClLayout *in,
-    const GstClLayout *out, gint plane)
+const gchar *
+gst_cl_byte_window_defines (
+    const GstClDevice *device, const GstClLayout *in, gint plane)
 {
-  return !device->cpu_shape && in->bits == 8 && out->bits == 8 &&
-      in->planes[plane].samples % GPU_BYTES == 0;
-}
-
-gchar *
-gst_cl_byte_window_defines (const GstClDevice *device, const GstClLayout *in,
-    const GstClLayout *out, gint plane)
-{
-  if (!serves (device, in, out, plane))
+  if (device->cpu_shape || in->bits != 8)
     return NULL;
-  return g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
+
+  g_autofree gchar *defines = g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
       lane_step (&in->planes[plane], 0), lane_step (&in->planes[plane], 1));
+  return g_intern_string (defines);
 }
 
 gboolean
@@ -31,12 +25,12 @@ gst_cl_byte_window_suits (const GstClPlan *plan, const GstClPass *pass)
 {
   const KernelPass *area = &pass->kernel;
   const gint samples = plan->in->planes[pass->src_plane].samples;
-  const gint64 places =
-      area->src_offset | area->src_stride | area->dst_offset | area->dst_stride;
+  const gint64 places = area->src_offset | area->src_stride | area->dst_offset |
+      area->dst_stride | samples;
 
-  return serves (plan->device, plan->in, plan->out, pass->src_plane) &&
-      !area->scatter && area->x0 == 0 && area->x1 == samples &&
-      area->inner == samples && places % GPU_BYTES == 0;
+  return !plan->device->cpu_shape && plan->has_windows &&
+      gst_cl_plan_is_bytewise (plan, pass) && area->x0 == 0 &&
+      area->x1 == samples && area->inner == samples && places % GPU_BYTES == 0;
 }
 
 void

@@ -9,9 +9,10 @@
 
 G_BEGIN_DECLS
 
-/* The build options for a plane, or NULL if these kernels cannot serve it. */
-gchar *gst_cl_byte_window_defines (const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, gint plane);
+/* The interned build options for a plane, or NULL if these kernels cannot
+ * serve its format. */
+const gchar *gst_cl_byte_window_defines (
+    const GstClDevice *device, const GstClLayout *in, gint plane);
 
 gboolean gst_cl_byte_window_suits (
     const GstClPlan *plan, const GstClPass *pass);

@@ -76,8 +76,8 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 }
 
 static gboolean
-convolve_check (const GstClOp *op, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+convolve_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
 {
   if (in->is_complex && op_settings (op)->imaginary)
     return GST_CL_BAD_SETTING (error,
@@ -107,7 +107,6 @@ static const GstClOpClass convolve_class = {
   .mixes_grids = TRUE,
   .launch = convolve_launch,
   .check = convolve_check,
-
   .is_idle = convolve_is_idle,
   .clear = convolve_clear,
 };

@@ -3,6 +3,8 @@
 #include "gstclkernels.h"
 
 #include "gstclbytewindow.h"
+#include "gstcllaunch.h"
+#include "gstclprograms.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_kernels_debug);
@@ -14,8 +16,11 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_kernels_debug);
 struct _GstClKernels
 {
   GstClQueues *queues;
-  gint src_bits, dst_bits;
-  GHashTable *by_name; /* interned names */
+  const GstClOpClass *klass;
+  GstClPrograms *programs;
+  GHashTable *by_name;
+  /* The defines of the window programs that are not in @by_name yet. */
+  GPtrArray *awaited;
   const gchar *logged;
 
   cl_mem table;
@@ -23,28 +28,32 @@ struct _GstClKernels
   GBytes *table_contents;
 };
 
-static void
-release_kernel (gpointer kernel)
-{
-  clReleaseKernel (kernel);
-}
-
 GstClKernels *
-gst_cl_kernels_new (GstClQueues *queues)
+gst_cl_kernels_new (
+    GstClQueues *queues, const GstClOpClass *klass, GError **error)
 {
-  GstClKernels *self = g_new0 (GstClKernels, 1);
+  GstClPrograms *programs = gst_cl_programs_new (queues, klass, error);
 
+  if (!programs)
+    return NULL;
+
+  GstClKernels *self = g_new0 (GstClKernels, 1);
   GST_CL_DEBUG_CATEGORY_INIT_ONCE (
       gst_cl_kernels_debug, "clkernels", "OpenCL kernel launches");
   self->queues = gst_object_ref (queues);
-  self->by_name = g_hash_table_new_full (NULL, NULL, NULL, release_kernel);
+  self->klass = klass;
+  self->programs = programs;
+  self->by_name = gst_cl_launch_new_kernel_table ();
+  self->awaited = g_ptr_array_new ();
   return self;
 }
 
 void
 gst_cl_kernels_free (GstClKernels *self)
 {
+  gst_cl_programs_free (self->programs);
   g_hash_table_unref (self->by_name);
+  g_ptr_array_unref (self->awaited);
   g_clear_pointer (&self->table, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   gst_object_unref (self->queues);
@@ -52,134 +61,57 @@ gst_cl_kernels_free (GstClKernels *self)
 }
 
 static gboolean
-launch (GstClBatch *batch, cl_kernel kernel, const GstClLaunch *what,
-    cl_mem source, cl_mem target, cl_mem table, GError **error)
-{
-  const struct
-  {
-    gsize size;
-    gconstpointer value;
-  } arguments[] = {
-    { sizeof (cl_mem), &source },
-    { sizeof (cl_mem), &target },
-    { sizeof (cl_mem), &table },
-    { sizeof (what->pass), &what->pass },
-    { sizeof (what->settings), &what->settings },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (arguments); i++) {
-    if (!gst_cl_check (
-            clSetKernelArg (kernel, i, arguments[i].size, arguments[i].value),
-            "set a kernel's argument", error))
-      return FALSE;
-  }
-  return gst_cl_batch_launch (batch, kernel, what->groups, error);
-}
-
-static GPtrArray *
-create_kernels (cl_program program, GError **error)
-{
-  g_autoptr (GPtrArray) kernels =
-      g_ptr_array_new_with_free_func (release_kernel);
-  cl_kernel handles[16];
-  cl_uint count = 0;
-
-  if (!gst_cl_check (clCreateKernelsInProgram (
-                         program, G_N_ELEMENTS (handles), handles, &count),
-          "create the kernels", error))
-    return NULL;
-  for (guint i = 0; i < count; i++)
-    g_ptr_array_add (kernels, handles[i]);
-  return g_steal_pointer (&kernels);
-}
-
-static gboolean
 ensure_table (GstClKernels *self, gsize size, GError **error)
 {
-  cl_int status;
-
   if (self->table && size <= self->table_size)
     return TRUE;
 
   g_clear_pointer (&self->table, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   self->table_size = MAX (2 * size, MIN_TABLE_SIZE);
-  self->table = clCreateBuffer (self->queues->context->handle,
-      CL_MEM_READ_WRITE, self->table_size, NULL, &status);
-  return gst_cl_check (status, "allocate the table of taps", error);
-}
-
-/* Launches every kernel on an empty rectangle, which writes nothing, and
- * away from the compute queue, whose time counts as a frame's. */
-static gboolean
-warm_up (cl_program program, gpointer data, GError **error)
-{
-  static const GstClLaunch nothing = { .pass.period = 1, .groups = { 1, 1 } };
-  GstClKernels *self = data;
-  g_autoptr (GPtrArray) kernels = create_kernels (program, error);
-  g_autoptr (GstClBatch) batch =
-      gst_cl_batch_new (self->queues, GST_CL_QUEUE_UPLOAD);
-
-  for (guint i = 0; kernels && i < kernels->len; i++) {
-    if (!launch (batch, kernels->pdata[i], &nothing, self->table, self->table,
-            self->table, error))
-      return FALSE;
-  }
-  return kernels && gst_cl_batch_wait (batch, error);
-}
-
-static gboolean
-load_program (GstClKernels *self, const char *source, const gchar *defines,
-    GError **error)
-{
-  GstClContext *context = self->queues->context;
-  const GstClDevice *device = &context->device;
-  g_autofree gchar *options =
-      g_strdup_printf ("-DSRC_BITS=%d  -DCPU_SHAPE=%d -DGROUP=%u -DPORTABLE=%d "
-                       "-DHAS_DOUBLE=%d %s %s",
-          self->src_bits, device->cpu_shape, device->group_size,
-          device->portable, device->has_double, defines,
-          device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                                     : "");
-  gboolean built;
-  cl_program program = gst_cl_context_get_program (
-      context, source, options, warm_up, self, &built, error);
-  g_autoptr (GPtrArray) kernels =
-      program ? create_kernels (program, error) : NULL;
-
-  gst_cl_queues_count (self->queues, GST_CL_COUNT_BUILDS, built);
-  while (kernels && kernels->len > 0) {
-    gchar name[64];
-
-    if (!gst_cl_check (clGetKernelInfo (kernels->pdata[0],
-                           CL_KERNEL_FUNCTION_NAME, sizeof (name), name, NULL),
-            "get a kernel's name", error))
-      return FALSE;
-    g_hash_table_insert (self->by_name, (gpointer) g_intern_string (name),
-        g_ptr_array_steal_index_fast (kernels, 0));
-  }
-  return kernels != NULL;
+  self->table =
+      gst_cl_context_new_buffer (self->queues->context, CL_MEM_READ_WRITE,
+          self->table_size, NULL, "allocate the table of taps", error);
+  return self->table != NULL;
 }
 
 gboolean
-gst_cl_kernels_prepare (GstClKernels *self, const GstClOpClass *klass,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+gst_cl_kernels_prepare (GstClKernels *self, const GstClLayout *in,
+    gboolean may_wait, GError **error)
 {
   g_hash_table_remove_all (self->by_name);
-  self->src_bits = in->bits;
-  self->dst_bits = out->bits;
+  g_ptr_array_set_size (self->awaited, 0);
 
-  if (!ensure_table (self, 0, error) ||
-      !load_program (self, klass->source, "", error))
-    return FALSE;
+  for (gint i = 0; self->klass->window_source && i < in->n_planes; i++) {
+    const gchar *defines =
+        gst_cl_byte_window_defines (&self->queues->context->device, in, i);
 
-  for (gint i = 0; klass->window_source && i < in->n_planes; i++) {
-    g_autofree gchar *defines =
-        gst_cl_byte_window_defines (&self->queues->context->device, in, out, i);
-
-    if (defines && !load_program (self, klass->window_source, defines, error))
+    if (!defines || g_ptr_array_find (self->awaited, defines, NULL))
+      continue;
+    g_ptr_array_add (self->awaited, (gpointer) defines);
+    if (!gst_cl_programs_build_window (
+            self->programs, defines, !may_wait, error))
       return FALSE;
   }
+  return ensure_table (self, 0, error) &&
+      gst_cl_launch_add_kernels (self->by_name,
+          gst_cl_programs_get_general (self->programs, in->bits), error);
+}
+
+gboolean
+gst_cl_kernels_offer (GstClKernels *self, GstClPlan *plan, GError **error)
+{
+  for (guint i = self->awaited->len; i-- > 0;) {
+    cl_program program =
+        gst_cl_programs_find_window (self->programs, self->awaited->pdata[i]);
+
+    if (!program)
+      continue;
+    if (!gst_cl_launch_add_kernels (self->by_name, program, error))
+      return FALSE;
+    g_ptr_array_remove_index (self->awaited, i);
+  }
+  plan->has_windows = self->awaited->len == 0;
   return TRUE;
 }
 
@@ -225,8 +157,9 @@ gst_cl_kernels_run (GstClKernels *self, const GstClPlan *plan,
     GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
         next->kernel, next->src_plane, next->pass.x0, next->pass.x1,
         next->pass.y0, next->pass.y1);
-    if (!launch (batch, g_hash_table_lookup (self->by_name, next->kernel), next,
-            sources[next->src_plane], target, self->table, error))
+    if (!gst_cl_launch_enqueue (next,
+            g_hash_table_lookup (self->by_name, next->kernel),
+            sources[next->src_plane], target, self->table, batch, error))
       return FALSE;
   }
   return TRUE;

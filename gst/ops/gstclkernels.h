@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* One element's kernels: loads them before they are needed, and runs plans. */
+/* One element's kernels for its present format, and running plans on them. */
 
 #pragma once
 
@@ -11,14 +11,18 @@ G_BEGIN_DECLS
 
 typedef struct _GstClKernels GstClKernels;
 
-GstClKernels *gst_cl_kernels_new (GstClQueues *queues);
+GstClKernels *gst_cl_kernels_new (
+    GstClQueues *queues, const GstClOpClass *klass, GError **error);
 void gst_cl_kernels_free (GstClKernels *kernels);
 
-/* Loads all that any operation of @klass could launch between these formats,
- * so that no change of settings has to wait for a compiler. */
-gboolean gst_cl_kernels_prepare (GstClKernels *kernels,
-    const GstClOpClass *klass, const GstClLayout *in, const GstClLayout *out,
-    GError **error);
+/* Loads all that any settings could launch on frames of @in. Unless it
+ * @may_wait for a compiler, the fastest kernels may come later. */
+gboolean gst_cl_kernels_prepare (GstClKernels *kernels, const GstClLayout *in,
+    gboolean may_wait, GError **error);
+
+/* Tells an empty @plan which kernels it can choose from by now. */
+gboolean gst_cl_kernels_offer (
+    GstClKernels *kernels, GstClPlan *plan, GError **error);
 
 /* @sources has a buffer for each plane of the input. */
 gboolean gst_cl_kernels_run (GstClKernels *kernels, const GstClPlan *plan,

@@ -73,8 +73,8 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 }
 
 static gboolean
-magnitude_check (const GstClOp *op, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+magnitude_check_device (
+    const GstClOp *op, const GstClDevice *device, GError **error)
 {
   const GstClMagnitudeSettings *own = &((const MagnitudeOp *) op)->settings;
 
@@ -89,7 +89,7 @@ static const GstClOpClass magnitude_class = {
   .source = gst_cl_source_magnitude,
   .window_source = gst_cl_source_gradient_bytes_gpu,
   .launch = magnitude_launch,
-  .check = magnitude_check,
+  .check_device = magnitude_check_device,
 };
 
 GstClOp *

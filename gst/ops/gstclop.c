@@ -35,10 +35,18 @@ gst_cl_op_unref (GstClOp *op)
 }
 
 gboolean
-gst_cl_op_check (const GstClOp *op, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+gst_cl_op_check_device (
+    const GstClOp *op, const GstClDevice *device, GError **error)
 {
-  return !op->klass->check || op->klass->check (op, device, in, out, error);
+  return !op->klass->check_device ||
+      op->klass->check_device (op, device, error);
+}
+
+gboolean
+gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
+{
+  return !op->klass->check || op->klass->check (op, in, out, error);
 }
 
 gboolean

@@ -43,8 +43,10 @@ typedef struct
   void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
 
   /* The rest is optional. */
-  gboolean (*check) (const GstClOp *op, const GstClDevice *device,
-      const GstClLayout *in, const GstClLayout *out, GError **error);
+  gboolean (*check_device) (
+      const GstClOp *op, const GstClDevice *device, GError **error);
+  gboolean (*check) (const GstClOp *op, const GstClLayout *in,
+      const GstClLayout *out, GError **error);
   const char *window_source; /* see gstclbytewindow.h */
   /* Whether it changes nothing in frames of @layout. */
   gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
@@ -71,8 +73,10 @@ void gst_cl_op_unref (GstClOp *op);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClOp, gst_cl_op_unref)
 
-gboolean gst_cl_op_check (const GstClOp *op, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error);
+gboolean gst_cl_op_check_device (
+    const GstClOp *op, const GstClDevice *device, GError **error);
+gboolean gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error);
 
 gboolean gst_cl_op_has_region (const GstClOp *op);
 

@@ -43,6 +43,7 @@ typedef struct
   const GstClLayout *in, *out;
   GstClPlacement source;
   gboolean interlaced;
+  gboolean has_windows; /* the kernels of gstclbytewindow.h are ready */
 
   gboolean clears_output;
   GArray *launches;

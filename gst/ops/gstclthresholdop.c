@@ -130,8 +130,8 @@ check_run (const GstClOp *op, const GstClLayout *in, GError **error)
 }
 
 static gboolean
-threshold_check (const GstClOp *op, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
+threshold_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
 {
   const GstClThresholdSettings *settings = op_settings (op);
   gdouble start, end;

@@ -130,6 +130,16 @@ gst_cl_context_for_device (cl_device_id device, GError **error)
   return gst_cl_context_adopt (NULL, device, error);
 }
 
+cl_mem
+gst_cl_context_new_buffer (GstClContext *self, cl_mem_flags flags, gsize size,
+    gpointer host, const gchar *step, GError **error)
+{
+  cl_int status;
+  cl_mem buffer = clCreateBuffer (self->handle, flags, size, host, &status);
+
+  return gst_cl_check (status, step, error) ? buffer : NULL;
+}
+
 static void
 append_build_log (GstClContext *self, cl_program program, GError **error)
 {
@@ -181,9 +191,18 @@ build_program (GstClContext *self, const gchar *source, const gchar *options,
   return NULL;
 }
 
-static cl_program
-find_program (GstClContext *self, const gchar *key)
+static gchar *
+program_key (const gchar *source, const gchar *options)
 {
+  return g_strdup_printf ("%p %s", source, options);
+}
+
+cl_program
+gst_cl_context_find_program (
+    GstClContext *self, const gchar *source, const gchar *options)
+{
+  g_autofree gchar *key = program_key (source, options);
+
   GST_OBJECT_LOCK (self);
   cl_program program = g_hash_table_lookup (self->programs, key);
   GST_OBJECT_UNLOCK (self);
@@ -195,8 +214,7 @@ gst_cl_context_get_program (GstClContext *self, const gchar *source,
     const gchar *options, GstClWarmUpFunc warm_up, gpointer user_data,
     gboolean *built, GError **error)
 {
-  g_autofree gchar *key = g_strdup_printf ("%p %s", source, options);
-  cl_program program = find_program (self, key);
+  cl_program program = gst_cl_context_find_program (self, source, options);
 
   /* A program that is ready does not wait for the build of another. */
   *built = FALSE;
@@ -204,13 +222,14 @@ gst_cl_context_get_program (GstClContext *self, const gchar *source,
     return program;
 
   g_mutex_lock (&self->build_lock);
-  program = find_program (self, key);
+  program = gst_cl_context_find_program (self, source, options);
   if (!program &&
       (program = build_program (
            self, source, options, warm_up, user_data, error))) {
     *built = TRUE;
     GST_OBJECT_LOCK (self);
-    g_hash_table_insert (self->programs, g_steal_pointer (&key), program);
+    g_hash_table_insert (
+        self->programs, program_key (source, options), program);
     GST_OBJECT_UNLOCK (self);
   }
   g_mutex_unlock (&self->build_lock);

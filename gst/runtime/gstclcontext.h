@@ -34,15 +34,27 @@ GstClContext *gst_cl_context_for_device (cl_device_id device, GError **error);
 GstClContext *gst_cl_context_adopt (
     cl_context handle, cl_device_id device, GError **error);
 
+/* What a cl_mem points to, for g_autoptr(). */
+typedef struct _cl_mem GstClBuffer;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClBuffer, clReleaseMemObject)
+
+/* clCreateBuffer(), whose failure is that of @step. */
+cl_mem gst_cl_context_new_buffer (GstClContext *context, cl_mem_flags flags,
+    gsize size, gpointer host, const gchar *step, GError **error);
+
 /* Runs a new program once, because PoCL compiles again at the first launch. */
 typedef gboolean (*GstClWarmUpFunc) (
     cl_program program, gpointer user_data, GError **error);
 
 /* Builds static @source with @options, unless the context has it already;
  * @built says which. The context keeps the program. Options hold no settings,
- * so there are only a few dozen programs to keep. */
+ * so there are only about twenty programs to keep. */
 cl_program gst_cl_context_get_program (GstClContext *context,
     const gchar *source, const gchar *options, GstClWarmUpFunc warm_up,
     gpointer user_data, gboolean *built, GError **error);
+
+/* The same program, or NULL if it is not ready. */
+cl_program gst_cl_context_find_program (
+    GstClContext *context, const gchar *source, const gchar *options);
 
 G_END_DECLS

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Once a stream has its caps, no setting makes the driver compile, and each
- * applies whole from the next frame. */
+/* No setting makes the driver compile, and each applies whole from the next
+ * frame. No format makes a running stream wait for the compiler. */
 #include "rig.h"
 
 #include <gst/controller/controller.h>
@@ -131,12 +131,81 @@ GST_START_TEST (test_animation_compiles_nothing)
 }
 GST_END_TEST
 
-GST_START_TEST (test_camera_format_is_built_outside_the_streaming_thread)
+/* A stream that waited for a build would hang here. */
+static void
+check_formats_without_compiler (const gchar *filter, gboolean live)
 {
-  g_ptr_array_unref (rig_frames_of ("videotestsrc is-live=true num-buffers=3 "
-                                    "! video/x-raw,format=NV12 ! " ALL_THREE));
+  static const gchar *const changes[] = { "GRAY8", "P010_10LE", "YUY2",
+    "GRAY_F32LE", "NV12", "RGB_CF32LE" };
+  GstHarness *h = test_harness_new (filter);
 
-  fail_unless (layer ()->ledger ().last_builder == g_thread_self ());
+  gst_harness_set_live (h, live);
+  for (guint i = 0; i < G_N_ELEMENTS (changes); i++) {
+    g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
+        .format = changes[i], .width = 64, .height = 10, .seed = i });
+
+    /* Only a stream that is not live, and has not begun, may wait. */
+    layer ()->set_device ((LayerDevice){ .held_compiler = live || i > 0 });
+    test_harness_check (h, filter, in);
+  }
+  layer ()->set_device (REAL_DEVICE);
+  test_expect_no_complaint (h->element);
+  test_harness_free (h);
+}
+
+GST_START_TEST (test_no_format_waits_for_the_compiler)
+{
+  check_formats_without_compiler (SHARPEN, __i__);
+  check_formats_without_compiler ("clmagnitude", __i__);
+  check_formats_without_compiler ("clthreshtop value=99", __i__);
+}
+GST_END_TEST
+
+GST_START_TEST (test_other_output_types_compile_nothing)
+{
+  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
+  GstHarness *h = test_harness_new (SHARPEN);
+
+  test_harness_check (h, SHARPEN, in);
+  guint compiles = count_compiles ();
+
+  apply (h->element, "effect=sobel-complex");
+  test_harness_check (h, "clconvolve effect=sobel-complex", in);
+  apply (h->element, "effect=sharpen");
+  test_harness_want (h, "GRAY_F32LE");
+  g_autoptr (TestFrame) out = test_harness_process (h, in);
+
+  fail_unless_equals_string (out->spec.format, "GRAY_F32LE");
+  rig_check (SHARPEN, in, out);
+  fail_unless_equals_int (count_compiles (), compiles);
+  test_harness_free (h);
+}
+GST_END_TEST
+
+GST_START_TEST (test_tuned_kernels_take_over_from_the_background)
+{
+  g_autoptr (TestFrame) in = test_frame_new (
+      &(TestFrameSpec){ .format = "RGBA", .width = 64, .height = 10 });
+
+  g_setenv ("GST_CL_SHAPE", "gpu", TRUE);
+  GstHarness *h = test_harness_new ("clmagnitude");
+  const guint64 builds = test_stat (h->element, "builds");
+
+  gst_harness_set_live (h, TRUE);
+  layer ()->set_device ((LayerDevice){ .held_compiler = TRUE });
+  test_harness_check (h, "clmagnitude", in);
+  fail_unless_equals_string (layer ()->ledger ().last_kernel, "gradient_float");
+
+  layer ()->set_device (REAL_DEVICE);
+  while (test_stat (h->element, "builds") == builds)
+    test_harness_check (h, "clmagnitude", in);
+
+  const guint compiles = count_compiles ();
+  test_harness_check (h, "clmagnitude", in);
+  fail_unless_equals_string (
+      layer ()->ledger ().last_kernel, "gradient_bytes_44");
+  fail_unless_equals_int (count_compiles (), compiles);
+  test_harness_free (h);
 }
 GST_END_TEST
 
@@ -172,11 +241,14 @@ compiles_suite (void)
 {
   Suite *suite = suite_create ("compiles");
   TCase *warm = rig_add_case (suite, RIG_WARM);
+  TCase *cold = rig_add_case (suite, RIG_COLD);
 
   tcase_add_test (warm, test_changes_compile_nothing);
   tcase_add_test (warm, test_animation_compiles_nothing);
-  tcase_add_test (
-      warm, test_camera_format_is_built_outside_the_streaming_thread);
+  tcase_add_loop_test (
+      warm, test_no_format_waits_for_the_compiler, FALSE, TRUE + 1);
+  tcase_add_test (warm, test_other_output_types_compile_nothing);
+  tcase_add_test (cold, test_tuned_kernels_take_over_from_the_background);
   tcase_add_test (warm, test_program_cache_is_bounded);
   return suite;
 }

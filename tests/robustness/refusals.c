@@ -182,12 +182,10 @@ GST_START_TEST (test_double_precision_without_fp64)
 
   layer ()->set_device ((LayerDevice){ .no_fp64 = TRUE });
   GstHarness *h = test_harness_new ("clmagnitude");
-  GstHarness *precise =
-      harness_for ("clmagnitude precision=double", "GRAY8", 38, 10);
+  GstElement *precise = test_element_new ("clmagnitude precision=double");
 
-  fail_if (test_harness_push (precise, in) == GST_FLOW_OK);
-  test_expect_error (precise->element, "precision");
-  test_harness_free (precise);
+  expect_no_start (precise, "precision");
+  test_element_free (precise);
 
   test_harness_check (h, "clmagnitude", in);
   gst_util_set_object_arg (G_OBJECT (h->element), "precision", "double");
@@ -216,22 +214,27 @@ GST_START_TEST (test_failed_build_at_the_start)
 }
 GST_END_TEST
 
-/* The failure is not cached: the same format works once the compiler does. */
+/* The failure is not cached: the same format works once the compiler does.
+ * Only the GPU shape builds anything for caps. */
 GST_START_TEST (test_failed_build_for_new_caps)
 {
-  g_autoptr (TestFrame) in = rig_frame ("GRAY16_LE", 1);
-  GstHarness *h = test_harness_new (SHARPEN);
-  GstHarness *next = test_harness_new (SHARPEN);
+  const gboolean live = __i__;
+  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
+
+  g_setenv ("GST_CL_SHAPE", "gpu", TRUE);
+  GstHarness *h = test_harness_new ("clmagnitude");
+  GstHarness *next = test_harness_new ("clmagnitude");
 
   layer ()->set_device ((LayerDevice){ .broken_compiler = TRUE });
+  gst_harness_set_live (h, live);
   gst_harness_set_src_caps (h, gst_caps_ref (in->caps));
+  test_expect_error (h->element, LAYER_BUILD_COMPLAINT);
   fail_if (gst_harness_push (h, test_frame_to_buffer (in)) == GST_FLOW_OK);
   fail_unless_equals_int (gst_harness_buffers_received (h), 0);
-  test_expect_error (h->element, LAYER_BUILD_COMPLAINT);
   test_harness_free (h);
 
   layer ()->set_device (REAL_DEVICE);
-  test_harness_check (next, SHARPEN, in);
+  test_harness_check (next, "clmagnitude", in);
   test_harness_free (next);
 }
 GST_END_TEST
@@ -251,7 +254,7 @@ refusals_suite (void)
   tcase_add_test (cold, test_process_out_of_memory);
   tcase_add_test (cold, test_double_precision_without_fp64);
   tcase_add_test (cold, test_failed_build_at_the_start);
-  tcase_add_test (cold, test_failed_build_for_new_caps);
+  tcase_add_loop_test (cold, test_failed_build_for_new_caps, FALSE, TRUE + 1);
   return suite;
 }
 

@@ -131,6 +131,35 @@ GST_START_TEST (test_settings_from_other_threads_apply_whole)
 }
 GST_END_TEST
 
+/* As a controller and an application do. Neither may take along half of the
+ * other's call, which would put the bottom above the value. */
+static gpointer
+keep_moving_window (gpointer filter)
+{
+  for (guint i = 0; i < 5000; i++) {
+    const gdouble bottom = i % 2 * 100;
+
+    g_object_set (filter, "bottom", bottom, "value", bottom + 50, NULL);
+  }
+  return NULL;
+}
+
+GST_START_TEST (test_threads_with_different_properties_do_not_mix)
+{
+  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
+  GstHarness *h = test_harness_new ("clthreshtop");
+  GThread *other = g_thread_new ("set", keep_moving_window, h->element);
+
+  for (guint i = 0; i < 5000; i++)
+    g_object_set (h->element, "roi-x", i % 7, NULL);
+  g_thread_join (other);
+
+  test_expect_no_complaint (h->element);
+  test_harness_check (h, "clthreshtop bottom=100 value=150 roi-x=1", in);
+  test_harness_free (h);
+}
+GST_END_TEST
+
 static void
 seek_and_restart (GstElement *pipeline)
 {
@@ -230,7 +259,8 @@ GST_START_TEST (test_16_pipelines_start_and_stop_at_once)
   }
   run_at_once (stop_with_the_others, pipelines, N_PIPELINES);
 
-  fail_unless_equals_uint64 (builds, 1);
+  /* One for each size of sample. */
+  fail_unless_equals_uint64 (builds, 3);
   for (guint i = 0; i < N_PIPELINES; i++) {
     rig_check_frames (SHARPEN " ! clthreshtop value=99", in, out[i]);
     g_ptr_array_unref (out[i]);
@@ -298,6 +328,7 @@ threads_suite (void)
   TCase *cold = rig_add_case (suite, RIG_COLD);
 
   tcase_add_test (warm, test_settings_from_other_threads_apply_whole);
+  tcase_add_test (warm, test_threads_with_different_properties_do_not_mix);
   tcase_add_test (warm, test_settings_during_seeks_and_restarts);
   tcase_add_test (warm, test_overlapping_settings_lose_no_frame);
   tcase_add_test (warm, test_one_frame_is_read_by_many_threads);

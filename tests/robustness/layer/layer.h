@@ -17,7 +17,8 @@ typedef struct
   guint allocations; /* buffers ever made, bar those that wrap foreign input */
   gsize bytes;       /* in the allocations that are alive */
   guint first_launches; /* launches for which a driver may have to compile */
-  GThread *last_builder;
+  const gchar *last_kernel;
+
 } LayerLedger;
 
 /* All zero is the real device. */
@@ -30,6 +31,7 @@ typedef struct
   cl_platform_id only_platform; /* hides the other drivers */
   gboolean no_fp64;
   gboolean broken_compiler;
+  gboolean held_compiler; /* no build starts while this is set */
 } LayerDevice;
 
 typedef struct

@@ -153,18 +153,6 @@ create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
       (Entry){ .bytes = allocates ? size : 0 });
 }
 
-static cl_int CL_API_CALL
-build_program (cl_program program, cl_uint n_devices,
-    const cl_device_id *devices, const char *options, BuildNotify notify,
-    void *data)
-{
-  G_LOCK (ledger);
-  ledger.last_builder = g_thread_self ();
-  G_UNLOCK (ledger);
-  return below.clBuildProgram (
-      program, n_devices, devices, options, notify, data);
-}
-
 /* PoCL compiles a kernel again for each local size, for an offset and for a
  * very large grid. It derives a missing local size from the global one. */
 static cl_int CL_API_CALL
@@ -187,6 +175,7 @@ launch_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   }
 
   G_LOCK (ledger);
+  ledger.last_kernel = g_intern_string (name);
   ledger.first_launches +=
       g_hash_table_add (launches, g_string_free (key, FALSE));
   G_UNLOCK (ledger);
@@ -207,7 +196,7 @@ ledger_install (cl_icd_dispatch *table)
   table->clCreateKernel = create_kernel;
   table->clCreateKernelsInProgram = create_kernels;
   table->clCreateBuffer = create_buffer;
-  table->clBuildProgram = build_program;
+
   table->clEnqueueNDRangeKernel = launch_kernel;
 }
 
