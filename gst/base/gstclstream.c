@@ -14,6 +14,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
 #define MAX_FRAMES_IN_FLIGHT 3
 /* Upstream fills one while the device reads the other. */
 #define MIN_POOL_BUFFERS 2
+/* Kernels fill one while the other is downloaded. */
+#define OUTPUT_BUFFERS 2
 
 struct _GstClStream
 {
@@ -21,6 +23,7 @@ struct _GstClStream
   GstClKernels *kernels;
   GstClAllocator *allocator;
   GQueue in_flight; /* each frame's last GstClBatch */
+  GQueue donors;    /* the GstClBlocks with those buffers, the oldest first */
 
   GstClLayout in, out;
   GstClImporter *importer; /* NULL until it is configured */
@@ -69,11 +72,18 @@ gst_cl_stream_drain (GstClStream *self)
   retire_frames (self, 0);
 }
 
+static void
+forget_format (GstClStream *self)
+{
+  g_clear_pointer (&self->importer, gst_cl_importer_free);
+  g_queue_clear_full (&self->donors, (GDestroyNotify) gst_cl_block_unref);
+}
+
 void
 gst_cl_stream_free (GstClStream *self)
 {
   gst_cl_stream_drain (self);
-  g_clear_pointer (&self->importer, gst_cl_importer_free);
+  forget_format (self);
   gst_cl_kernels_free (self->kernels);
   gst_cl_allocator_retire (self->allocator);
   gst_object_unref (self->allocator);
@@ -104,7 +114,7 @@ gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
   /* Where it stalls nothing, waiting gives every frame the same kernels. */
   const gboolean may_wait = !is_live && !self->is_running;
 
-  g_clear_pointer (&self->importer, gst_cl_importer_free);
+  forget_format (self);
   if (!fits_device (device, in, error) || !fits_device (device, out, error) ||
       !gst_cl_kernels_prepare (self->kernels, in, may_wait, error))
     return FALSE;
@@ -179,6 +189,23 @@ is_interlaced (const GstClLayout *layout, GstBuffer *buffer)
           GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
+/* Frames that wait downstream on the host need no device memory, so however
+ * many they are, they pass a few buffers round. */
+static void
+reuse_device_buffer (GstClStream *self, GstClBlock *output)
+{
+  if (!g_queue_remove (&self->donors, output))
+    gst_cl_block_ref (output);
+  g_queue_push_tail (&self->donors, output);
+
+  if (self->donors.length > OUTPUT_BUFFERS) {
+    g_autoptr (GstClBlock) oldest = g_queue_pop_head (&self->donors);
+
+    if (!gst_cl_block_has_buffer (output))
+      gst_cl_block_take_buffer (output, oldest);
+  }
+}
+
 static gboolean
 start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
     const GstClInput *input, gboolean interlaced, GstClBlock *output,
@@ -192,9 +219,13 @@ start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
     return FALSE;
   gst_cl_passes_plan (&plan, op, areas);
 
-  return gst_cl_block_begin_write (output, batch, error) &&
-      gst_cl_kernels_run (self->kernels, &plan, input->buffers,
-          gst_cl_block_get_buffer (output), batch, error) &&
+  if (!self->downstream_reads_on_device)
+    reuse_device_buffer (self, output);
+
+  cl_mem target = gst_cl_block_begin_write (output, batch, error);
+  return target &&
+      gst_cl_kernels_run (
+          self->kernels, &plan, input->buffers, target, batch, error) &&
       gst_cl_batch_submit (batch, error);
 }
 

@@ -12,13 +12,14 @@ struct _GstClBlock
 {
   GstClContext *context;
   gsize size;
-  cl_mem buffer;
   gpointer allocation; /* direct transfer */
 
   GMutex lock;
+  cl_mem buffer;
   cl_mem pinned; /* staged transfer */
   guint8 *host;
   gboolean cleared;
+  gboolean read_by_device; /* ever */
   guint write_maps;
 
   /* Whether the contents come from kernels rather than from the host. */
@@ -30,36 +31,34 @@ struct _GstClBlock
   GPtrArray *users;
 };
 
+#define LOCK_SCOPE(self) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
+      g_mutex_locker_new (&(self)->lock)
+
 static gboolean
-create_buffer (GstClBlock *self, GError **error)
+share_host_memory (GstClBlock *self, GError **error)
 {
-  cl_mem_flags flags = CL_MEM_READ_WRITE;
-  cl_int status;
+  self->allocation = g_try_malloc0 (self->size + PAGE_BYTES);
+  if (!self->allocation)
+    return gst_cl_check (CL_OUT_OF_HOST_MEMORY, "allocate a frame", error);
 
-  if (!self->context->device.staged) {
-    self->allocation = g_try_malloc0 (self->size + PAGE_BYTES);
-    if (!self->allocation)
-      return gst_cl_check (CL_OUT_OF_HOST_MEMORY, "allocate a frame", error);
-
-    self->host = self->allocation;
-    self->host += -(guintptr) self->host % PAGE_BYTES;
+  self->host = self->allocation;
+  self->host += -(guintptr) self->host % PAGE_BYTES;
 #ifdef MADV_HUGEPAGE
-    /* Kernels walk many rows at once, each on pages of its own. */
-    madvise (self->host, self->size, MADV_HUGEPAGE);
+  /* Kernels walk many rows at once, each on pages of its own. */
+  madvise (self->host, self->size, MADV_HUGEPAGE);
 #endif
-    self->cleared = TRUE;
-    flags |= CL_MEM_USE_HOST_PTR;
-  }
-
-  self->buffer = clCreateBuffer (
-      self->context->handle, flags, self->size, self->host, &status);
-  return gst_cl_check (status, "allocate a frame", error);
+  self->cleared = TRUE;
+  self->buffer = gst_cl_context_new_buffer (self->context,
+      CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, self->size, self->host,
+      "allocate a frame", error);
+  return self->buffer != NULL;
 }
 
 GstClBlock *
 gst_cl_block_new (GstClContext *context, gsize size, GError **error)
 {
-  GstClBlock *self = g_new0 (GstClBlock, 1);
+  GstClBlock *self = g_atomic_rc_box_new0 (GstClBlock);
 
   self->context = context;
   self->size = size;
@@ -67,8 +66,8 @@ gst_cl_block_new (GstClContext *context, gsize size, GError **error)
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_batch_unref);
   g_mutex_init (&self->lock);
 
-  if (!create_buffer (self, error))
-    g_clear_pointer (&self, gst_cl_block_free);
+  if (!context->device.staged && !share_host_memory (self, error))
+    g_clear_pointer (&self, gst_cl_block_unref);
   return self;
 }
 
@@ -92,9 +91,11 @@ wait_until_unused (GstClBlock *self)
   g_ptr_array_set_size (self->users, 0);
 }
 
-void
-gst_cl_block_free (GstClBlock *self)
+static void
+block_clear (gpointer data)
 {
+  GstClBlock *self = data;
+
   wait_until_unused (self);
   if (self->pinned) {
     clEnqueueUnmapMemObject (
@@ -106,7 +107,18 @@ gst_cl_block_free (GstClBlock *self)
   g_free (self->allocation);
   g_ptr_array_unref (self->users);
   g_mutex_clear (&self->lock);
-  g_free (self);
+}
+
+GstClBlock *
+gst_cl_block_ref (GstClBlock *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+void
+gst_cl_block_unref (GstClBlock *self)
+{
+  g_atomic_rc_box_release_full (self, block_clear);
 }
 
 void
@@ -124,10 +136,53 @@ gst_cl_block_get_size (GstClBlock *self)
   return self->size;
 }
 
-cl_mem
-gst_cl_block_get_buffer (GstClBlock *self)
+static cl_mem
+ensure_buffer (GstClBlock *self, GError **error)
 {
+  if (!self->buffer)
+    self->buffer = gst_cl_context_new_buffer (self->context, CL_MEM_READ_WRITE,
+        self->size, NULL, "allocate a frame", error);
   return self->buffer;
+}
+
+cl_mem
+gst_cl_block_get_buffer (GstClBlock *self, GError **error)
+{
+  LOCK_SCOPE (self);
+  return ensure_buffer (self, error);
+}
+
+gboolean
+gst_cl_block_has_buffer (GstClBlock *self)
+{
+  LOCK_SCOPE (self);
+  return self->buffer != NULL;
+}
+
+static cl_mem
+give_up_buffer (GstClBlock *self, gboolean *cleared)
+{
+  LOCK_SCOPE (self);
+  if (self->read_by_device ||
+      (self->written_by_device &&
+          !(self->to_host && gst_cl_batch_wait (self->to_host, NULL))))
+    return NULL;
+
+  wait_until_unused (self);
+  *cleared = self->cleared;
+  self->cleared = FALSE;
+  return g_steal_pointer (&self->buffer);
+}
+
+void
+gst_cl_block_take_buffer (GstClBlock *self, GstClBlock *donor)
+{
+  gboolean cleared = FALSE;
+  cl_mem buffer = give_up_buffer (donor, &cleared);
+
+  LOCK_SCOPE (self);
+  self->buffer = buffer;
+  self->cleared = cleared;
 }
 
 /* OpenCL 1.2 has no call that pins memory, but drivers pin the mapping of a
@@ -140,9 +195,10 @@ ensure_host (GstClBlock *self, GError **error)
   if (self->host)
     return TRUE;
 
-  self->pinned = clCreateBuffer (self->context->handle,
-      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL, &status);
-  if (!gst_cl_check (status, "allocate pinned memory", error))
+  self->pinned = gst_cl_context_new_buffer (self->context,
+      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL,
+      "allocate pinned memory", error);
+  if (!self->pinned)
     return FALSE;
 
   self->host =
@@ -161,13 +217,14 @@ start_transfer (
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, role);
   const gboolean upload = role == GST_CL_QUEUE_UPLOAD;
 
-  if (!ensure_host (self, error))
+  if (!ensure_host (self, error) || !ensure_buffer (self, error))
     return NULL;
   if (!upload)
     gst_cl_batch_depend (batch, self->to_device);
 
   const gboolean queued = upload
-      ? gst_cl_batch_write (batch, self->buffer, self->host, self->size, error)
+      ? gst_cl_batch_write (
+            batch, self->buffer, 0, self->host, self->size, error)
       : gst_cl_batch_read (batch, self->buffer, self->host, self->size, error);
   if (!queued || !gst_cl_batch_submit (batch, error))
     return NULL;
@@ -181,8 +238,7 @@ start_transfer (
 GstClBatch *
 gst_cl_block_download (GstClBlock *self, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  LOCK_SCOPE (self);
 
   if (self->written_by_device && !self->to_host)
     self->to_host =
@@ -253,13 +309,13 @@ upload_is_stale (GstClBlock *self)
           !gst_cl_batch_wait (self->to_device, NULL));
 }
 
-gboolean
+cl_mem
 gst_cl_block_begin_read (
     GstClBlock *self, GstClBatch *batch, gboolean *unguarded, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  LOCK_SCOPE (self);
 
+  self->read_by_device = TRUE;
   /* Decoders keep their reference frames mapped for writing. */
   *unguarded |= self->write_maps > 0;
   if (!self->written_by_device && upload_is_stale (self))
@@ -270,7 +326,7 @@ gst_cl_block_begin_read (
         self, gst_cl_batch_get_queues (batch), GST_CL_QUEUE_UPLOAD, error);
   if (self->to_device)
     gst_cl_batch_depend (batch, self->to_device);
-  return self->to_device != NULL;
+  return self->to_device ? self->buffer : NULL;
 }
 
 void
@@ -286,17 +342,16 @@ gst_cl_block_end_read (GstClBlock *self, GstClBatch *batch)
   g_mutex_unlock (&self->lock);
 }
 
-gboolean
+cl_mem
 gst_cl_block_begin_write (GstClBlock *self, GstClBatch *batch, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  LOCK_SCOPE (self);
 
   wait_until_unused (self);
   /* Kernels leave the padding of rows alone, and it must not leak old data. */
-  if (!self->cleared)
+  if (ensure_buffer (self, error) && !self->cleared)
     self->cleared = gst_cl_batch_clear (batch, self->buffer, self->size, error);
-  return self->cleared;
+  return self->cleared ? self->buffer : NULL;
 }
 
 void

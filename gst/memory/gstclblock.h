@@ -4,7 +4,7 @@
  *
  * With direct transfer the two are the same memory, and the driver has nothing
  * to do for an upload or a download. With staged transfer the host side is
- * pinned, and is only made if the host ever wants the frame. */
+ * pinned, and each side is only made when it is first wanted. */
 
 #pragma once
 
@@ -19,28 +19,37 @@ typedef struct _GstClBlock GstClBlock;
 /* The caller keeps @context alive for as long as the block. */
 GstClBlock *gst_cl_block_new (
     GstClContext *context, gsize size, GError **error);
-void gst_cl_block_free (GstClBlock *block);
+GstClBlock *gst_cl_block_ref (GstClBlock *block);
+void gst_cl_block_unref (GstClBlock *block);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClBlock, gst_cl_block_unref)
 
 /* Forgets the contents, for the next owner. */
 void gst_cl_block_reset (GstClBlock *block);
 
 gsize gst_cl_block_get_size (GstClBlock *block);
-cl_mem gst_cl_block_get_buffer (GstClBlock *block);
+cl_mem gst_cl_block_get_buffer (GstClBlock *block, GError **error);
+
+gboolean gst_cl_block_has_buffer (GstClBlock *block);
+
+/* Gives a block that has no device buffer that of @donor, once the host has
+ * @donor's contents. A donor that kernels have ever read keeps its buffer. */
+void gst_cl_block_take_buffer (GstClBlock *block, GstClBlock *donor);
 
 /* Waits until the host may use the contents. NULL if they failed to come,
  * which the element that made them is told. */
 gpointer gst_cl_block_map (GstClBlock *block, gboolean write, GError **error);
 void gst_cl_block_unmap (GstClBlock *block, gboolean write);
 
-/* Makes the contents available to the commands that @batch gets next. Sets
- * @unguarded if a writer has them mapped, and so will not wait for @batch. */
-gboolean gst_cl_block_begin_read (
+/* Returns the buffer, with the contents, for the commands that @batch gets
+ * next. Sets @unguarded if a writer has them mapped, and so will not wait. */
+cl_mem gst_cl_block_begin_read (
     GstClBlock *block, GstClBatch *batch, gboolean *unguarded, GError **error);
 /* Keeps writers waiting for the submitted @batch. */
 void gst_cl_block_end_read (GstClBlock *block, GstClBatch *batch);
 
-/* Waits until the commands that @batch gets next may write the block. */
-gboolean gst_cl_block_begin_write (
+/* Returns the buffer, once the commands that @batch gets next may write it. */
+cl_mem gst_cl_block_begin_write (
     GstClBlock *block, GstClBatch *batch, GError **error);
 /* Makes the submitted @batch the source of the contents. */
 void gst_cl_block_end_write (GstClBlock *block, GstClBatch *batch);

@@ -2,14 +2,11 @@
 
 #include "gstclimporter.h"
 
-#include "gstclcopier.h"
+#include "gstclstager.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 #define GST_CAT_DEFAULT gst_cl_importer_debug
-
-/* Two, so that one is filled while the other is uploaded. */
-#define N_STAGING 2
 
 typedef struct
 {
@@ -24,9 +21,7 @@ struct _GstClImporter
 {
   GstClQueues *queues;
   GstClLayout layout;
-  GstTaskPool *copier;
-  GstClBlock *staging[N_STAGING];
-  guint copies;
+  GstClStager *stager;
   const gchar *route;
 
   /* The frame between begin and end. */
@@ -50,9 +45,7 @@ gst_cl_importer_new (GstClQueues *queues, const GstClLayout *layout)
 void
 gst_cl_importer_free (GstClImporter *self)
 {
-  for (gint i = 0; i < N_STAGING; i++)
-    g_clear_pointer (&self->staging[i], gst_cl_block_free);
-  g_clear_pointer (&self->copier, gst_cl_copier_free);
+  g_clear_pointer (&self->stager, gst_cl_stager_free);
   gst_object_unref (self->queues);
   g_free (self);
 }
@@ -109,9 +102,10 @@ read_blocks (
   for (gint i = 0; i < self->layout.n_planes; i++) {
     GstClBlock *block = self->planes[i].block;
 
-    input->buffers[i] = gst_cl_block_get_buffer (block);
-    if ((i == 0 || block != self->planes[i - 1].block) &&
-        !gst_cl_block_begin_read (block, batch, &self->unguarded, error))
+    input->buffers[i] = i > 0 && block == self->planes[i - 1].block
+        ? input->buffers[i - 1]
+        : gst_cl_block_begin_read (block, batch, &self->unguarded, error);
+    if (!input->buffers[i])
       return FALSE;
   }
   return TRUE;
@@ -175,42 +169,26 @@ wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
 }
 
 static gboolean
-copy_planes (GstClImporter *self, GstClInput *input, GError **error)
+copy_planes (
+    GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
-  const GstClLayout *layout = &self->layout;
-  GstClContext *context = self->queues->context;
-  GstClBlock **block = &self->staging[self->copies++ % N_STAGING];
+  const guint8 *first_rows[GST_CL_MAX_PLANES];
 
-  if (!self->copier)
-    self->copier = gst_cl_copier_new ();
-  if (!*block)
-    *block = gst_cl_block_new (context, layout->size, error);
-
-  guint8 *staged = *block ? gst_cl_block_map (*block, TRUE, error) : NULL;
-  if (!staged)
+  if (!self->stager)
+    self->stager = gst_cl_stager_new (self->queues, &self->layout, error);
+  if (!self->stager)
     return FALSE;
 
-  for (gint i = 0; i < layout->n_planes; i++) {
-    Plane *plane = &self->planes[i];
-    const GstClRows rows = {
-      .from = plane->data + (input->placement.offset[i] - plane->start),
-      .to = staged + layout->placement.offset[i],
-      .from_stride = input->placement.stride[i],
-      .to_stride = layout->placement.stride[i],
-      .row_bytes = gst_cl_layout_row_bytes (layout, i),
-      .rows = layout->planes[i].field_rows,
-    };
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    first_rows[i] = self->planes[i].data +
+        (input->placement.offset[i] - self->planes[i].start);
 
-    gst_cl_copier_copy (self->copier, &rows);
-    plane->block = *block;
-  }
-  gst_cl_block_unmap (*block, TRUE);
-  input->placement = layout->placement;
-
-  /* With staged transfer, the block counts the upload that follows. */
-  if (!context->device.staged)
-    gst_cl_queues_count (self->queues, GST_CL_COUNT_UPLOADS, 1);
-  return TRUE;
+  cl_mem buffer = gst_cl_stager_stage (
+      self->stager, first_rows, input->placement.stride, batch, error);
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    input->buffers[i] = buffer;
+  input->placement = self->layout.placement;
+  return buffer != NULL;
 }
 
 gboolean
@@ -236,8 +214,7 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
     return wrap_planes (self, input, error);
   }
   log_route (self, "is in ordinary memory, and is copied to the device");
-  return copy_planes (self, input, error) &&
-      read_blocks (self, batch, input, error);
+  return copy_planes (self, batch, input, error);
 }
 
 void

@@ -88,7 +88,7 @@ keep_spares_of (GstClAllocator *self, gsize size)
     self->spare_size = size;
   }
   GST_OBJECT_UNLOCK (self);
-  g_queue_clear_full (&unwanted, (GDestroyNotify) gst_cl_block_free);
+  g_queue_clear_full (&unwanted, (GDestroyNotify) gst_cl_block_unref);
 }
 
 static GstMemory *
@@ -155,7 +155,7 @@ allocator_free (GstAllocator *allocator, GstMemory *memory)
   if (!self->retired && gst_cl_block_get_size (block) == self->spare_size)
     g_queue_push_tail (&self->spare, g_steal_pointer (&block));
   GST_OBJECT_UNLOCK (self);
-  g_clear_pointer (&block, gst_cl_block_free);
+  g_clear_pointer (&block, gst_cl_block_unref);
 }
 
 static void

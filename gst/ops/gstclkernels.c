@@ -115,10 +115,22 @@ gst_cl_kernels_offer (GstClKernels *self, GstClPlan *plan, GError **error)
   return TRUE;
 }
 
-/* The queue is in order, so earlier frames have read the table by then. */
+/* The queue is in order, so earlier frames have read the table by then. It
+ * waits because a driver may run a kernel after a failed write, and kernels
+ * find their indices here. */
 static gboolean
-update_table (GstClKernels *self, const GByteArray *table, GstClBatch *batch,
-    GError **error)
+write_table (GstClKernels *self, const GByteArray *table, GError **error)
+{
+  g_autoptr (GstClBatch) write =
+      gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
+
+  return gst_cl_batch_write (
+             write, self->table, 0, table->data, table->len, error) &&
+      gst_cl_batch_wait (write, error);
+}
+
+static gboolean
+update_table (GstClKernels *self, const GByteArray *table, GError **error)
 {
   g_autoptr (GBytes) contents = g_bytes_new (table->data, table->len);
 
@@ -128,7 +140,7 @@ update_table (GstClKernels *self, const GByteArray *table, GstClBatch *batch,
 
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   if (!ensure_table (self, table->len, error) ||
-      !gst_cl_batch_write_bytes (batch, self->table, contents, error))
+      !write_table (self, table, error))
     return FALSE;
   self->table_contents = g_steal_pointer (&contents);
   return TRUE;
@@ -140,7 +152,7 @@ gst_cl_kernels_run (GstClKernels *self, const GstClPlan *plan,
 {
   const GstClLaunch *launches = (const GstClLaunch *) plan->launches->data;
 
-  if (!update_table (self, plan->table, batch, error) ||
+  if (!update_table (self, plan->table, error) ||
       (plan->clears_output &&
           !gst_cl_batch_clear (batch, target, plan->out->size, error)))
     return FALSE;

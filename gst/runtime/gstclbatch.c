@@ -111,26 +111,14 @@ add_command (
 }
 
 gboolean
-gst_cl_batch_write (GstClBatch *self, cl_mem buffer, gconstpointer data,
-    gsize size, GError **error)
+gst_cl_batch_write (GstClBatch *self, cl_mem buffer, gsize offset,
+    gconstpointer data, gsize size, GError **error)
 {
   Command command = { .step = "upload to the device" };
-  const cl_int status = clEnqueueWriteBuffer (
-      self->queue, buffer, CL_FALSE, 0, size, data, EVENTS (self, command));
+  const cl_int status = clEnqueueWriteBuffer (self->queue, buffer, CL_FALSE,
+      offset, size, data, EVENTS (self, command));
 
   return add_command (self, &command, status, error);
-}
-
-gboolean
-gst_cl_batch_write_bytes (
-    GstClBatch *self, cl_mem buffer, GBytes *bytes, GError **error)
-{
-  g_autoptr (GstClBatch) write =
-      gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
-
-  return gst_cl_batch_write (write, buffer, g_bytes_get_data (bytes, NULL),
-             g_bytes_get_size (bytes), error) &&
-      gst_cl_batch_wait (write, error);
 }
 
 gboolean

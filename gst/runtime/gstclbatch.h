@@ -23,15 +23,10 @@ GstClQueues *gst_cl_batch_get_queues (GstClBatch *batch);
 void gst_cl_batch_depend (GstClBatch *batch, GstClBatch *source);
 
 /* Host memory must stay valid until the batch has finished. */
-gboolean gst_cl_batch_write (GstClBatch *batch, cl_mem buffer,
+gboolean gst_cl_batch_write (GstClBatch *batch, cl_mem buffer, gsize offset,
     gconstpointer data, gsize size, GError **error);
 gboolean gst_cl_batch_read (GstClBatch *batch, cl_mem buffer, gpointer data,
     gsize size, GError **error);
-/* Writes after the kernels so far, and waits. A driver may run a kernel after a
- * failed write, which is unsafe where the kernel finds its indices in @buffer.
- */
-gboolean gst_cl_batch_write_bytes (
-    GstClBatch *batch, cl_mem buffer, GBytes *bytes, GError **error);
 gboolean gst_cl_batch_clear (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
 gboolean gst_cl_batch_launch (

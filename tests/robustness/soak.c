@@ -248,6 +248,39 @@ GST_START_TEST (test_steady_state_allocates_nothing_and_holds_eight_frames)
 }
 GST_END_TEST
 
+/* Each of the frames must still be right after its buffer has moved on. */
+GST_START_TEST (test_frames_that_wait_downstream_hold_no_device_memory)
+{
+  TestFrame *in[12];
+  GstHarness *h = test_harness_new (SHARPEN);
+
+  for (guint i = 0; i < G_N_ELEMENTS (in); i++) {
+    in[i] = test_frame_new (&(TestFrameSpec){
+        .format = "NV12", .width = 1280, .height = 720, .seed = i });
+    fail_unless_equals_int (test_harness_push (h, in[i]), GST_FLOW_OK);
+  }
+
+  /* Two for the input, two on the device, and the table of taps. */
+  const gdouble frames = (gdouble) layer ()->ledger ().bytes / in[0]->size;
+  fail_unless (frames < G_N_ELEMENTS (in) + 4.5, "%.2f frames", frames);
+
+  GstHarness *next = test_harness_new ("clthreshtop value=99");
+  gst_harness_set_src_caps (next, gst_caps_ref (in[0]->caps));
+  for (guint i = 0; i < G_N_ELEMENTS (in); i++) {
+    g_autoptr (GstBuffer) out = gst_harness_pull (h);
+
+    if (i % 2)
+      out = gst_harness_push_and_pull (next, out);
+    rig_check_buffer (
+        i % 2 ? SHARPEN " ! clthreshtop value=99" : SHARPEN, in[i], out);
+    test_frame_free (in[i]);
+  }
+  test_harness_free (next);
+  test_harness_free (h);
+  check_nothing_is_left ();
+}
+GST_END_TEST
+
 int
 main (int argc, char **argv)
 {
@@ -265,6 +298,7 @@ main (int argc, char **argv)
   tcase_add_test (warm, test_200_restarts);
   tcase_add_test (warm, test_500_renegotiations);
   tcase_add_test (warm, test_100000_frames);
+  tcase_add_test (warm, test_frames_that_wait_downstream_hold_no_device_memory);
   tcase_add_test (
       warm, test_steady_state_allocates_nothing_and_holds_eight_frames);
   return gst_check_run_suite (suite, "soak", __FILE__);
