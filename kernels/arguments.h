@@ -28,8 +28,12 @@
 #define GPU_VECTOR 4
 #define CPU_LINE 4096
 #define GPU_LINE 1536
-#define CPU_BOX_LINE 16384
+#define CPU_BOX_LINE 8192
 #define GPU_BOX_LINE 3072
+#define CPU_SLIDING_LINE 16384
+
+/* A CPU's tiles keep their lines in the first-level cache if they can. */
+#define CPU_TILE 1024
 
 /* Rows that share a GPU work-item's setting-up, in the plain kernels. */
 #define GPU_STRIP 2
@@ -179,10 +183,12 @@ typedef struct
   cl_int exact; /* round the quotient by its remainder */
   KernelList taps, row_taps;
   cl_int line_shift; /* wide kernel: bits dropped between its two passes */
-  /* Box kernel: its reach in pixels, and the samples between the neighbours of
-   * even and of odd samples. */
+  /* Box kernels: their reach in pixels, and the samples between the neighbours
+   * of even and of odd samples. */
   cl_int box_left, box_right;
   cl_int2 step;
+  cl_float box_weight; /* of float samples */
+  cl_int scratch_row;  /* entries */
 } KernelConvolve;
 
 /* How a CPU turns 16-bit sums into bytes. */

@@ -1,216 +1,251 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A box of integer samples, at the same cost for any size: running sums down
- * the columns, then differences of prefix sums along the row. The sums may
- * wrap, because their differences fit 32 bits. */
+/* A box at much the same cost for any size, in two launches: column sums into
+ * the scratch frame, then sums along its rows. Floats are only ever added: a
+ * difference would carry a NaN, or the rounding error of a huge value, beyond
+ * the box that holds it. */
 
-#if !SRC_IS_FLOAT
+#if SRC_IS_FLOAT || !CPU_SHAPE
 
-/* Zeros before each line, for the shifted reads of prefix_sums(). A CPU's are
- * enough for its longest span; a GPU's reads stop at them. */
-#define BOX_ZEROS (CPU_SHAPE ? 3 * N : N)
-#define BOX_STRIDE (BOX_ZEROS + BOX_LINE)
-#define BACK(i, distance) \
-  (CPU_SHAPE ? (i) - (distance) : AT_LEAST ((i) - (distance), -N))
-
-/* On a CPU, one sweep finishes the prefix sums once their span is a whole
- * number of vectors. */
-#define CAN_SWEEP(span) (CPU_SHAPE && (span) % N == 0)
-
-/* Sums every @step-th entry of @from up to each place. Uses both lines, and
- * returns the one with the result. */
-INLINE LINE_SPACE uint *
-prefix_sums (LINE_SPACE uint *from, LINE_SPACE uint *to, int length, int step)
-{
-  for (int span = step; span < length; span *= 4) {
-    const bool last = CAN_SWEEP (4 * span);
-    vuint previous = 0;
-
-    GROUP_LOOP (i, 0, length) {
-      vuint sum = LOAD (LINE_SPACE, uint, N, from + i);
-
-      UNROLL
-      for (int k = 1; k < 4; k++)
-        sum += LOAD (LINE_SPACE, uint, N, from + BACK (i, k * span));
-      /* Reading back what was just stored would stall. */
-      if (last && 4 * span == N)
-        sum += previous;
-      else if (last)
-        sum += LOAD (LINE_SPACE, uint, N, to + BACK (i, 4 * span));
-      previous = sum;
-      STORE (LINE_SPACE, uint, N, to + i, sum);
-    }
-    SYNC_LINES ();
-
-    LINE_SPACE uint *const done = to;
-    to = from;
-    from = done;
-    if (last)
-      break;
-  }
-  return from;
-}
-
-/* The prefix sums follow the sparser grid, so a denser one takes two. */
-INLINE vuint
-sum_across (const KernelConvolve *s, const LINE_SPACE uint *prefix, int step)
-{
-  const LINE_SPACE uint *last = prefix + s->box_right * step;
-  const LINE_SPACE uint *before = prefix - (s->box_left + 1) * step;
-  vuint sum =
-      LOAD (LINE_SPACE, uint, N, last) - LOAD (LINE_SPACE, uint, N, before);
-
-  if (step < AT_LEAST (s->step.x, s->step.y))
-    sum += LOAD (LINE_SPACE, uint, N, last - step) -
-        LOAD (LINE_SPACE, uint, N, before - step);
-  return sum;
-}
-
-INLINE void
-store_box (const Frame *f, const KernelConvolve *s, int x, int y,
-    const LINE_SPACE uint *prefix)
-{
-  vuint sum = sum_across (s, prefix, s->step.x);
-
-  if (s->step.x != s->step.y)
-    sum = (LANE_NUMBERS & 1) == 0 ? sum : sum_across (s, prefix, s->step.y);
-
-  const vuint flat =
-      CONVERT (uint, REPEAT4 (f->pass.zero)) * (uint) s->whole_total;
-#if SRC_BITS == 8
-  const vfloat about_zero = CONVERT (float, AS (int, sum - flat));
+#if SRC_IS_FLOAT
+#define SUM float
+#define COLUMN_SUM float
+#elif SRC_IS_BYTES
+#define SUM uint
+#define COLUMN_SUM ushort
 #else
-  const vfloat size = CONVERT (float, sum < flat ? flat - sum : sum - flat);
-  const vfloat about_zero = sum < flat ? -size : size;
-#endif
-  store_sum (f, s, x, y, about_zero, sum - flat, load_own (f, x, y));
-}
-
-#ifdef HAS_AVX2
-
-/* The mean of the box at each of N places. */
-INLINE int16
-box_codes (const KernelConvolve *s, const LINE_SPACE uint *prefix, uint16 flat)
-{
-  const uint16 sum = sum_across (s, prefix, s->step.x) - flat;
-  const float16 about_zero = CONVERT (float, as_int16 (sum));
-  const float16 offset = REPEAT4 (s->offset);
-
-  return CONVERT (int,
-      s->exact
-          ? exact_quotient (s, about_zero, sum) + offset
-          : multiply_add (about_zero, s->reciprocal, offset + JUST_UNDER_HALF));
-}
-
-/* Stores whole blocks of a plain box from the start of @tile on, and returns
- * where it stopped. */
-INLINE int
-store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
-    Tile tile, int y, const LINE_SPACE uint *prefix)
-{
-  const KernelPass *pass = &f->pass;
-  const uint16 flat =
-      CONVERT (uint, REPEAT4 (pass->zero)) * (uint) s->whole_total;
-  int x = tile.start;
-
-  if (s->absolute || s->strength != 1.0f || s->step.x != s->step.y ||
-      pass->neutral || pass->scatter || !keeps_integers (f) || x < pass->x0)
-    return x;
-
-  for (; x + BLOCK <= tile.end; x += BLOCK)
-    store_block (dst_row (f, y) + x,
-        blend (load_block (src_row (f, y) + x),
-            narrow_in_order (box_codes (s, prefix + x, flat),
-                box_codes (s, prefix + x + N, flat)),
-            block_mask (masks, x, 0)));
-  return x;
-}
-
+#define SUM uint
+#define COLUMN_SUM uint
 #endif
 
-INLINE void
-slide_vector (vsrc entering, vsrc leaving, vuint *column, LINE_SPACE uint *line)
-{
-  const vuint sum = *column + CONVERT (uint, entering);
+typedef VECTOR (SUM) vsum;
+typedef VECTOR (COLUMN_SUM) vcolumn;
 
-  STORE (LINE_SPACE, uint, N, line, sum);
-  *column = sum - CONVERT (uint, leaving);
+/* Rows that are loaded together, so that a GPU has them in flight at once. */
+#define BATCH 8
+
+/* Entry 0 of a scratch row is the first column that the box reaches. */
+INLINE __global vcolumn *
+column_sums (const Frame *f, const KernelConvolve *s, int entry, int y)
+{
+  return (__global vcolumn *) f->scratch +
+      ((size_t) (y - f->pass.y0) * s->scratch_row + entry) / N;
 }
 
-/* Vectors that a work-item takes after one test: a cache line's, on a CPU. */
-#define SLIDE_RUN (CPU_SHAPE ? 4 : 1)
-
-/* Moves the column sums down a row, and leaves this row's in @line. */
+/* @count rows from @y on, going in @direction; then zeros. */
 INLINE void
-slide_columns (const Frame *f, int origin, int length, int y, vuint *columns,
-    LINE_SPACE uint *line)
+load_batch (const Frame *f, const KernelConvolve *s, int x, int y,
+    int direction, int count, __private vsum *rows)
 {
-  const int bottom = y + f->pass.below, top = y - f->pass.above;
-  const int bottom_row = border_row (f, bottom), top_row = border_row (f, top);
-  const int end = bottom_row < 0 || top_row < 0
-      ? -1
-      : AT_MOST (f->pass.inner - origin, length);
+  const long places = f->pass.src_offset | f->pass.src_stride;
+  vsrc in[BATCH];
 
-  GROUP_LOOP (i, 0, length) {
-    const int x = origin + i;
-
-    if (x < 0 || i + SLIDE_RUN * N > end) {
-      slide_vector (load_bordered (f, x, bottom), load_bordered (f, x, top),
-          columns++, line + i);
-      continue;
-    }
-    PREFETCH (src_row (f, bottom_row + 1) + x);
-    PREFETCH (src_row (f, top_row + 1) + x);
+  if (x >= 0 && x + N <= f->pass.inner &&
+      (CPU_SHAPE || places % sizeof (vsrc) == 0)) {
     UNROLL
-    for (int k = 0; k < SLIDE_RUN * N; k += N)
-      slide_vector (load_at (f, src_row (f, bottom_row) + x + k),
-          load_at (f, src_row (f, top_row) + x + k), columns++, line + i + k);
-    i += (SLIDE_RUN - 1) * N;
+    for (int k = 0; k < BATCH; k++) {
+      const int row = border_row (f, y + AT_MOST (k, count - 1) * direction);
+      const __global SRC *at = src_row (f, AT_LEAST (row, 0)) + x;
+
+      in[k] =
+          CPU_SHAPE ? load_at (f, at) : decode (f, *(const __global vsrc *) at);
+      in[k] = row < 0 ? CONVERT (SRC, REPEAT4 (f->pass.zero)) : in[k];
+    }
+  } else {
+    vsrc edge[BATCH];
+
+    NO_UNROLL
+    for (int k = 0; k < BATCH; k++)
+      edge[k] = load_bordered (f, x, y + AT_MOST (k, count - 1) * direction);
+    UNROLL
+    for (int k = 0; k < BATCH; k++)
+      in[k] = edge[k];
+  }
+
+  UNROLL
+  for (int k = 0; k < BATCH; k++) {
+    rows[k] = k < count ? CONVERT (SUM, in[k]) : (vsum) 0;
+    if (SRC_IS_FLOAT)
+      rows[k] *= (SUM) s->box_weight;
   }
 }
 
-KERNEL (convolve_box)
+#if SRC_IS_FLOAT
+
+/* Running sums, for each vector that a work-item has of its tile. */
+typedef vsum Totals[CPU_SHAPE ? CPU_TILE / N : 1];
+
+#define FOR_EACH_TOTAL(tile, x, total) \
+  for (int x = (tile).start + (int) get_local_id (0) * N, total = 0; \
+       x < (tile).end && total < (int) (sizeof (Totals) / sizeof (vsum)); \
+       x += N, total++)
+
+/* A strip is no taller than the box, so all its boxes hold the row @pivot. One
+ * sweep sums from there up to each box's top, and another down to its bottom.
+ * Each batch is summed apart, which keeps the rounding errors small. */
+KERNEL (box_columns)
 {
-  LINE_SPACE vuint storage[2 * BOX_STRIDE / N];
-  LINE_SPACE uint *const line = (LINE_SPACE uint *) storage + BOX_ZEROS;
-  vuint columns[BOX_LINE / N / GROUP];
   const Frame frame = THIS_FRAME;
   const KernelConvolve s = settings.convolve;
   const Tile tile = this_tile (&frame);
-  const int origin = tile.start - pass.left;
-  const int first = strip_start (&frame);
+  const int first = strip_start (&frame), end = strip_end (&frame);
+  const int pivot = first + pass.below;
+  Totals totals;
+  vsum rows[BATCH];
 
-#ifdef HAS_AVX2
-  Block masks[N_BLOCK_MASKS];
+  FOR_EACH_TOTAL (tile, x, i)
+    totals[i] = 0;
+  for (int y = pivot + pass.above; y >= first; y -= BATCH) {
+    FOR_EACH_TOTAL (tile, x, i) {
+      vsum sum = 0;
 
-  make_block_masks (pass.selected, masks);
-#endif
-  GROUP_LOOP (i, 0, BOX_ZEROS)
-    storage[i / N] = storage[(BOX_STRIDE + i) / N] = 0;
-
-  GROUP_LOOP (i, 0, tile.line_length)
-    columns[i / (N * GROUP)] = 0;
-  for (int y = first - pass.above; y < first + pass.below; y++) {
-    GROUP_LOOP (i, 0, tile.line_length)
-      columns[i / (N * GROUP)] +=
-          CONVERT (uint, load_bordered (&frame, origin + i, y));
+      load_batch (&frame, &s, x, y - pass.above, -1, y - first + 1, rows);
+      UNROLL
+      for (int k = 0; k < BATCH; k++) {
+        sum += rows[k];
+        if (y - k >= first && y - k < end)
+          *column_sums (&frame, &s, x - pass.x0, y - k) = totals[i] + sum;
+      }
+      totals[i] += sum;
+    }
   }
 
-  FOR_EACH_ROW (&frame, y) {
-    slide_columns (&frame, origin, tile.line_length, y, columns, line);
-    SYNC_LINES ();
+  FOR_EACH_TOTAL (tile, x, i)
+    totals[i] = 0;
+  for (int y = first + 1; y < end; y += BATCH) {
+    FOR_EACH_TOTAL (tile, x, i) {
+      vsum upper[BATCH], sum = 0;
 
-    const LINE_SPACE uint *prefix = prefix_sums (line, line + BOX_STRIDE,
-        tile.line_length, AT_LEAST (s.step.x, s.step.y));
-#ifdef HAS_AVX2
-    const int rest =
-        store_box_blocks (&frame, &s, masks, tile, y, prefix - origin);
+      UNROLL
+      for (int k = 0; k < BATCH; k++)
+        upper[k] =
+            *column_sums (&frame, &s, x - pass.x0, AT_MOST (y + k, end - 1));
+      load_batch (&frame, &s, x, y + pass.below, 1, end - y, rows);
+      UNROLL
+      for (int k = 0; k < BATCH; k++) {
+        sum += rows[k];
+        if (y + k < end)
+          *column_sums (&frame, &s, x - pass.x0, y + k) =
+              upper[k] + (totals[i] + sum);
+      }
+      totals[i] += sum;
+    }
+  }
+}
+
 #else
-    const int rest = tile.start;
+
+KERNEL (box_columns)
+{
+  const Frame frame = THIS_FRAME;
+  const KernelConvolve s = settings.convolve;
+  const int x = pass.x0 + (int) get_global_id (0) * N;
+  const int first = strip_start (&frame), end = strip_end (&frame);
+  vsum total = 0, entering[BATCH], leaving[BATCH];
+
+  if (x >= pass.x1)
+    return;
+
+  for (int y = first - pass.above; y < first + pass.below; y += BATCH) {
+    load_batch (&frame, &s, x, y, 1, first + pass.below - y, entering);
+    UNROLL
+    for (int k = 0; k < BATCH; k++)
+      total += entering[k];
+  }
+
+  for (int y = first; y < end; y += BATCH) {
+    load_batch (&frame, &s, x, y + pass.below, 1, end - y, entering);
+    load_batch (&frame, &s, x, y - pass.above, 1, end - y, leaving);
+    UNROLL
+    for (int k = 0; k < BATCH; k++) {
+      total += entering[k];
+      if (y + k < end)
+        *column_sums (&frame, &s, x - pass.x0, y + k) =
+            CONVERT (COLUMN_SUM, total);
+      total -= leaving[k];
+    }
+  }
+}
+
 #endif
-    GROUP_LOOP (x, rest, tile.end)
-      store_box (&frame, &s, x, y, prefix + x - origin);
+
+/* The vector @pixels on from entry @i. Entries from @length on are of no use to
+ * any box, so reads stop there. */
+INLINE vsum
+load_line (const KernelConvolve *s, const LINE_SPACE SUM *line, int length,
+    int i, int pixels)
+{
+  const int even = AT_MOST (i + pixels * s->step.x, length);
+  const int odd = AT_MOST (i + pixels * s->step.y, length);
+  const vsum sums = LOAD (LINE_SPACE, SUM, N, line + even);
+
+  if (SRC_IS_FLOAT || s->step.x == s->step.y)
+    return sums;
+  return (LANE_NUMBERS & 1) == 0 ? sums : LOAD (LINE_SPACE, SUM, N, line + odd);
+}
+
+#define LINE_VECTORS (BOX_LINE / N + 1)
+#define ITEM_VECTORS (BOX_LINE / N / GROUP)
+
+/* GROUP_LOOP with a fixed count, so that a GPU can index registers by @v. */
+#define FOR_EACH_ITEM_VECTOR(v, i, length) \
+  GPU_UNROLL \
+  for (int v = 0, i = (int) get_local_id (0) * N; \
+       v < ITEM_VECTORS && (!CPU_SHAPE || i < (length)); v++, i += GROUP * N) \
+    if (i < (length))
+
+/* The line holds sums of 1 pixel, then of 4, 16 and 64. Of each, a box takes as
+ * many as that digit of its width in base four. */
+KERNEL (box_rows)
+{
+  LINE_SPACE vsum lines[2 * LINE_VECTORS];
+  const Frame frame = THIS_FRAME;
+  const KernelConvolve s = settings.convolve;
+  const Tile tile = this_tile (&frame);
+  const int length = tile.line_length, count = tile.end - tile.start;
+  const int entry = tile.start - first_vector (&frame);
+  const int width = s.box_left + 1 + s.box_right;
+  const int y = strip_start (&frame);
+  LINE_SPACE vsum *line = lines, *next = lines + LINE_VECTORS;
+  vsum totals[ITEM_VECTORS];
+
+  FOR_EACH_ITEM_VECTOR (v, i, length) {
+    line[i / N] = CONVERT (SUM, *column_sums (&frame, &s, entry + i, y));
+    totals[v] = 0;
+  }
+
+#define SUMS(i, pixels) \
+  load_line (&s, (LINE_SPACE SUM *) line, length, i, pixels)
+
+  for (int span = 1, pixel = -s.box_left; span <= width; span *= 4) {
+    const int digit = width / span % 4;
+
     SYNC_LINES ();
+    FOR_EACH_ITEM_VECTOR (v, i, count) {
+      for (int k = 0; k < digit; k++)
+        totals[v] += SUMS (pass.left + i, pixel + k * span);
+    }
+    GROUP_LOOP (i, 0, 4 * span <= width ? length : 0)
+      next[i / N] = (line[i / N] + SUMS (i, span)) +
+          (SUMS (i, 2 * span) + SUMS (i, 3 * span));
+
+    LINE_SPACE vsum *const used = line;
+    line = next;
+    next = used;
+    pixel += digit * span;
+  }
+
+  /* Through the line, so that there is one copy of the long code for a store.
+   */
+  SYNC_LINES ();
+  FOR_EACH_ITEM_VECTOR (v, i, count)
+    line[i / N] = totals[v];
+  GROUP_LOOP (i, 0, count) {
+#if SRC_IS_FLOAT
+    store_float_sum (&frame, &s, tile.start + i, y, line[i / N]);
+#else
+    store_box_sum (&frame, &s, tile.start + i, y, line[i / N]);
+#endif
   }
 }
 

@@ -188,7 +188,6 @@ filter_interior (const Frame *f, const KernelBytes *s, int ending,
     const Levels *levels, const RowTaps *taps, const Block *masks, int start,
     int end, int y)
 {
-
   FOR_EACH_BYTE_RUN (x, start, end) {
     Words sums[BLOCKS];
 
@@ -220,10 +219,8 @@ KERNEL (convolve_bytes)
   Block masks[N_BLOCK_MASKS];
   RowTaps taps;
 
-  int start = (AT_LEAST (pass.x0, pass.left) + 3) & ~3;
-  int end = AT_MOST (pass.x1, pass.inner - pass.right) & ~3;
-  if (end - start < CPU_BYTES)
-    start = end = pass.x1;
+  const int2 interior = interior_runs (&frame.pass);
+  const int start = interior.x, end = interior.y;
 
   make_block_masks (pass.selected, masks);
   FOR_EACH_ROW (&frame, y) {

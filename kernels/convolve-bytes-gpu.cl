@@ -54,7 +54,6 @@ INLINE void
 filter_window (const Frame *f, const KernelBytes *s,
     const __private WindowRow *window, int x, int y, int radius, bool plain)
 {
-
   UNROLL
   for (int r = 0; r < GPU_BYTE_ROWS; r++) {
     uint even[WORDS], odd[WORDS], out[WORDS];

@@ -97,14 +97,13 @@ gradient_blocks (
     const Frame *f, const KernelMagnitude *s, const Block *masks, int y)
 {
   const KernelPass *pass = &f->pass;
-  const int start = (AT_LEAST (pass->x0, pass->left) + 3) & ~3;
-  const int end = AT_MOST (pass->x1, pass->inner - pass->right) & ~3;
+  const int2 interior = interior_runs (pass);
 
-  if (!s->plain || pass->scatter || !keeps_integers (f) ||
-      end - start < CPU_BYTES || y == 0 || y + 1 == pass->rows)
+  if (!s->plain || pass->scatter || !keeps_integers (f) || y == 0 ||
+      y + 1 == pass->rows)
     return 0;
 
-  FOR_EACH_BYTE_RUN (x, start, end) {
+  FOR_EACH_BYTE_RUN (x, interior.x, interior.y) {
     UNROLL
     for (int b = 0; b < CPU_BYTES / BLOCK; b++) {
       const __global uchar *at = src_row (f, y) + x + b * BLOCK;
@@ -123,7 +122,7 @@ gradient_blocks (
               block_mask (masks, x, b)));
     }
   }
-  return (int2) (start, end);
+  return interior;
 }
 
 #endif

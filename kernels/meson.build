@@ -7,6 +7,7 @@ programs = {
     'convolve-direct.cl',
     'convolve-separable.cl',
     'convolve-box.cl',
+    'convolve-box-cpu.cl',
     'convolve-wide.cl',
     'convolve-bytes-cpu.cl',
     'convolve-smooth-cpu.cl',

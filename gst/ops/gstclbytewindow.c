@@ -41,5 +41,5 @@ gst_cl_byte_window_launch (GstClPlan *plan, const gchar *stem,
   g_autofree gchar *name = g_strdup_printf (
       "%s%d%d", stem, lane_step (plane, 0), lane_step (plane, 1));
 
-  gst_cl_plan_launch (plan, name, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
+  gst_cl_plan_launch_bytes (plan, name, pass, settings);
 }

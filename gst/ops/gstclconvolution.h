@@ -10,6 +10,10 @@ G_BEGIN_DECLS
 
 /* What sums may be off by, so that rounded output stays within 0.75. */
 #define GST_CL_MAX_SUM_ERROR 0.24
+/* Floats count without gaps up to here. */
+#define GST_CL_FLOAT_INTEGERS 0x1p24
+/* Up to this many taps, the plainest kernel wins. */
+#define GST_CL_FEW_TAPS 9
 
 /* f = correlate (in - zero, taps) / divisor + offset
  * out = in + strength * (f - in) */
@@ -39,8 +43,25 @@ GArray *gst_cl_sample_taps (
 /* Takes the GstClSampleTaps @taps, and adds them as KernelWholeTaps. */
 KernelList gst_cl_add_whole_taps (GstClPlan *plan, GArray *taps);
 
-/* Picks the cheapest kernel that keeps the promised accuracy. */
-void gst_cl_convolution_launch (
+/* For taps that have been multiplied by @scale. */
+KernelSettings gst_cl_convolution_settings (
+    const GstClConvolution *convolution, gdouble scale);
+
+/* The scale for float sums. Whole taps stay whole, which keeps them exact. */
+gdouble gst_cl_convolution_float_scale (const GstClConvolution *convolution);
+
+gdouble gst_cl_convolution_largest_offset (const GstClConvolution *convolution);
+
+/* Rounds in floats alone, if that is still exact. */
+void gst_cl_convolution_skip_remainder (const GstClConvolution *convolution,
+    const GstClPlan *plan, KernelConvolve *convolve);
+
+/* Launches a kernel that can do any matrix. */
+void gst_cl_convolution_launch_general (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Launches the kernels for equal taps, if they suit and are worth it. */
+gboolean gst_cl_convolution_launch_box (
     const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
 
 /* Launches an 8-bit kernel, unless the sums need more than 16 bits. */

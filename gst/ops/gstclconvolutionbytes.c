@@ -236,7 +236,7 @@ launch_on_cpu (const GstClConvolution *self, const Terms *terms,
 
   settings->bytes.pairs = gst_cl_plan_add_list (plan, pairs);
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
-  gst_cl_plan_launch (plan, "convolve_bytes", pass, settings, 0, 0);
+  gst_cl_plan_launch_bytes (plan, "convolve_bytes", pass, settings);
   return TRUE;
 }
 

@@ -124,6 +124,6 @@ gst_cl_convolution_launch_smooth (
   bytes->down = gst_cl_add_whole_taps (plan, g_steal_pointer (&down.taps));
   bytes->across = gst_cl_add_whole_taps (plan, g_steal_pointer (&across.taps));
   gst_cl_plan_add_borders (plan, pass, &taps->reach, self->border);
-  gst_cl_plan_launch (plan, "convolve_smooth", pass, &settings, 0, 0);
+  gst_cl_plan_launch_bytes (plan, "convolve_smooth", pass, &settings);
   return TRUE;
 }

@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Up to this many taps, the 8-bit kernels beat the separable ones. */
+#define FEW_BYTE_TAPS 25
+
 typedef struct
 {
   GstClOp parent;
@@ -31,6 +34,22 @@ promises_exactness (
       bias == rint (bias) && convolution->strength == 1 &&
       fabs (bias) < 0x1p23 &&
       (fabs (bias) + G_MAXUINT16) * convolution->divisor < 0x1p62;
+}
+
+/* Each kernel declines if it cannot keep the promised accuracy. */
+static void
+launch_cheapest (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass)
+{
+  const GstClTaps *taps = convolution->taps;
+  const gboolean few = taps->all && taps->all->len <= FEW_BYTE_TAPS;
+
+  if (((few || !taps->row) &&
+          gst_cl_convolution_launch_bytes (convolution, plan, pass)) ||
+      gst_cl_convolution_launch_box (convolution, plan, pass) ||
+      (taps->row && gst_cl_convolution_launch_smooth (convolution, plan, pass)))
+    return;
+  gst_cl_convolution_launch_general (convolution, plan, pass);
 }
 
 static void
@@ -67,11 +86,11 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
   }
 
   GstClPass second = *pass;
-  gst_cl_convolution_launch (&convolution, plan, pass);
+  launch_cheapest (&convolution, plan, pass);
   if (settings->imaginary) {
     convolution.taps = settings->imaginary;
     second.kernel.dst_offset += sizeof (cl_float);
-    gst_cl_convolution_launch (&convolution, plan, &second);
+    launch_cheapest (&convolution, plan, &second);
   }
 }
 

@@ -13,6 +13,12 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_kernels_debug);
 /* Enough for the built-in effects, so that changing them allocates nothing. */
 #define MIN_TABLE_SIZE ((gsize) 128 * 1024)
 
+typedef struct
+{
+  cl_mem buffer;
+  gsize size;
+} Storage;
+
 struct _GstClKernels
 {
   GstClQueues *queues;
@@ -23,8 +29,7 @@ struct _GstClKernels
   GPtrArray *awaited;
   const gchar *logged;
 
-  cl_mem table;
-  gsize table_size;
+  Storage table, scratch;
   GBytes *table_contents;
 };
 
@@ -54,25 +59,42 @@ gst_cl_kernels_free (GstClKernels *self)
   gst_cl_programs_free (self->programs);
   g_hash_table_unref (self->by_name);
   g_ptr_array_unref (self->awaited);
-  g_clear_pointer (&self->table, clReleaseMemObject);
+  g_clear_pointer (&self->table.buffer, clReleaseMemObject);
+  g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   gst_object_unref (self->queues);
   g_free (self);
 }
 
+/* If @storage is too small, it gets @roomy bytes and loses its contents. */
 static gboolean
-ensure_table (GstClKernels *self, gsize size, GError **error)
+reserve (GstClKernels *self, Storage *storage, gsize needed, gsize roomy,
+    const gchar *step, GError **error)
 {
-  if (self->table && size <= self->table_size)
+  if (storage->buffer && needed <= storage->size)
     return TRUE;
 
-  g_clear_pointer (&self->table, clReleaseMemObject);
-  g_clear_pointer (&self->table_contents, g_bytes_unref);
-  self->table_size = MAX (2 * size, MIN_TABLE_SIZE);
-  self->table =
-      gst_cl_context_new_buffer (self->queues->context, CL_MEM_READ_WRITE,
-          self->table_size, NULL, "allocate the table of taps", error);
-  return self->table != NULL;
+  g_clear_pointer (&storage->buffer, clReleaseMemObject);
+  storage->size = MAX (needed, roomy);
+  storage->buffer = gst_cl_context_new_buffer (self->queues->context,
+      CL_MEM_READ_WRITE, storage->size, NULL, step, error);
+  return storage->buffer != NULL;
+}
+
+static gboolean
+reserve_table (GstClKernels *self, gsize size, GError **error)
+{
+  return reserve (self, &self->table, size, MAX (2 * size, MIN_TABLE_SIZE),
+      "allocate the table of taps", error);
+}
+
+/* A whole frame's worth, so that a growing region allocates only once. */
+static gboolean
+reserve_scratch (GstClKernels *self, const GstClPlan *plan, GError **error)
+{
+  return plan->scratch_size == 0 ||
+      reserve (self, &self->scratch, plan->scratch_size, plan->in->size,
+          "allocate a frame of partial sums", error);
 }
 
 gboolean
@@ -81,6 +103,7 @@ gst_cl_kernels_prepare (GstClKernels *self, const GstClLayout *in,
 {
   g_hash_table_remove_all (self->by_name);
   g_ptr_array_set_size (self->awaited, 0);
+  g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
 
   for (gint i = 0; self->klass->window_source && i < in->n_planes; i++) {
     const gchar *defines =
@@ -93,7 +116,7 @@ gst_cl_kernels_prepare (GstClKernels *self, const GstClLayout *in,
             self->programs, defines, !may_wait, error))
       return FALSE;
   }
-  return ensure_table (self, 0, error) &&
+  return reserve_table (self, 0, error) &&
       gst_cl_launch_add_kernels (self->by_name,
           gst_cl_programs_get_general (self->programs, in->bits), error);
 }
@@ -125,7 +148,7 @@ write_table (GstClKernels *self, const GByteArray *table, GError **error)
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
 
   return gst_cl_batch_write (
-             write, self->table, 0, table->data, table->len, error) &&
+             write, self->table.buffer, 0, table->data, table->len, error) &&
       gst_cl_batch_wait (write, error);
 }
 
@@ -139,7 +162,7 @@ update_table (GstClKernels *self, const GByteArray *table, GError **error)
     return TRUE;
 
   g_clear_pointer (&self->table_contents, g_bytes_unref);
-  if (!ensure_table (self, table->len, error) ||
+  if (!reserve_table (self, table->len, error) ||
       !write_table (self, table, error))
     return FALSE;
   self->table_contents = g_steal_pointer (&contents);
@@ -153,6 +176,7 @@ gst_cl_kernels_run (GstClKernels *self, const GstClPlan *plan,
   const GstClLaunch *launches = (const GstClLaunch *) plan->launches->data;
 
   if (!update_table (self, plan->table, error) ||
+      !reserve_scratch (self, plan, error) ||
       (plan->clears_output &&
           !gst_cl_batch_clear (batch, target, plan->out->size, error)))
     return FALSE;
@@ -165,13 +189,15 @@ gst_cl_kernels_run (GstClKernels *self, const GstClPlan *plan,
 
   for (guint i = 0; i < plan->launches->len; i++) {
     const GstClLaunch *next = &launches[i];
+    const GstClLaunchBuffers buffers = { sources[next->src_plane], target,
+      self->table.buffer, self->scratch.buffer };
 
     GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
         next->kernel, next->src_plane, next->pass.x0, next->pass.x1,
         next->pass.y0, next->pass.y1);
     if (!gst_cl_launch_enqueue (next,
-            g_hash_table_lookup (self->by_name, next->kernel),
-            sources[next->src_plane], target, self->table, batch, error))
+            g_hash_table_lookup (self->by_name, next->kernel), &buffers, batch,
+            error))
       return FALSE;
   }
   return TRUE;

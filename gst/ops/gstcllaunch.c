@@ -49,17 +49,17 @@ gst_cl_launch_add_kernels (
 
 gboolean
 gst_cl_launch_enqueue (const GstClLaunch *launch, cl_kernel kernel,
-    cl_mem source, cl_mem target, cl_mem table, GstClBatch *batch,
-    GError **error)
+    const GstClLaunchBuffers *buffers, GstClBatch *batch, GError **error)
 {
   const struct
   {
     gsize size;
     gconstpointer value;
   } arguments[] = {
-    { sizeof (cl_mem), &source },
-    { sizeof (cl_mem), &target },
-    { sizeof (cl_mem), &table },
+    { sizeof (cl_mem), &buffers->source },
+    { sizeof (cl_mem), &buffers->target },
+    { sizeof (cl_mem), &buffers->table },
+    { sizeof (cl_mem), &buffers->scratch },
     { sizeof (launch->pass), &launch->pass },
     { sizeof (launch->settings), &launch->settings },
   };
@@ -80,13 +80,13 @@ run_idle (
 {
   static const GstClLaunch idle = { .pass.period = 1, .groups = { 1, 1 } };
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, GST_CL_QUEUE_UPLOAD);
+  const GstClLaunchBuffers buffers = { buffer, buffer, buffer, buffer };
   GHashTableIter iter;
   gpointer kernel;
 
   g_hash_table_iter_init (&iter, kernels);
   while (g_hash_table_iter_next (&iter, NULL, &kernel)) {
-    if (!gst_cl_launch_enqueue (
-            &idle, kernel, buffer, buffer, buffer, batch, error))
+    if (!gst_cl_launch_enqueue (&idle, kernel, &buffers, batch, error))
       return FALSE;
   }
   return gst_cl_batch_wait (batch, error);

@@ -69,7 +69,7 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
       return;
     }
   }
-  gst_cl_plan_launch (plan, kernel, pass, &settings, GPU_VECTOR, GPU_STRIP);
+  gst_cl_plan_launch (plan, kernel, pass, &settings);
 }
 
 static gboolean

@@ -97,6 +97,25 @@ gst_cl_plan_add_borders (GstClPlan *plan, GstClPass *pass,
           kernel->inner + kernel->right + COLUMN_MARGIN);
 }
 
+gint
+gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass, gint capacity,
+    gint cpu_tile, gint halos)
+{
+  KernelPass *kernel = &pass->kernel;
+
+  kernel->left = GST_ROUND_UP_16 (kernel->left);
+  kernel->right = GST_ROUND_UP_16 (kernel->right);
+
+  const gint halo = kernel->left + kernel->right;
+  const gint wanted =
+      plan->device->cpu_shape ? MAX (cpu_tile, halos * halo) : capacity;
+  const gint widest = MIN (wanted, capacity - halo);
+  const gint width = kernel->x1 - GST_ROUND_DOWN_4 (kernel->x0);
+  const gint tiles = (width + widest - 1) / widest;
+
+  return GST_ROUND_UP_16 ((width + tiles - 1) / tiles);
+}
+
 void
 gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
     const GstClPass *pass, const KernelSettings *settings, gint tile,
@@ -108,7 +127,7 @@ gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
     .settings = *settings,
     .kernel = g_intern_string (kernel),
     .src_plane = pass->src_plane,
-    .dst_plane = pass->dst_plane,
+
     .groups = { (area->x1 - GST_ROUND_DOWN_4 (area->x0) + tile - 1) / tile,
         (area->y1 - area->y0 + strip - 1) / strip },
   };
@@ -120,8 +139,8 @@ gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
   g_array_append_val (plan->launches, launch);
 }
 
-void
-gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
+static void
+launch_runs (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
     const KernelSettings *settings, gint run, gint rows)
 {
   if (plan->device->cpu_shape)
@@ -130,6 +149,20 @@ gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
   else
     gst_cl_plan_launch_tiles (plan, kernel, pass, settings,
         run * (gint) plan->device->group_size, rows);
+}
+
+void
+gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
+    const KernelSettings *settings)
+{
+  launch_runs (plan, kernel, pass, settings, GPU_VECTOR, GPU_STRIP);
+}
+
+void
+gst_cl_plan_launch_bytes (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings)
+{
+  launch_runs (plan, kernel, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
 }
 
 gboolean
@@ -145,8 +178,7 @@ gst_cl_plan_launch_levels (
   const KernelSettings settings = { .levels = *levels };
 
   if (!levels->mapped && gst_cl_plan_is_bytewise (plan, pass))
-    gst_cl_plan_launch (
-        plan, "clamp_bytes", pass, &settings, GPU_BYTES, GPU_BYTE_ROWS);
+    gst_cl_plan_launch_bytes (plan, "clamp_bytes", pass, &settings);
   else
-    gst_cl_plan_launch (plan, "levels", pass, &settings, GPU_VECTOR, GPU_STRIP);
+    gst_cl_plan_launch (plan, "levels", pass, &settings);
 }

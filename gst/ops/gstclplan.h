@@ -33,7 +33,7 @@ typedef struct
   KernelPass pass;
   KernelSettings settings;
   const gchar *kernel; /* interned */
-  gint src_plane, dst_plane;
+  gint src_plane;
   gsize groups[2];
 } GstClLaunch;
 
@@ -49,6 +49,8 @@ typedef struct
   GArray *launches;
   /* Taps and border positions: whatever is too large for an argument. */
   GByteArray *table;
+  /* Bytes that one launch fills for the next. */
+  gsize scratch_size;
 
   /*< private >*/
   GHashTable *table_offsets;
@@ -74,15 +76,23 @@ typedef struct
 void gst_cl_plan_add_borders (GstClPlan *plan, GstClPass *pass,
     const GstClReach *reach, KernelBorder border);
 
+/* The width of equal tiles for a kernel with lines of @capacity entries, whose
+ * borders it widens to whole vectors. A CPU's are at most @cpu_tile, or @halos
+ * times the borders if that is more. */
+gint gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass,
+    gint capacity, gint cpu_tile, gint halos);
+
 /* Launches a work-group for every @tile samples of every @strip rows. */
 void gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
     const GstClPass *pass, const KernelSettings *settings, gint tile,
     gint strip);
 
-/* Launches a kernel whose GPU work-items take @run samples of @rows rows. On a
- * CPU they take whole rows. */
+/* These launch a kernel whose CPU work-items take whole rows, and whose GPU
+ * work-items take vectors, or runs of GPU_BYTES. */
 void gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings, gint run, gint rows);
+    const GstClPass *pass, const KernelSettings *settings);
+void gst_cl_plan_launch_bytes (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings);
 
 /* Launches the fastest kernel that can apply @levels. */
 void gst_cl_plan_launch_levels (

@@ -98,8 +98,7 @@ threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
         op_settings (op), plan, pass->components[i], i, &settings.levels);
 
   if (plan->in->is_complex)
-    gst_cl_plan_launch (
-        plan, "limit_complex", pass, &settings, GPU_VECTOR, GPU_STRIP);
+    gst_cl_plan_launch (plan, "limit_complex", pass, &settings);
   else
     gst_cl_plan_launch_levels (plan, pass, &settings.levels);
 }

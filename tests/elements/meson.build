@@ -3,6 +3,7 @@ elements_common = static_library('elements-common',
   dependencies: support_dep)
 
 element_test_sources = {
+  'box': [],
   'device': [],
   'effects': [],
   'errors': [],
@@ -28,7 +29,7 @@ endforeach
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
-  ['-portable', {'GST_CL_PORTABLE': '1'}, ['effects']],
+  ['-portable', {'GST_CL_PORTABLE': '1'}, ['box', 'effects']],
 ]
 
 foreach run : element_runs
