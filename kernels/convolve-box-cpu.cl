@@ -153,6 +153,31 @@ slide_columns (
   }
 }
 
+/* Whole vectors, and a multiple of every period. */
+#define PATTERN (3 * N)
+
+/* The entries of a line that need sums of their own. Beyond the picture, a flat
+ * border only repeats its first PATTERN. */
+INLINE int2
+distinct_entries (const KernelPass *pass, int origin, int length)
+{
+  const int start = (-origin - PATTERN) & -N;
+  const int end = (pass->inner - origin + PATTERN + N - 1) & -N;
+
+  if (pass->border != BORDER_REPLICATE && pass->border != BORDER_CONSTANT)
+    return (int2) (0, length);
+  return (int2) (AT_LEAST (start, 0), AT_MOST (end, length));
+}
+
+INLINE void
+repeat_borders (vuint *line, int2 distinct, int length)
+{
+  for (int v = distinct.x / N; v-- > 0;)
+    line[v] = line[v + PATTERN / N];
+  for (int v = distinct.y / N; v < length / N; v++)
+    line[v] = line[v - PATTERN / N];
+}
+
 KERNEL (box_sliding)
 {
   vuint storage[2 * BOX_STRIDE / N];
@@ -162,6 +187,9 @@ KERNEL (box_sliding)
   const KernelConvolve s = settings.convolve;
   const Tile tile = this_tile (&frame);
   const int origin = tile.start - pass.left;
+  const int2 distinct =
+      distinct_entries (&frame.pass, origin, tile.line_length);
+  const int start = origin + distinct.x, length = distinct.y - distinct.x;
   const int first = strip_start (&frame);
 
 #ifdef HAS_AVX2
@@ -172,15 +200,16 @@ KERNEL (box_sliding)
   GROUP_LOOP (i, 0, BOX_ZEROS)
     storage[i / N] = storage[(BOX_STRIDE + i) / N] = 0;
 
-  GROUP_LOOP (i, 0, tile.line_length)
+  GROUP_LOOP (i, 0, length)
     columns[i / N] = 0;
   for (int y = first - pass.above; y < first + pass.below; y++) {
-    GROUP_LOOP (i, 0, tile.line_length)
-      columns[i / N] += CONVERT (uint, load_bordered (&frame, origin + i, y));
+    GROUP_LOOP (i, 0, length)
+      columns[i / N] += CONVERT (uint, load_bordered (&frame, start + i, y));
   }
 
   FOR_EACH_ROW (&frame, y) {
-    slide_columns (&frame, origin, tile.line_length, y, columns, line);
+    slide_columns (&frame, start, length, y, columns, line + distinct.x);
+    repeat_borders ((vuint *) line, distinct, tile.line_length);
 
     const uint *prefix = prefix_sums (line, line + BOX_STRIDE, tile.line_length,
         AT_LEAST (s.step.x, s.step.y));

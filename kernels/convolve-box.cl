@@ -212,6 +212,8 @@ KERNEL (box_rows)
   FOR_EACH_ITEM_VECTOR (v, i, length) {
     line[i / N] = CONVERT (SUM, *column_sums (&frame, &s, entry + i, y));
     totals[v] = 0;
+    PREFETCH (column_sums (&frame, &s, entry + i, y + 1));
+    PREFETCH (src_row (&frame, y) + tile.start + i);
   }
 
 #define SUMS(i, pixels) \
@@ -221,9 +223,14 @@ KERNEL (box_rows)
     const int digit = width / span % 4;
 
     SYNC_LINES ();
-    FOR_EACH_ITEM_VECTOR (v, i, count) {
-      for (int k = 0; k < digit; k++)
-        totals[v] += SUMS (pass.left + i, pixel + k * span);
+    FOR_EACH_ITEM_VECTOR (v, i, digit ? count : 0) {
+      vsum sum = SUMS (pass.left + i, pixel);
+
+      if (digit > 1)
+        sum += SUMS (pass.left + i, pixel + span);
+      if (digit > 2)
+        sum += SUMS (pass.left + i, pixel + 2 * span);
+      totals[v] += sum;
     }
     GROUP_LOOP (i, 0, 4 * span <= width ? length : 0)
       next[i / N] = (line[i / N] + SUMS (i, span)) +

@@ -8,7 +8,7 @@
 
 /* Floats in a box up to this width plus height are faster as a separable
  * matrix. */
-#define SMALL_FLOAT_BOX 18
+#define SMALL_FLOAT_BOX 14
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
 /* Small frames get more scratch than their own size, to keep the bands tall. */
@@ -33,8 +33,8 @@ launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
 
   /* Each strip starts by summing a whole box, so they are few. */
   const gint tile =
-      gst_cl_plan_fit_tile (plan, pass, CPU_SLIDING_LINE, 2 * CPU_TILE, 8);
-  const gint strips = divide_up (4 * (gint64) plan->device->compute_units,
+      gst_cl_plan_fit_tile (plan, pass, CPU_SLIDING_LINE, 4 * CPU_TILE, 8);
+  const gint strips = divide_up (2 * (gint64) plan->device->compute_units,
       divide_up (area->x1 - area->x0, tile));
 
   gst_cl_plan_launch_tiles (plan, "box_sliding", pass, settings, tile,
