@@ -25,9 +25,9 @@ from runner import Driver, Failure
 
 SECTIONS = {section.__name__: section for section in (
     tables_peers.filters, tables_peers.feeds, tables_costs.formats,
-    tables_costs.settings, tables_costs.sizes, tables_costs.chain,
-    tables_costs.streams, tables_costs.memory, tables_live.startup,
-    tables_live.live)}
+    tables_costs.settings, tables_costs.boxes, tables_costs.sizes,
+    tables_costs.chain, tables_costs.streams, tables_costs.memory,
+    tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}
 
@@ -90,7 +90,8 @@ def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     names = [name for name in arguments.sections if name not in arguments.skip]
 
     say(f"## {device.name}\n\nHost: {processor()}. Times are medians" +
-        (f", from the fastest of {passes} passes." if passes > 1 else "."))
+        (f", from the fastest of {passes} passes; memory, first frame and "
+         "live run once." if passes > 1 else "."))
     # A shared machine's speed drifts over seconds, which would decide the
     # ratios. Peers and limits get the same passes as the plugin.
     for _ in range(passes - 1):

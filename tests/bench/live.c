@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A 60 Hz camera through all three elements, into a sink that keeps time as a
- * display does, while the settings change ten times a second. */
+ * display does, while the settings change ten times a second. Given several
+ * formats, it moves to the next one every second. */
 #include "feed.h"
 #include "figures.h"
 #include "measures.h"
@@ -14,9 +15,8 @@
 
 typedef struct
 {
-  Clip *clip;
+  GPtrArray *clips, *feeders; /* one for each format */
   Pipeline *pipeline;
-  Feeder *feeder;
   guint next, total;
   guint shown, late;
 } Live;
@@ -34,11 +34,8 @@ static void
 capture_frame (gpointer data)
 {
   Live *live = data;
-  GstClockTime now;
+  const GstClockTime now = running_time (live);
 
-  if (!live->feeder)
-    live->feeder = feeder_new (FEED_ORDINARY, live->clip, live->pipeline);
-  now = running_time (live);
   while (now >= frame_time (live->next + 1 + CAMERA_BUFFERS))
     live->next++;
   if (live->next >= live->total) {
@@ -49,7 +46,12 @@ capture_frame (gpointer data)
    */
   if (now < frame_time (live->next + 1))
     g_usleep (GST_TIME_AS_USECONDS (frame_time (live->next + 1) - now));
-  feeder_push (live->feeder, live->next++);
+
+  const guint format = live->next / FRAME_RATE % live->clips->len;
+  const Clip *clip = live->clips->pdata[format];
+
+  gst_app_src_set_caps (GST_APP_SRC (live->pipeline->source), clip->caps);
+  feeder_push (live->feeders->pdata[format], live->next++);
 }
 
 static void
@@ -98,12 +100,24 @@ measure_live (const Options *given)
 {
   Options options = *given;
   Live live = { .total = (guint) (given->seconds * FRAME_RATE) };
+  g_auto (GStrv) formats = g_strsplit (given->format, ",", -1);
   guint changes = 0;
 
   options.filters = "clconvolve ! clmagnitude ! clthreshtop value=200";
-  live.clip = clip_new (&options, 0);
-  live.pipeline =
-      pipeline_new (&options, live.clip, capture_frame, show_frame, &live);
+  live.clips = g_ptr_array_new_with_free_func ((GDestroyNotify) clip_free);
+  live.feeders = g_ptr_array_new_with_free_func ((GDestroyNotify) feeder_free);
+  for (guint i = 0; formats[i]; i++) {
+    options.format = formats[i];
+    g_ptr_array_add (live.clips, clip_new (&options, 0));
+  }
+  if (live.clips->len == 0)
+    fail ("--format is empty");
+
+  live.pipeline = pipeline_new (
+      &options, live.clips->pdata[0], capture_frame, show_frame, &live);
+  for (guint i = 0; i < live.clips->len; i++)
+    g_ptr_array_add (live.feeders,
+        feeder_new (FEED_ORDINARY, live.clips->pdata[i], live.pipeline));
   g_object_set (live.pipeline->source, "is-live", TRUE, "min-latency",
       (gint64) frame_time (1), "max-latency",
       (gint64) frame_time (CAMERA_BUFFERS), NULL);
@@ -121,6 +135,6 @@ measure_live (const Options *given)
   report ("changes", changes);
   report ("builds", (gdouble) pipeline_stat (live.pipeline, "builds"));
   pipeline_free (live.pipeline);
-  feeder_free (live.feeder);
-  clip_free (live.clip);
+  g_ptr_array_unref (live.feeders);
+  g_ptr_array_unref (live.clips);
 }

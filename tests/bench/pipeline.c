@@ -40,7 +40,7 @@ pipeline_new (const Options *options, const Clip *clip, PipelineFeedFunc feed,
   Pipeline *pipeline = g_new0 (Pipeline, 1);
   g_autoptr (GError) error = NULL;
   g_autofree gchar *launch = g_strdup_printf (
-      "appsrc name=source format=time ! capsfilter ! %s ! %s "
+      "appsrc name=source format=time ! %s ! %s "
       "fakesink name=sink "
       "signal-handoffs=true enable-last-sample=false async=false",
       options->filters, options->queue ? "queue !" : "");
@@ -54,13 +54,9 @@ pipeline_new (const Options *options, const Clip *clip, PipelineFeedFunc feed,
   pipeline->take = take;
   pipeline->user_data = user_data;
 
-  /* Unlike a camera, appsrc keeps its caps to itself until the first frame. */
-  GstElement *format = downstream_of (pipeline->source);
-  g_object_set (format, "caps", clip->caps, NULL);
-
   pipeline->filters = g_ptr_array_new ();
-  for (GstElement *element = downstream_of (format); element != pipeline->sink;
-       element = downstream_of (element))
+  for (GstElement *element = downstream_of (pipeline->source);
+       element != pipeline->sink; element = downstream_of (element))
     g_ptr_array_add (pipeline->filters, element);
   if (options->queue)
     g_ptr_array_remove_index (pipeline->filters, pipeline->filters->len - 1);

@@ -14,6 +14,7 @@
 #define HELD_OUTPUTS 8
 /* A queue delivers in bursts, so intervals are taken over several frames. */
 #define BURST_FRAMES 8
+#define FILL_QUEUE_MICROSECONDS 250000
 
 typedef enum
 {
@@ -120,6 +121,10 @@ take_frame (GstBuffer *buffer, gpointer data)
   Stream *stream = data;
   guint number = stream->taken_ms->len;
   guint index = number % stream->clip->count;
+
+  /* Once a queue has been full, the memory in use is at its peak. */
+  if (stream->options->queue && number == 0)
+    g_usleep (FILL_QUEUE_MICROSECONDS);
 
   if (stream->options->feed == FEED_DEVICE) {
     gst_buffer_replace (&stream->held[number % HELD_OUTPUTS], buffer);

@@ -55,6 +55,22 @@ def settings(context: Context) -> Table:
         ["Work", "Ours", "Built-in", "Ratio", "Target"], list(rows), measure)
 
 
+def boxes(context: Context) -> Table:
+    radii = (5, jobs.RADIUS, 127)
+
+    def measure(format: str) -> Cells:
+        costs = [context.work_ms(f"clconvolve effect=box radius={radius}",
+                                 format) for radius in radii]
+        return [*map(duration, costs), times(max(costs) / min(costs))]
+
+    return Table(
+        "Box radius",
+        f"{context.work_label}, 4K. The largest box has 537 times the area of "
+        "the smallest.",
+        ["Format", *(f"Radius {radius}" for radius in radii), "Most / least"],
+        ["RGBA", "GRAY16_LE", "GRAY_F32LE", "GRAY_CF32LE"], measure)
+
+
 def sizes(context: Context) -> Table:
     rows = {f"{size}, {feed}": (size, feed)
             for feed in dict.fromkeys((context.feed, "ordinary"))
@@ -138,7 +154,7 @@ def streams(context: Context) -> Table:
 def memory(context: Context) -> Table:
     rows = {"sharpen": (SHARPEN, False), "sharpen, queue": (SHARPEN, True),
             jobs.GAUSSIAN.name: (jobs.GAUSSIAN, False),
-            jobs.BOX.name: (jobs.BOX, False)}
+            f"{jobs.BOX.name}, queue": (jobs.BOX, True)}
 
     def measure(name: str) -> Cells:
         job, queue = rows[name]
@@ -160,6 +176,7 @@ def memory(context: Context) -> Table:
         "Memory",
         "One element fed from ordinary memory, counted in 4K RGBA frames. "
         "Resident memory is what the process holds beyond its input and a "
-        "64x64 run; OpenCL buffers are all but those that wrap the input.",
+        "64x64 run; OpenCL buffers are all but those that wrap the input. A "
+        "queue is filled once before the count.",
         ["Work", "Resident", "OpenCL buffers", "Target",
          "Allocations in steady state", "Target"], list(rows), measure)

@@ -10,13 +10,18 @@ from report import Cells, Table, Verdict, duration
 CACHE_VARIABLES = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH")
 
 
+def cold_cache(context: Context) -> dict[str, str]:
+    return dict.fromkeys(CACHE_VARIABLES,
+                         tempfile.mkdtemp(dir=context.driver.scratch))
+
+
 def startup(context: Context) -> Table:
     rows = {"sharpen": SHARPEN.filters, "three elements": THREE_ELEMENTS}
 
     def measure(name: str) -> Cells:
-        cache = tempfile.mkdtemp(dir=context.driver.scratch)
+        cache = cold_cache(context)
         return [duration(context.driver.run_once(
-            SIZES["1080p"], env=dict.fromkeys(CACHE_VARIABLES, cache),
+            SIZES["1080p"], env=cache,
             filters=rows[name], frames=1, seconds=0)["first-frame-ms"])
             for _ in ("cold", "warm")]
 
@@ -28,9 +33,15 @@ def startup(context: Context) -> Table:
 
 
 def live(context: Context) -> Table:
-    def measure(_: str) -> Cells:
+    rows = {"1080p60 NV12": ("1080p", "NV12"),
+            "720p60, a new format each second":
+                ("720p", "NV12,GRAY16_LE,YUY2,GRAY_F32LE,RGB")}
+
+    def measure(name: str) -> Cells:
+        size, format = rows[name]
         figures = context.driver.run_once(
-            SIZES["1080p"], format="NV12", measure="live",
+            SIZES[size], env=cold_cache(context), format=format,
+            measure="live",
             seconds=context.live_seconds)
         counts = ("frames", "changes", "dropped", "late")
         return [*(f"{figures[count]:.0f}" for count in counts),
@@ -41,6 +52,7 @@ def live(context: Context) -> Table:
         f"A live source with four buffers feeds all three elements for "
         f"{context.live_seconds:g} s, while effects, matrices and numbers "
         "change ten times a second. The sink keeps time as a video sink does, "
-        "with QoS. A late frame is read over one frame after it is due.",
+        "with QoS. A late frame is read over one frame after it is due. "
+        "The driver's cache starts cold.",
         ["Source", "Frames", "Changes", "Dropped", "Late", "Target"],
-        ["1080p60 NV12"], measure)
+        list(rows), measure)
