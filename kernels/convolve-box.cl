@@ -32,41 +32,70 @@ column_sums (const Frame *f, const KernelConvolve *s, int entry, int y)
       ((size_t) (y - f->pass.y0) * s->scratch_row + entry) / N;
 }
 
-/* @count rows from @y on, going in @direction; then zeros. */
+/* Row numbers by the border rule; those past @count repeat the last. */
+INLINE void
+find_batch (
+    const Frame *f, int y, int direction, int count, __private int *rows)
+{
+  const int last = y + (count - 1) * direction;
+
+  UNROLL
+  for (int k = 0; k < BATCH; k++)
+    rows[k] = y + AT_MOST (k, count - 1) * direction;
+  if ((uint) y >= f->pass.rows || (uint) last >= f->pass.rows) {
+    GPU_UNROLL
+    for (int k = 0; k < BATCH; k++)
+      rows[k] = border_row (f, rows[k]);
+  }
+}
+
+/* @count rows from @y on, going in @direction; then zeros. No branch comes
+ * between the loads, not even in the borders, which would hold up a launch. */
 INLINE void
 load_batch (const Frame *f, const KernelConvolve *s, int x, int y,
-    int direction, int count, __private vsum *rows)
+    int direction, int count, __private vsum *sums)
 {
+  const vsum black = CONVERT (SUM, REPEAT4 (f->pass.zero));
+  const bool inside = x >= 0 && x + N <= f->pass.inner;
   const long places = f->pass.src_offset | f->pass.src_stride;
+  int rows[BATCH];
+  vint columns = x + LANE_NUMBERS;
   vsrc in[BATCH];
 
-  if (x >= 0 && x + N <= f->pass.inner &&
-      (CPU_SHAPE || places % sizeof (vsrc) == 0)) {
+  find_batch (f, y, direction, AT_MOST (count, BATCH), rows);
+  if (inside && (CPU_SHAPE || places % sizeof (vsrc) == 0)) {
     UNROLL
     for (int k = 0; k < BATCH; k++) {
-      const int row = border_row (f, y + AT_MOST (k, count - 1) * direction);
-      const __global SRC *at = src_row (f, AT_LEAST (row, 0)) + x;
+      const __global SRC *at = src_row (f, AT_LEAST (rows[k], 0)) + x;
 
       in[k] =
           CPU_SHAPE ? load_at (f, at) : decode (f, *(const __global vsrc *) at);
-      in[k] = row < 0 ? CONVERT (SRC, REPEAT4 (f->pass.zero)) : in[k];
     }
   } else {
-    vsrc edge[BATCH];
+    int at[N];
 
-    NO_UNROLL
-    for (int k = 0; k < BATCH; k++)
-      edge[k] = load_bordered (f, x, y + AT_MOST (k, count - 1) * direction);
-    UNROLL
-    for (int k = 0; k < BATCH; k++)
-      in[k] = edge[k];
+    if (!inside)
+      columns = LOAD_UNALIGNED (__global, int, N, border_columns (f, x));
+    STORE_UNALIGNED (__private, int, N, at, AT_LEAST (columns, (vint) 0));
+    GPU_UNROLL
+    for (int k = 0; k < BATCH; k++) {
+      SRC lanes[N];
+
+      for (int i = 0; i < N; i++)
+        lanes[i] = src_row (f, AT_LEAST (rows[k], 0))[at[i]];
+      in[k] = decode (f, LOAD_UNALIGNED (__private, SRC, N, lanes));
+    }
   }
 
   UNROLL
   for (int k = 0; k < BATCH; k++) {
-    rows[k] = k < count ? CONVERT (SUM, in[k]) : (vsum) 0;
+    sums[k] = CONVERT (SUM, in[k]);
+    if (f->pass.border == BORDER_CONSTANT)
+      sums[k] = (columns | rows[k]) < 0 ? black : sums[k];
     if (SRC_IS_FLOAT)
-      rows[k] *= (SUM) s->box_weight;
+      sums[k] *= (SUM) s->box_weight;
+    if (k >= count)
+      sums[k] = 0;
   }
 }
 

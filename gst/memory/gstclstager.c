@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define MAX_THREADS 8
+#define MAX_THREADS 12
 #define SLICES_A_FRAME 32
 /* Less is not worth waking a thread for, or starting an upload for. */
 #define MIN_SLICE_BYTES ((gsize) 512 * 1024)
