@@ -21,8 +21,9 @@
 typedef VECTOR (SUM) vsum;
 typedef VECTOR (COLUMN_SUM) vcolumn;
 
-/* Rows that are loaded together, so that a GPU has them in flight at once. */
-#define BATCH 8
+/* Rows that are loaded together, so that a GPU has them in flight at once.
+ * Tall boxes leave it few work-items for floats. */
+#define BATCH (SRC_IS_FLOAT && !CPU_SHAPE ? 16 : 8)
 
 /* Entry 0 of a scratch row is the first column that the box reaches. */
 INLINE __global vcolumn *

@@ -80,10 +80,16 @@ KERNEL (clamp_bytes)
 
 #else
 
+#define TOP_BITS 0x80808080u
+
+/* All ones in the bytes where @a is at least @b. With the top bits set aside,
+ * no byte borrows from the next. */
 INLINE uint4
-clamp_lane (uint4 words, int lane, uint low, uint high)
+bytes_at_least (uint4 a, uint4 b)
 {
-  return min (max (words >> 8 * lane & 255, low), high) << 8 * lane;
+  const uint4 rest = (a | TOP_BITS) - (b & ~TOP_BITS);
+
+  return (((a & ~b) | (~(a ^ b) & rest)) >> 7 & 0x01010101) * 255;
 }
 
 /* One load a work-item is too few to keep a GPU's memory busy. */
@@ -109,14 +115,15 @@ KERNEL (clamp_bytes)
   for (int r = 0; r < GPU_BYTE_ROWS; r++)
     in[r] = *(const __global uint4 *) (src_row (&frame, top + r) + x);
 
+  const uint4 mask = byte_mask (pass.selected, x);
+  const uint4 lows = as_uint (low) & mask, highs = as_uint (high) | ~mask;
   UNROLL
-  for (int r = 0; r < GPU_BYTE_ROWS; r++)
-    *(__global uint4 *) (dst_row (&frame, top + r) + x) = bitselect (in[r],
-        clamp_lane (in[r], 0, low.x, high.x) |
-            clamp_lane (in[r], 1, low.y, high.y) |
-            clamp_lane (in[r], 2, low.z, high.z) |
-            clamp_lane (in[r], 3, low.w, high.w),
-        byte_mask (pass.selected, x));
+  for (int r = 0; r < GPU_BYTE_ROWS; r++) {
+    if (as_uint (low))
+      in[r] = bitselect (lows, in[r], bytes_at_least (in[r], lows));
+    *(__global uint4 *) (dst_row (&frame, top + r) + x) =
+        bitselect (in[r], highs, bytes_at_least (in[r], highs));
+  }
 }
 
 #endif

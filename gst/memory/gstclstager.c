@@ -8,9 +8,9 @@
 
 #define MAX_THREADS 12
 #define SLICES_A_FRAME 32
-/* Less is not worth waking a thread for, or starting an upload for. */
-#define MIN_SLICE_BYTES ((gsize) 512 * 1024)
-#define MIN_UPLOAD_BYTES (2 * MIN_SLICE_BYTES)
+#define SLICES_A_PIECE 4
+/* Less is not worth waking a thread for. */
+#define MIN_SLICE_BYTES ((gsize) 256 * 1024)
 
 /* Some rows of a plane, for one thread to copy. */
 typedef struct
@@ -30,8 +30,18 @@ struct _GstClStager
   GstTaskPool *copiers;
   GstClBlock *block;
   guint8 *host;
-  GstClBatch *upload, *reader; /* the last frame's */
+  /* The last frame's: a GstClBatch for each piece, and the one that reads. */
+  GPtrArray *uploads;
+  GstClBatch *reader;
 };
+
+/* A failure is the stream's to report. */
+static void
+finish (gpointer batch)
+{
+  gst_cl_batch_wait (batch, NULL);
+  gst_cl_batch_unref (batch);
+}
 
 GstClStager *
 gst_cl_stager_new (
@@ -49,6 +59,7 @@ gst_cl_stager_new (
   self->layout = *layout;
   self->block = g_steal_pointer (&block);
   self->host = host;
+  self->uploads = g_ptr_array_new_with_free_func (finish);
   self->copiers = gst_shared_task_pool_new ();
   gst_shared_task_pool_set_max_threads (GST_SHARED_TASK_POOL (self->copiers),
       MIN (g_get_num_processors (), MAX_THREADS));
@@ -56,20 +67,11 @@ gst_cl_stager_new (
   return self;
 }
 
-/* Its failure is the stream's to report. */
-static void
-finish (GstClBatch **batch)
-{
-  if (*batch)
-    gst_cl_batch_wait (*batch, NULL);
-  g_clear_pointer (batch, gst_cl_batch_unref);
-}
-
 void
 gst_cl_stager_free (GstClStager *self)
 {
-  finish (&self->upload);
-  finish (&self->reader);
+  g_clear_pointer (&self->reader, finish);
+  g_ptr_array_unref (self->uploads);
   gst_cl_block_unref (self->block);
   gst_task_pool_cleanup (self->copiers);
   gst_object_unref (self->copiers);
@@ -122,28 +124,43 @@ cut_slices (
   return slices;
 }
 
+/* Each piece starts as soon as the last frame's has left its place. */
+static void
+start_copies (GstClStager *self, Slice *slices, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    if (i % SLICES_A_PIECE == 0 && self->uploads->len > 0)
+      g_ptr_array_remove_index (self->uploads, 0);
+    if (count > SLICES_A_PIECE)
+      slices[i].task =
+          gst_task_pool_push (self->copiers, copy_slice, &slices[i], NULL);
+  }
+}
+
 static gboolean
 upload_piece (
     GstClStager *self, cl_mem buffer, gsize start, gsize end, GError **error)
 {
-  return gst_cl_batch_write (self->upload, buffer, start, self->host + start,
-             end - start, error) &&
-      gst_cl_batch_submit (self->upload, error);
+  GstClBatch *upload = gst_cl_batch_new (self->queues, GST_CL_QUEUE_UPLOAD);
+
+  g_ptr_array_add (self->uploads, upload);
+  if (start == 0 && self->reader)
+    gst_cl_batch_depend (upload, self->reader);
+  return gst_cl_batch_write (
+             upload, buffer, start, self->host + start, end - start, error) &&
+      gst_cl_batch_submit (upload, error);
 }
 
+/* Waits for every copy, even after a failure. */
 static gboolean
-copy_and_upload (GstClStager *self, GArray *list, cl_mem buffer, GError **error)
+upload_copies (GstClStager *self, Slice *slices, guint count, cl_mem buffer,
+    GError **error)
 {
-  Slice *slices = (Slice *) list->data;
   gboolean uploading = TRUE;
   gsize uploaded = 0;
 
-  for (guint i = 0; self->layout.size > MIN_SLICE_BYTES && i < list->len; i++)
-    slices[i].task =
-        gst_task_pool_push (self->copiers, copy_slice, &slices[i], NULL);
-
-  for (guint i = 0; i < list->len; i++) {
-    const gboolean last = i + 1 == list->len;
+  for (guint i = 0; i < count; i++) {
+    const gboolean last = i + 1 == count;
     const gsize copied =
         last ? self->layout.size : (gsize) (slices[i + 1].to - self->host);
 
@@ -152,7 +169,7 @@ copy_and_upload (GstClStager *self, GArray *list, cl_mem buffer, GError **error)
     else
       copy_slice (&slices[i]);
 
-    if (uploading && (last || copied - uploaded >= MIN_UPLOAD_BYTES)) {
+    if (uploading && (last || (i + 1) % SLICES_A_PIECE == 0)) {
       uploading = upload_piece (self, buffer, uploaded, copied, error);
       uploaded = copied;
     }
@@ -164,24 +181,25 @@ cl_mem
 gst_cl_stager_stage (GstClStager *self, const guint8 *const *first_rows,
     const gint64 *strides, GstClBatch *reader, GError **error)
 {
-  g_autoptr (GArray) slices = cut_slices (self, first_rows, strides);
+  g_autoptr (GArray) list = cut_slices (self, first_rows, strides);
+  Slice *slices = (Slice *) list->data;
   cl_mem buffer = gst_cl_block_get_buffer (self->block, error);
+
+  if (!buffer)
+    return NULL;
 
   /* Unless the device works in host memory, only the upload has to wait for
    * the last frame's kernels. */
-  finish (&self->upload);
   if (!self->queues->context->device.staged)
-    finish (&self->reader);
-  self->upload = gst_cl_batch_new (self->queues, GST_CL_QUEUE_UPLOAD);
-  if (self->reader)
-    gst_cl_batch_depend (self->upload, self->reader);
-
-  if (!buffer || !copy_and_upload (self, slices, buffer, error))
+    g_clear_pointer (&self->reader, finish);
+  start_copies (self, slices, list->len);
+  if (!upload_copies (self, slices, list->len, buffer, error))
     return NULL;
 
   g_clear_pointer (&self->reader, gst_cl_batch_unref);
   self->reader = gst_cl_batch_ref (reader);
-  gst_cl_batch_depend (reader, self->upload);
+  for (guint i = 0; i < self->uploads->len; i++)
+    gst_cl_batch_depend (reader, self->uploads->pdata[i]);
   gst_cl_queues_count (self->queues, GST_CL_COUNT_UPLOADS, 1);
   return buffer;
 }

@@ -161,6 +161,20 @@ time_copy_kernel (gpointer data, guint number)
   return mean_event_ms (events);
 }
 
+/* As in a pipeline, where each launch finds the device idle. */
+static gdouble
+time_lone_copy_kernel (gpointer data, guint number)
+{
+  Device *device = data;
+  cl_event events[ROTATION];
+
+  for (guint i = 0; i < ROTATION; i++) {
+    launch_copy (device, device->profiled, i, &events[i]);
+    CHECK (clFinish (device->profiled));
+  }
+  return mean_event_ms (events);
+}
+
 static gdouble
 time_copy_command (gpointer data, guint number)
 {
@@ -233,6 +247,7 @@ report_copy_limit (cl_device_id id, const Clip *clip, gdouble seconds)
   kernel = median_of (time_copy_kernel, &device, seconds);
   command = median_of (time_copy_command, &device, seconds);
   report ("device-copy-ms", MIN (kernel, command));
+  report ("lone-copy-ms", median_of (time_lone_copy_kernel, &device, seconds));
   device_close (&device);
 }
 

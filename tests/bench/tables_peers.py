@@ -52,7 +52,13 @@ def _gpu_filters(context: Context) -> Table:
     def measure(name: str) -> Cells:
         job = JOBS[name]
         ours = context.work_ms(job.filters, job.format)
-        limit = context.driver.limits("device", job.traffic)["device-copy-ms"]
+        limits = context.driver.limits("device", job.traffic)
+        limit = limits["device-copy-ms"]
+        if job == jobs.THRESHOLD:
+            context.report.notes.append(
+                "The limit and the peers launch back to back. A kernel that "
+                "only copies an RGBA frame, launched on an idle device as the "
+                f"plugin's are, takes {duration(limits['lone-copy-ms'])}.")
         if job not in H100_KERNELS:
             return _against(ours, limit, {})
         peers = context.time_peers(job, context.peers.kernels(job))

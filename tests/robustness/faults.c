@@ -16,6 +16,7 @@ typedef struct
   const gchar *format;
   gboolean from_pool;
   gboolean profiled;
+  gboolean large; /* enough to be uploaded in pieces */
   /* Nothing maps the output until the element has stopped. */
   gboolean read_late;
 } Scenario;
@@ -231,7 +232,9 @@ sweep_begin (const Scenario *scenario, guint n_frames)
     .n_frames = n_frames };
 
   for (guint i = 0; i < n_frames; i++)
-    sweep.in[i] = rig_frame (scenario->format, i);
+    sweep.in[i] = scenario->large ? test_frame_new (&(TestFrameSpec){
+                                        scenario->format, 640, 480, .seed = i })
+                                  : rig_frame (scenario->format, i);
 
   if (scenario->profiled)
     g_setenv ("GST_CL_PROFILE", "1", TRUE);
@@ -301,6 +304,18 @@ GST_START_TEST (test_each_fault_of_opening_and_building)
 }
 GST_END_TEST
 
+static void
+fail_each_call_of (
+    const Scenario *scenario, guint n_frames, const gchar *function)
+{
+  Sweep sweep = sweep_begin (scenario, n_frames);
+  guint before = layer ()->calls (function);
+
+  g_free (count_calls (&sweep));
+  inject_each (&sweep, function, layer ()->calls (function) - before);
+  sweep_end (&sweep);
+}
+
 /* Behind a sink that never maps, the element itself has to notice. */
 GST_START_TEST (test_failed_kernel_whose_frame_is_not_read)
 {
@@ -308,13 +323,19 @@ GST_START_TEST (test_failed_kernel_whose_frame_is_not_read)
     .format = "GRAY8",
     .from_pool = TRUE,
     .read_late = TRUE };
-  const gchar *launch = "clEnqueueNDRangeKernel";
-  Sweep sweep = sweep_begin (&scenario, FRAMES);
-  guint before = layer ()->calls (launch);
 
-  g_free (count_calls (&sweep));
-  inject_each (&sweep, launch, layer ()->calls (launch) - before);
-  sweep_end (&sweep);
+  fail_each_call_of (&scenario, FRAMES, "clEnqueueNDRangeKernel");
+}
+GST_END_TEST
+
+GST_START_TEST (test_failed_piece_of_an_upload)
+{
+  static const Scenario scenario = {
+    .filters = "clthreshtop value=99", .format = "GRAY_F32LE", .large = TRUE
+  };
+
+  g_setenv ("GST_CL_TRANSFER", "staged", TRUE);
+  fail_each_call_of (&scenario, 2, "clEnqueueWriteBuffer");
 }
 GST_END_TEST
 
@@ -328,6 +349,7 @@ faults_suite (void)
       cold, test_each_fault_of_a_stream, 0, G_N_ELEMENTS (scenarios));
   tcase_add_test (cold, test_each_fault_of_opening_and_building);
   tcase_add_test (cold, test_failed_kernel_whose_frame_is_not_read);
+  tcase_add_test (cold, test_failed_piece_of_an_upload);
   return suite;
 }
 

@@ -254,6 +254,7 @@ GST_START_TEST (test_frames_that_wait_downstream_hold_no_device_memory)
   TestFrame *in[12];
   GstHarness *h = test_harness_new (SHARPEN);
 
+  layer ()->set_device (SLOW_DEVICE);
   for (guint i = 0; i < G_N_ELEMENTS (in); i++) {
     in[i] = test_frame_new (&(TestFrameSpec){
         .format = "NV12", .width = 1280, .height = 720, .seed = i });
