@@ -177,8 +177,12 @@ gst_cl_filter_start (GstBaseTransform *trans)
   g_autoptr (GError) error = NULL;
 
   if (open_device (self, &error) && start_queues (self, &error)) {
+    g_autoptr (GstCaps) offered =
+        gst_pad_peer_query_caps (trans->sinkpad, NULL);
+
     gst_cl_filter_take_newest_op (priv);
-    priv->stream = gst_cl_stream_new (priv->queues, priv->op->klass, &error);
+    priv->stream =
+        gst_cl_stream_new (priv->queues, priv->op->klass, offered, &error);
     if (!priv->stream)
       gst_cl_filter_stop (trans);
   }

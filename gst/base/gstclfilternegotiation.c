@@ -52,17 +52,6 @@ accept_layouts (GstClFilterPrivate *priv, const GstClLayout *in,
 }
 
 static gboolean
-upstream_is_live (GstBaseTransform *trans)
-{
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean live = FALSE;
-
-  if (gst_pad_peer_query (trans->sinkpad, query))
-    gst_query_parse_latency (query, &live, NULL, NULL);
-  return live;
-}
-
-static gboolean
 gst_cl_filter_set_caps (
     GstBaseTransform *trans, GstCaps *in_caps, GstCaps *out_caps)
 {
@@ -74,8 +63,7 @@ gst_cl_filter_set_caps (
   filter->negotiated = gst_cl_layout_from_caps (&in, in_caps, &error) &&
       gst_cl_layout_from_caps (&out, out_caps, &error) &&
       accept_layouts (priv, &in, &out, &error) &&
-      gst_cl_stream_configure (
-          priv->stream, &in, &out, upstream_is_live (trans), &error);
+      gst_cl_stream_configure (priv->stream, &in, &out, &error);
   if (filter->negotiated)
     GST_INFO_OBJECT (
         trans, "%dx%d %s to %s", in.width, in.height, in.name, out.name);

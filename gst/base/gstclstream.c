@@ -27,16 +27,15 @@ struct _GstClStream
 
   GstClLayout in, out;
   GstClImporter *importer; /* NULL until it is configured */
-  gboolean is_running;
   gboolean downstream_reads_on_device;
   gboolean downstream_takes_strides;
 };
 
 GstClStream *
-gst_cl_stream_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error)
+gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass,
+    const GstCaps *likely, GError **error)
 {
-  GstClKernels *kernels = gst_cl_kernels_new (queues, klass, error);
+  GstClKernels *kernels = gst_cl_kernels_new (queues, klass, likely, error);
 
   if (!kernels)
     return NULL;
@@ -108,15 +107,13 @@ fits_device (
 
 gboolean
 gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
-    const GstClLayout *out, gboolean is_live, GError **error)
+    const GstClLayout *out, GError **error)
 {
   const GstClDevice *device = &self->queues->context->device;
-  /* Where it stalls nothing, waiting gives every frame the same kernels. */
-  const gboolean may_wait = !is_live && !self->is_running;
 
   forget_format (self);
   if (!fits_device (device, in, error) || !fits_device (device, out, error) ||
-      !gst_cl_kernels_prepare (self->kernels, in, may_wait, error))
+      !gst_cl_kernels_prepare (self->kernels, in, error))
     return FALSE;
 
   self->in = *in;
@@ -215,8 +212,7 @@ start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
 
   gst_cl_plan_init (&plan, &self->queues->context->device, &self->in,
       &self->out, &input->placement, interlaced);
-  if (!gst_cl_kernels_offer (self->kernels, &plan, error))
-    return FALSE;
+  plan.has_windows = gst_cl_kernels_have_windows (self->kernels);
   gst_cl_passes_plan (&plan, op, areas);
 
   if (!self->downstream_reads_on_device)
@@ -301,7 +297,6 @@ gst_cl_stream_filter (GstClStream *self, const GstClOp *op, GstBuffer *input)
       gst_buffer_unref (output);
     return NULL;
   }
-  self->is_running = TRUE;
   gst_cl_queues_count (self->queues, GST_CL_COUNT_FRAMES, 1);
   return output;
 }

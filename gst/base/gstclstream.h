@@ -12,13 +12,13 @@ G_BEGIN_DECLS
 
 typedef struct _GstClStream GstClStream;
 
-/* Builds what operations of @klass need for frames of any format. */
-GstClStream *gst_cl_stream_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error);
+/* Builds what operations of @klass need; see gst_cl_kernels_new(). */
+GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass,
+    const GstCaps *likely, GError **error);
 void gst_cl_stream_free (GstClStream *stream);
 
 gboolean gst_cl_stream_configure (GstClStream *stream, const GstClLayout *in,
-    const GstClLayout *out, gboolean is_live, GError **error);
+    const GstClLayout *out, GError **error);
 
 /* Offers upstream memory that needs no copy. */
 gboolean gst_cl_stream_propose_allocation (

@@ -8,16 +8,14 @@ lane_step (const GstClPlane *plane, gint parity)
   return plane->lanes[parity % plane->period].step;
 }
 
-const gchar *
+gchar *
 gst_cl_byte_window_defines (
     const GstClDevice *device, const GstClLayout *in, gint plane)
 {
   if (device->cpu_shape || in->bits != 8)
     return NULL;
-
-  g_autofree gchar *defines = g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
+  return g_strdup_printf ("-DEVEN_STEP=%d -DODD_STEP=%d",
       lane_step (&in->planes[plane], 0), lane_step (&in->planes[plane], 1));
-  return g_intern_string (defines);
 }
 
 gboolean
@@ -28,9 +26,9 @@ gst_cl_byte_window_suits (const GstClPlan *plan, const GstClPass *pass)
   const gint64 places = area->src_offset | area->src_stride | area->dst_offset |
       area->dst_stride | samples;
 
-  return !plan->device->cpu_shape && plan->has_windows &&
-      gst_cl_plan_is_bytewise (plan, pass) && area->x0 == 0 &&
-      area->x1 == samples && area->inner == samples && places % GPU_BYTES == 0;
+  return plan->has_windows && gst_cl_plan_is_bytewise (plan, pass) &&
+      area->x0 == 0 && area->x1 == samples && area->inner == samples &&
+      places % GPU_BYTES == 0;
 }
 
 void

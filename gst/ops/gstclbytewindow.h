@@ -9,9 +9,8 @@
 
 G_BEGIN_DECLS
 
-/* The interned build options for a plane, or NULL if these kernels cannot
- * serve its format. */
-const gchar *gst_cl_byte_window_defines (
+/* The build options for a plane, or NULL if these kernels cannot serve it. */
+gchar *gst_cl_byte_window_defines (
     const GstClDevice *device, const GstClLayout *in, gint plane);
 
 gboolean gst_cl_byte_window_suits (

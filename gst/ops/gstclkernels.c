@@ -2,7 +2,6 @@
 
 #include "gstclkernels.h"
 
-#include "gstclbytewindow.h"
 #include "gstcllaunch.h"
 #include "gstclprograms.h"
 #include "runtime/gstcldebug.h"
@@ -23,10 +22,8 @@ struct _GstClKernels
 {
   GstClQueues *queues;
   const GstClOpClass *klass;
-  GstClPrograms *programs;
   GHashTable *by_name;
-  /* The defines of the window programs that are not in @by_name yet. */
-  GPtrArray *awaited;
+  gboolean has_windows;
   const gchar *logged;
 
   Storage table, scratch;
@@ -34,12 +31,10 @@ struct _GstClKernels
 };
 
 GstClKernels *
-gst_cl_kernels_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error)
+gst_cl_kernels_new (GstClQueues *queues, const GstClOpClass *klass,
+    const GstCaps *likely, GError **error)
 {
-  GstClPrograms *programs = gst_cl_programs_new (queues, klass, error);
-
-  if (!programs)
+  if (!gst_cl_programs_build (queues, klass, likely, error))
     return NULL;
 
   GstClKernels *self = g_new0 (GstClKernels, 1);
@@ -47,18 +42,14 @@ gst_cl_kernels_new (
       gst_cl_kernels_debug, "clkernels", "OpenCL kernel launches");
   self->queues = gst_object_ref (queues);
   self->klass = klass;
-  self->programs = programs;
   self->by_name = gst_cl_launch_new_kernel_table ();
-  self->awaited = g_ptr_array_new ();
   return self;
 }
 
 void
 gst_cl_kernels_free (GstClKernels *self)
 {
-  gst_cl_programs_free (self->programs);
   g_hash_table_unref (self->by_name);
-  g_ptr_array_unref (self->awaited);
   g_clear_pointer (&self->table.buffer, clReleaseMemObject);
   g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
@@ -98,44 +89,32 @@ reserve_scratch (GstClKernels *self, const GstClPlan *plan, GError **error)
 }
 
 gboolean
-gst_cl_kernels_prepare (GstClKernels *self, const GstClLayout *in,
-    gboolean may_wait, GError **error)
+gst_cl_kernels_prepare (
+    GstClKernels *self, const GstClLayout *in, GError **error)
 {
+  GstClContext *context = self->queues->context;
+
   g_hash_table_remove_all (self->by_name);
-  g_ptr_array_set_size (self->awaited, 0);
   g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
 
-  for (gint i = 0; self->klass->window_source && i < in->n_planes; i++) {
-    const gchar *defines =
-        gst_cl_byte_window_defines (&self->queues->context->device, in, i);
+  self->has_windows = TRUE;
+  for (gint i = 0; self->has_windows && i < in->n_planes; i++) {
+    cl_program window =
+        gst_cl_programs_get_window (context, self->klass, in, i);
 
-    if (!defines || g_ptr_array_find (self->awaited, defines, NULL))
-      continue;
-    g_ptr_array_add (self->awaited, (gpointer) defines);
-    if (!gst_cl_programs_build_window (
-            self->programs, defines, !may_wait, error))
+    self->has_windows = window != NULL;
+    if (window && !gst_cl_launch_add_kernels (self->by_name, window, error))
       return FALSE;
   }
   return reserve_table (self, 0, error) &&
       gst_cl_launch_add_kernels (self->by_name,
-          gst_cl_programs_get_general (self->programs, in->bits), error);
+          gst_cl_programs_get_general (context, self->klass, in), error);
 }
 
 gboolean
-gst_cl_kernels_offer (GstClKernels *self, GstClPlan *plan, GError **error)
+gst_cl_kernels_have_windows (GstClKernels *self)
 {
-  for (guint i = self->awaited->len; i-- > 0;) {
-    cl_program program =
-        gst_cl_programs_find_window (self->programs, self->awaited->pdata[i]);
-
-    if (!program)
-      continue;
-    if (!gst_cl_launch_add_kernels (self->by_name, program, error))
-      return FALSE;
-    g_ptr_array_remove_index (self->awaited, i);
-  }
-  plan->has_windows = self->awaited->len == 0;
-  return TRUE;
+  return self->has_windows;
 }
 
 /* The queue is in order, so earlier frames have read the table by then. It

@@ -11,18 +11,17 @@ G_BEGIN_DECLS
 
 typedef struct _GstClKernels GstClKernels;
 
-GstClKernels *gst_cl_kernels_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error);
+/* Builds for frames of any format, and best for those in @likely. */
+GstClKernels *gst_cl_kernels_new (GstClQueues *queues,
+    const GstClOpClass *klass, const GstCaps *likely, GError **error);
 void gst_cl_kernels_free (GstClKernels *kernels);
 
-/* Loads all that any settings could launch on frames of @in. Unless it
- * @may_wait for a compiler, the fastest kernels may come later. */
-gboolean gst_cl_kernels_prepare (GstClKernels *kernels, const GstClLayout *in,
-    gboolean may_wait, GError **error);
+/* Loads all that any settings could launch on frames of @in. Builds nothing. */
+gboolean gst_cl_kernels_prepare (
+    GstClKernels *kernels, const GstClLayout *in, GError **error);
 
-/* Tells an empty @plan which kernels it can choose from by now. */
-gboolean gst_cl_kernels_offer (
-    GstClKernels *kernels, GstClPlan *plan, GError **error);
+/* For GstClPlan.has_windows. */
+gboolean gst_cl_kernels_have_windows (GstClKernels *kernels);
 
 /* @sources has a buffer for each plane of the input. */
 gboolean gst_cl_kernels_run (GstClKernels *kernels, const GstClPlan *plan,

@@ -43,7 +43,7 @@ typedef struct
   const GstClLayout *in, *out;
   GstClPlacement source;
   gboolean interlaced;
-  gboolean has_windows; /* the kernels of gstclbytewindow.h are ready */
+  gboolean has_windows; /* the kernels of gstclbytewindow.h are loaded */
 
   gboolean clears_output;
   GArray *launches;

@@ -2,29 +2,31 @@
 
 #include "gstclprograms.h"
 
+#include "gstclbytewindow.h"
 #include "gstcllaunch.h"
 
-static const gint sample_bits[] = { 8, 16, 32 };
-
-struct _GstClPrograms
-{
-  GstClQueues *queues;
-  const GstClOpClass *klass;
-  cl_program general[G_N_ELEMENTS (sample_bits)];
-  GThreadPool *builder; /* takes interned defines */
-};
-
 static gchar *
-build_options (GstClPrograms *self, gint bits, const gchar *defines)
+general_options (const GstClDevice *device, gint bits)
 {
-  const GstClDevice *device = &self->queues->context->device;
-
-  return g_strdup_printf ("-DSRC_BITS=%d -DCPU_SHAPE=%d -DGROUP=%u "
-                          "-DPORTABLE=%d -DHAS_DOUBLE=%d %s %s",
+  return g_strdup_printf (
+      "-DSRC_BITS=%d -DCPU_SHAPE=%d -DGROUP=%u -DPORTABLE=%d -DHAS_DOUBLE=%d%s",
       bits, device->cpu_shape, device->group_size, device->portable,
-      device->has_double, defines,
-      device->has_exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt"
+      device->has_double,
+      device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                  : "");
+}
+
+/* NULL if there is no such program. */
+static gchar *
+window_options (const GstClDevice *device, const GstClOpClass *klass,
+    const GstClLayout *in, gint plane)
+{
+  g_autofree gchar *general = general_options (device, in->bits);
+  g_autofree gchar *defines = gst_cl_byte_window_defines (device, in, plane);
+
+  return klass->window_source && defines
+      ? g_strconcat (general, " ", defines, NULL)
+      : NULL;
 }
 
 static gboolean
@@ -33,83 +35,77 @@ warm_up (cl_program program, gpointer queues, GError **error)
   return gst_cl_launch_all_idle (program, queues, error);
 }
 
-static cl_program
-build (GstClPrograms *self, const gchar *source, gint bits,
-    const gchar *defines, GError **error)
+static gboolean
+build (GstClQueues *queues, const gchar *source, const gchar *options,
+    GError **error)
 {
-  g_autofree gchar *options = build_options (self, bits, defines);
   gboolean built;
-  cl_program program = gst_cl_context_get_program (self->queues->context,
-      source, options, warm_up, self->queues, &built, error);
+  const gboolean ready = gst_cl_context_build_program (
+      queues->context, source, options, warm_up, queues, &built, error);
 
-  gst_cl_queues_count (self->queues, GST_CL_COUNT_BUILDS, built);
-  return program;
+  gst_cl_queues_count (queues, GST_CL_COUNT_BUILDS, built);
+  return ready;
 }
 
-static void
-build_in_background (gpointer defines, gpointer data)
+static gboolean
+build_windows (GstClQueues *queues, const GstClOpClass *klass,
+    const GstClLayout *in, GError **error)
 {
-  GstClPrograms *self = data;
-  g_autoptr (GError) error = NULL;
+  for (gint plane = 0; plane < in->n_planes; plane++) {
+    g_autofree gchar *options =
+        window_options (&queues->context->device, klass, in, plane);
 
-  if (!gst_cl_programs_build_window (self, defines, FALSE, &error))
-    gst_cl_queues_fail (self->queues, error);
-}
-
-GstClPrograms *
-gst_cl_programs_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error)
-{
-  g_autoptr (GstClPrograms) self = g_new0 (GstClPrograms, 1);
-
-  self->queues = gst_object_ref (queues);
-  self->klass = klass;
-  /* These cannot wait for the background too: while PoCL compiles a kernel, it
-   * starts no other. */
-  for (guint i = 0; i < G_N_ELEMENTS (sample_bits); i++) {
-    self->general[i] = build (self, klass->source, sample_bits[i], "", error);
-    if (!self->general[i])
-      return NULL;
+    if (options && !build (queues, klass->window_source, options, error))
+      return FALSE;
   }
-  return g_steal_pointer (&self);
-}
-
-void
-gst_cl_programs_free (GstClPrograms *self)
-{
-  if (self->builder)
-    g_thread_pool_free (self->builder, TRUE, TRUE);
-  gst_object_unref (self->queues);
-  g_free (self);
-}
-
-cl_program
-gst_cl_programs_get_general (GstClPrograms *self, gint bits)
-{
-  return self->general[g_bit_nth_lsf (bits / 8, -1)];
-}
-
-cl_program
-gst_cl_programs_find_window (GstClPrograms *self, const gchar *defines)
-{
-  g_autofree gchar *options = build_options (self, 8, defines);
-
-  return gst_cl_context_find_program (
-      self->queues->context, self->klass->window_source, options);
+  return TRUE;
 }
 
 gboolean
-gst_cl_programs_build_window (GstClPrograms *self, const gchar *defines,
-    gboolean background, GError **error)
+gst_cl_programs_build (GstClQueues *queues, const GstClOpClass *klass,
+    const GstCaps *likely, GError **error)
 {
-  if (!background)
-    return build (self, self->klass->window_source, 8, defines, error) != NULL;
-  if (gst_cl_programs_find_window (self, defines))
-    return TRUE;
+  g_autoptr (GstCaps) formats = gst_caps_normalize (gst_cl_caps_new_all ());
 
-  if (!self->builder)
-    self->builder =
-        g_thread_pool_new (build_in_background, self, 1, FALSE, NULL);
-  return g_thread_pool_push (
-      self->builder, (gpointer) g_intern_string (defines), error);
+  for (gint bits = 8; bits <= 32; bits *= 2) {
+    g_autofree gchar *options =
+        general_options (&queues->context->device, bits);
+
+    if (!build (queues, klass->source, options, error))
+      return FALSE;
+  }
+
+  for (guint i = 0; i < gst_caps_get_size (formats); i++) {
+    g_autoptr (GstCaps) format = gst_caps_copy_nth (formats, i);
+    GstClLayout in;
+
+    if (!gst_caps_can_intersect (format, likely))
+      continue;
+    format = gst_caps_fixate (format);
+    if (!gst_cl_layout_from_caps (&in, format, error) ||
+        !build_windows (queues, klass, &in, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+cl_program
+gst_cl_programs_get_general (
+    GstClContext *context, const GstClOpClass *klass, const GstClLayout *in)
+{
+  g_autofree gchar *options = general_options (&context->device, in->bits);
+
+  return gst_cl_context_find_program (context, klass->source, options);
+}
+
+cl_program
+gst_cl_programs_get_window (GstClContext *context, const GstClOpClass *klass,
+    const GstClLayout *in, gint plane)
+{
+  g_autofree gchar *options =
+      window_options (&context->device, klass, in, plane);
+
+  return options
+      ? gst_cl_context_find_program (context, klass->window_source, options)
+      : NULL;
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Gets a filter's programs built without stalling its stream. The general
- * ones, which can do any frame, are built at the start. The window programs of
- * gstclbytewindow.h are only faster, so they can follow in the background. */
+/* A filter's programs. All are built before its stream starts: PoCL and NVIDIA
+ * both hold up running kernels while they compile, even on another thread. */
 
 #pragma once
 
@@ -11,23 +10,16 @@
 
 G_BEGIN_DECLS
 
-typedef struct _GstClPrograms GstClPrograms;
+/* Builds the general programs, which can do any frame, and the faster ones of
+ * gstclbytewindow.h for the formats in @likely. */
+gboolean gst_cl_programs_build (GstClQueues *queues, const GstClOpClass *klass,
+    const GstCaps *likely, GError **error);
 
-GstClPrograms *gst_cl_programs_new (
-    GstClQueues *queues, const GstClOpClass *klass, GError **error);
-/* Waits for a build that is under way. */
-void gst_cl_programs_free (GstClPrograms *programs);
+cl_program gst_cl_programs_get_general (
+    GstClContext *context, const GstClOpClass *klass, const GstClLayout *in);
 
-cl_program gst_cl_programs_get_general (GstClPrograms *programs, gint bits);
-
-/* Builds the window program with @defines. In the @background, it posts its
- * own failure. */
-gboolean gst_cl_programs_build_window (GstClPrograms *programs,
-    const gchar *defines, gboolean background, GError **error);
-/* NULL until that build is over. */
-cl_program gst_cl_programs_find_window (
-    GstClPrograms *programs, const gchar *defines);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClPrograms, gst_cl_programs_free)
+/* NULL unless one has been built that serves @plane. */
+cl_program gst_cl_programs_get_window (GstClContext *context,
+    const GstClOpClass *klass, const GstClLayout *in, gint plane);
 
 G_END_DECLS

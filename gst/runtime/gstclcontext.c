@@ -209,8 +209,8 @@ gst_cl_context_find_program (
   return program;
 }
 
-cl_program
-gst_cl_context_get_program (GstClContext *self, const gchar *source,
+gboolean
+gst_cl_context_build_program (GstClContext *self, const gchar *source,
     const gchar *options, GstClWarmUpFunc warm_up, gpointer user_data,
     gboolean *built, GError **error)
 {
@@ -219,7 +219,7 @@ gst_cl_context_get_program (GstClContext *self, const gchar *source,
   /* A program that is ready does not wait for the build of another. */
   *built = FALSE;
   if (program)
-    return program;
+    return TRUE;
 
   g_mutex_lock (&self->build_lock);
   program = gst_cl_context_find_program (self, source, options);
@@ -233,5 +233,5 @@ gst_cl_context_get_program (GstClContext *self, const gchar *source,
     GST_OBJECT_UNLOCK (self);
   }
   g_mutex_unlock (&self->build_lock);
-  return program;
+  return program != NULL;
 }

@@ -49,11 +49,11 @@ typedef gboolean (*GstClWarmUpFunc) (
 /* Builds static @source with @options, unless the context has it already;
  * @built says which. The context keeps the program. Options hold no settings,
  * so there are only about twenty programs to keep. */
-cl_program gst_cl_context_get_program (GstClContext *context,
+gboolean gst_cl_context_build_program (GstClContext *context,
     const gchar *source, const gchar *options, GstClWarmUpFunc warm_up,
     gpointer user_data, gboolean *built, GError **error);
 
-/* The same program, or NULL if it is not ready. */
+/* That program, or NULL if it has not been built. */
 cl_program gst_cl_context_find_program (
     GstClContext *context, const gchar *source, const gchar *options);
 

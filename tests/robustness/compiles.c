@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* No setting makes the driver compile, and each applies whole from the next
- * frame. No format makes a running stream wait for the compiler. */
+/* Once an element has started, no setting and no format makes the driver
+ * compile, and each setting applies whole from the next frame. */
 #include "rig.h"
 
 #include <gst/controller/controller.h>
@@ -131,33 +131,28 @@ GST_START_TEST (test_animation_compiles_nothing)
 }
 GST_END_TEST
 
-/* A stream that waited for a build would hang here. */
 static void
-check_formats_without_compiler (const gchar *filter, gboolean live)
+check_every_format (const gchar *filter)
 {
-  static const gchar *const changes[] = { "GRAY8", "P010_10LE", "YUY2",
-    "GRAY_F32LE", "NV12", "RGB_CF32LE" };
   GstHarness *h = test_harness_new (filter);
+  const guint compiles = count_compiles ();
 
-  gst_harness_set_live (h, live);
-  for (guint i = 0; i < G_N_ELEMENTS (changes); i++) {
-    g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
-        .format = changes[i], .width = 64, .height = 10, .seed = i });
+  for (guint f = 0; f < ref_n_formats; f++) {
+    g_autoptr (TestFrame) in = test_frame_new (
+        &(TestFrameSpec){ ref_formats[f].name, 64, 10, .seed = f });
 
-    /* Only a stream that is not live, and has not begun, may wait. */
-    layer ()->set_device ((LayerDevice){ .held_compiler = live || i > 0 });
     test_harness_check (h, filter, in);
+    fail_unless (count_compiles () == compiles, "%s compiled for %s", filter,
+        ref_formats[f].name);
   }
-  layer ()->set_device (REAL_DEVICE);
-  test_expect_no_complaint (h->element);
   test_harness_free (h);
 }
 
-GST_START_TEST (test_no_format_waits_for_the_compiler)
+GST_START_TEST (test_formats_compile_nothing)
 {
-  check_formats_without_compiler (SHARPEN, __i__);
-  check_formats_without_compiler ("clmagnitude", __i__);
-  check_formats_without_compiler ("clthreshtop value=99", __i__);
+  check_every_format (SHARPEN);
+  check_every_format ("clmagnitude");
+  check_every_format ("clthreshtop value=99");
 }
 GST_END_TEST
 
@@ -182,29 +177,30 @@ GST_START_TEST (test_other_output_types_compile_nothing)
 }
 GST_END_TEST
 
-GST_START_TEST (test_tuned_kernels_take_over_from_the_background)
+static void
+check_kernel (GstHarness *h, const gchar *format, const gchar *kernel)
 {
-  g_autoptr (TestFrame) in = test_frame_new (
-      &(TestFrameSpec){ .format = "RGBA", .width = 64, .height = 10 });
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ format, 64, 10, .seed = 1 });
 
+  test_harness_check (h, "clmagnitude", in);
+  fail_unless_equals_string (layer ()->ledger ().last_kernel, kernel);
+}
+
+GST_START_TEST (test_unforeseen_format_takes_the_general_kernels)
+{
   g_setenv ("GST_CL_SHAPE", "gpu", TRUE);
-  GstHarness *h = test_harness_new ("clmagnitude");
-  const guint64 builds = test_stat (h->element, "builds");
-
-  gst_harness_set_live (h, TRUE);
-  layer ()->set_device ((LayerDevice){ .held_compiler = TRUE });
-  test_harness_check (h, "clmagnitude", in);
-  fail_unless_equals_string (layer ()->ledger ().last_kernel, "gradient_float");
-
-  layer ()->set_device (REAL_DEVICE);
-  while (test_stat (h->element, "builds") == builds)
-    test_harness_check (h, "clmagnitude", in);
-
+  GstHarness *h = test_harness_new (
+      "capsfilter name=format caps=video/x-raw,format=RGBA ! clmagnitude");
+  g_autoptr (GstElement) format =
+      gst_bin_get_by_name (GST_BIN (h->element), "format");
   const guint compiles = count_compiles ();
-  test_harness_check (h, "clmagnitude", in);
-  fail_unless_equals_string (
-      layer ()->ledger ().last_kernel, "gradient_bytes_44");
+
+  check_kernel (h, "RGBA", "gradient_bytes_44");
+  apply (format, "caps=video/x-raw,format=GRAY8");
+  check_kernel (h, "GRAY8", "gradient_float");
   fail_unless_equals_int (count_compiles (), compiles);
+  gst_clear_object (&format);
   test_harness_free (h);
 }
 GST_END_TEST
@@ -245,10 +241,9 @@ compiles_suite (void)
 
   tcase_add_test (warm, test_changes_compile_nothing);
   tcase_add_test (warm, test_animation_compiles_nothing);
-  tcase_add_loop_test (
-      warm, test_no_format_waits_for_the_compiler, FALSE, TRUE + 1);
+  tcase_add_test (warm, test_formats_compile_nothing);
   tcase_add_test (warm, test_other_output_types_compile_nothing);
-  tcase_add_test (cold, test_tuned_kernels_take_over_from_the_background);
+  tcase_add_test (cold, test_unforeseen_format_takes_the_general_kernels);
   tcase_add_test (warm, test_program_cache_is_bounded);
   return suite;
 }

@@ -108,7 +108,6 @@ run_once (const Sweep *sweep, guint n_frames, const gchar *function)
   if (gst_element_set_state (sweep->element, GST_STATE_PLAYING) !=
       GST_STATE_CHANGE_FAILURE) {
     h = gst_harness_new_with_element (sweep->element, "sink", "src");
-    gst_harness_set_live (h, FALSE);
     stream (sweep, &run, h, n_frames);
   }
   run.failed_while_running = function && layer ()->has_failed (function);

@@ -11,7 +11,6 @@ GST_START_TEST (test_no_latency_is_added)
   GstHarness *h = test_harness_new (ALL_THREE);
   GstBufferPool *pool = rig_offered_pool (h, in->caps, 0);
 
-  gst_harness_set_live (h, TRUE);
   gst_harness_set_upstream_latency (h, 5 * GST_MSECOND);
   fail_unless_equals_clocktime (gst_harness_query_latency (h), 5 * GST_MSECOND);
   for (guint i = 0; i < 8; i++) {

@@ -209,33 +209,13 @@ GST_START_TEST (test_failed_build_at_the_start)
     expect_no_start (element, "CL_BUILD_PROGRAM_FAILURE");
     fail_unless (layer ()->has_failed ("clGetProgramBuildInfo"));
   }
+
+  /* The failure is not cached. */
+  layer ()->set_device (REAL_DEVICE);
+  fail_unless_equals_int (gst_element_set_state (element, GST_STATE_PAUSED),
+      GST_STATE_CHANGE_SUCCESS);
   test_element_free (element);
   fail_unless_equals_int (layer ()->ledger ().references, 0);
-}
-GST_END_TEST
-
-/* The failure is not cached: the same format works once the compiler does.
- * Only the GPU shape builds anything for caps. */
-GST_START_TEST (test_failed_build_for_new_caps)
-{
-  const gboolean live = __i__;
-  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
-
-  g_setenv ("GST_CL_SHAPE", "gpu", TRUE);
-  GstHarness *h = test_harness_new ("clmagnitude");
-  GstHarness *next = test_harness_new ("clmagnitude");
-
-  layer ()->set_device ((LayerDevice){ .broken_compiler = TRUE });
-  gst_harness_set_live (h, live);
-  gst_harness_set_src_caps (h, gst_caps_ref (in->caps));
-  test_expect_error (h->element, LAYER_BUILD_COMPLAINT);
-  fail_if (gst_harness_push (h, test_frame_to_buffer (in)) == GST_FLOW_OK);
-  fail_unless_equals_int (gst_harness_buffers_received (h), 0);
-  test_harness_free (h);
-
-  layer ()->set_device (REAL_DEVICE);
-  test_harness_check (next, "clmagnitude", in);
-  test_harness_free (next);
 }
 GST_END_TEST
 
@@ -254,7 +234,7 @@ refusals_suite (void)
   tcase_add_test (cold, test_process_out_of_memory);
   tcase_add_test (cold, test_double_precision_without_fp64);
   tcase_add_test (cold, test_failed_build_at_the_start);
-  tcase_add_loop_test (cold, test_failed_build_for_new_caps, FALSE, TRUE + 1);
+
   return suite;
 }
 

@@ -92,25 +92,11 @@ GST_START_TEST (test_200_restarts)
 }
 GST_END_TEST
 
-static const gchar *const formats[] = { "NV12", "RGBA", "YUY2", "GRAY8" };
-
-/* In mid-stream they would be built in the background, at no fixed time. */
-static void
-build_programs_for_formats (void)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
-    g_autoptr (TestFrame) in = rig_frame (formats[i], i);
-    GstHarness *h = test_harness_new (ALL_THREE);
-
-    rig_process (h, ALL_THREE, in);
-    test_harness_free (h);
-  }
-}
-
 /* No caps come twice in a row. */
 static void
 renegotiate (gpointer h, guint index)
 {
+  static const gchar *const formats[] = { "NV12", "RGBA", "YUY2", "GRAY8" };
   g_autoptr (TestFrame) in = test_frame_new (
       &(TestFrameSpec){ .format = formats[index % G_N_ELEMENTS (formats)],
           .width = 32 + 2 * (index / G_N_ELEMENTS (formats) % 23),
@@ -136,7 +122,6 @@ GST_START_TEST (test_500_renegotiations)
   const gsize largest_frame = (gsize) 76 * 36 * 4;
   GstHarness *h = test_harness_new (ALL_THREE);
 
-  build_programs_for_formats ();
   renegotiate (h, 0);
   gsize bytes_at_first = layer ()->ledger ().bytes;
 

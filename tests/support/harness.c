@@ -42,8 +42,6 @@ test_harness_new (const gchar *launch)
 
   GstHarness *h = gst_harness_new_with_element (element, "sink", "src");
 
-  /* Its first frame then waits for the fastest kernels, and so tests them. */
-  gst_harness_set_live (h, FALSE);
   gst_object_unref (element);
   return h;
 }

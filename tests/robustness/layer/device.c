@@ -84,11 +84,6 @@ create_spoilt_program (cl_context context, cl_uint count, const char **strings,
 {
   const char *spoilt = "constant int spoilt = " LAYER_BUILD_COMPLAINT ";\n";
 
-  g_mutex_lock (&lock);
-  while (pretence.held_compiler)
-    g_cond_wait (&changed, &lock);
-  g_mutex_unlock (&lock);
-
   if (device_get ().broken_compiler)
     return below.clCreateProgramWithSource (context, 1, &spoilt, NULL, status);
   return below.clCreateProgramWithSource (

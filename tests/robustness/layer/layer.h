@@ -31,7 +31,6 @@ typedef struct
   cl_platform_id only_platform; /* hides the other drivers */
   gboolean no_fp64;
   gboolean broken_compiler;
-  gboolean held_compiler; /* no build starts while this is set */
 } LayerDevice;
 
 typedef struct
