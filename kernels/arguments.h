@@ -35,6 +35,9 @@
 /* A CPU's tiles keep their lines in the first-level cache if they can. */
 #define CPU_TILE 1024
 
+/* Of an entry in the scratch frame of the box kernels. */
+#define COLUMN_SUM_BITS(sample_bits) ((sample_bits) == 8 ? 16 : 32)
+
 /* Rows that share a GPU work-item's setting-up, in the plain kernels. */
 #define GPU_STRIP 2
 

@@ -93,8 +93,7 @@ store_box_blocks (const Frame *f, const KernelConvolve *s, const Block *masks,
     Tile tile, int y, const uint *prefix)
 {
   const KernelPass *pass = &f->pass;
-  const uint16 flat =
-      CONVERT (uint, REPEAT4 (pass->zero)) * (uint) s->whole_total;
+  const uint16 flat = flat_box (f, s);
   int x = tile.start;
 
   if (s->absolute || s->strength != 1.0f || s->step.x != s->step.y ||

@@ -10,7 +10,7 @@
 #if SRC_IS_FLOAT
 #define SUM float
 #define COLUMN_SUM float
-#elif SRC_IS_BYTES
+#elif COLUMN_SUM_BITS(SRC_BITS) == 16
 #define SUM uint
 #define COLUMN_SUM ushort
 #else
@@ -272,8 +272,7 @@ KERNEL (box_rows)
     pixel += digit * span;
   }
 
-  /* Through the line, so that there is one copy of the long code for a store.
-   */
+  /* Through the line, so that the long code of a store is not unrolled. */
   SYNC_LINES ();
   FOR_EACH_ITEM_VECTOR (v, i, count)
     line[i / N] = totals[v];

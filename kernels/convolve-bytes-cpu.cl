@@ -4,8 +4,6 @@
 
 #if SRC_IS_BYTES && CPU_SHAPE
 
-#define BLOCKS (CPU_BYTES / BLOCK)
-
 /* Samples at the start of a block that keep their order in Words.low. */
 #define EDGE_RUN 8
 
@@ -16,20 +14,6 @@ typedef struct
   char8 weights[CPU_BYTE_PAIRS];
   ushort16 start;
 } RowTaps;
-
-typedef struct
-{
-  ushort16 flat, low, high, add;
-} Levels;
-
-#define LANE_WORDS(v) CONVERT (ushort, REPEAT4 (v))
-
-INLINE Levels
-lane_levels (const KernelBytes *s)
-{
-  return (Levels){ LANE_WORDS (s->flat), LANE_WORDS (s->low),
-    LANE_WORDS (s->high), LANE_WORDS (s->add) };
-}
 
 INLINE void
 find_row_taps (const Frame *f, const KernelBytes *s, int y, RowTaps *found)
@@ -54,83 +38,6 @@ find_row_taps (const Frame *f, const KernelBytes *s, int y, RowTaps *found)
     found->weights[p] = weights;
   }
   found->start = LANE_WORDS (start);
-}
-
-INLINE ushort16
-divide (const KernelBytes *s, ushort16 sum)
-{
-  return multiply_high (sum, (ushort) s->multiplier) >> (ushort) s->shift;
-}
-
-/* Words reach 32 bits by a mask and a shift, which need no shuffle. */
-INLINE short16
-end_in_floats (const KernelBytes *s, ushort16 sum, ushort16 in)
-{
-#pragma OPENCL FP_CONTRACT ON
-  int8 codes[2];
-
-  UNROLL
-  for (int odd = 0; odd < 2; odd++) {
-#define HALF(words) \
-  as_int8 (odd ? as_uint8 (words) >> 16 : as_uint8 (words) & 0xffff)
-#define LANES(v) (odd ? (v).ywywywyw : (v).xzxzxzxz)
-    int8 about_zero = HALF (sum) - LANES (s->flat);
-
-    if (s->absolute)
-      about_zero = AT_LEAST (about_zero, -about_zero);
-
-    const float8 value = CONVERT_TO (float8, about_zero) * LANES (s->gain) +
-        (CONVERT_TO (float8, HALF (in)) * s->keep + LANES (s->offset + 0.5f));
-    codes[odd] = AT_LEAST (CONVERT_TO (int8, value), (int8) 0);
-    codes[odd] = AT_MOST (codes[odd], (int8) 255);
-  }
-  return as_short16 (codes[0] | codes[1] << 16);
-}
-
-/* The result may be out of range; narrow() saturates it. */
-INLINE ushort16
-end_sums (const KernelBytes *s, int ending, const Levels *levels, ushort16 sum,
-    ushort16 in)
-{
-  if (ending == ENDING_FLOATS)
-    return as_ushort16 (end_in_floats (s, sum, in));
-
-  if (ending == ENDING_UNSIGNED) {
-    if (s->absolute)
-      sum = AT_LEAST (sum, levels->flat) - AT_MOST (sum, levels->flat);
-    sum = AT_LEAST (sum, levels->low);
-    sum = AT_MOST (sum, levels->high) + levels->add;
-  }
-  if (!s->multiplier)
-    return sum;
-  if (ending == ENDING_SIGNED)
-    sum = as_ushort16 (AT_LEAST (as_short16 (sum), (short16) 0));
-  return divide (s, sum);
-}
-
-INLINE Block
-end_block (const KernelBytes *s, int ending, const Levels *levels, Words sums,
-    Block in)
-{
-  const Words own = widen (in);
-
-  return narrow ((Words){ end_sums (s, ending, levels, sums.low, own.low),
-      end_sums (s, ending, levels, sums.high, own.high) });
-}
-
-INLINE void
-store_run (const Frame *f, const KernelBytes *s, int ending,
-    const Levels *levels, const Block *masks, int x, int y,
-    const Words sums[BLOCKS])
-{
-  UNROLL
-  for (int b = 0; b < BLOCKS; b++) {
-    const Block in = load_block (src_row (f, y) + x + b * BLOCK);
-
-    store_block (dst_row (f, y) + x + b * BLOCK,
-        blend (in, end_block (s, ending, levels, sums[b], in),
-            block_mask (masks, x, b)));
-  }
 }
 
 /* A block that starts with the @count bytes at @x of @row, by the border rule.

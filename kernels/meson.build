@@ -9,12 +9,13 @@ programs = {
     'convolve-box.cl',
     'convolve-box-cpu.cl',
     'convolve-wide.cl',
+    'convolve-bytes-cpu.clh',
     'convolve-bytes-cpu.cl',
     'convolve-smooth-cpu.cl',
   ],
   'convolve_bytes_gpu': ['bytes-gpu.clh', 'convolve-bytes-gpu.cl'],
-  'gradient_bytes_gpu': ['bytes-gpu.clh', 'magnitude.cl', 'gradient-bytes-gpu.cl'],
-  'magnitude': ['levels.cl', 'magnitude.cl', 'gradient.cl'],
+  'gradient_bytes_gpu': ['bytes-gpu.clh', 'magnitude.clh', 'gradient-bytes-gpu.cl'],
+  'magnitude': ['levels.cl', 'magnitude.clh', 'magnitude.cl', 'gradient.cl'],
   'threshold': ['levels.cl', 'limit-complex.cl'],
 }
 

@@ -14,19 +14,18 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
 #define MAX_FRAMES_IN_FLIGHT 3
 /* Upstream fills one while the device reads the other. */
 #define MIN_POOL_BUFFERS 2
-/* Kernels fill one while the other is downloaded. */
-#define OUTPUT_BUFFERS 2
 
 struct _GstClStream
 {
   GstClQueues *queues;
   GstClKernels *kernels;
-  GstClAllocator *allocator;
   GQueue in_flight; /* each frame's last GstClBatch */
-  GQueue donors;    /* the GstClBlocks with those buffers, the oldest first */
 
   GstClLayout in, out;
-  GstClImporter *importer; /* NULL until it is configured */
+  /* NULL until it is configured. Recycled memory of another format would have
+   * picture in its padding, so each has its own allocator. */
+  GstClImporter *importer;
+  GstClAllocator *allocator;
   gboolean downstream_reads_on_device;
   gboolean downstream_takes_strides;
 };
@@ -45,7 +44,6 @@ gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass,
       "Frames on their way through an OpenCL device");
   self->queues = gst_object_ref (queues);
   self->kernels = kernels;
-  self->allocator = gst_cl_allocator_new (queues);
   return self;
 }
 
@@ -75,7 +73,9 @@ static void
 forget_format (GstClStream *self)
 {
   g_clear_pointer (&self->importer, gst_cl_importer_free);
-  g_queue_clear_full (&self->donors, (GDestroyNotify) gst_cl_block_unref);
+  if (self->allocator)
+    gst_cl_allocator_retire (self->allocator);
+  gst_clear_object (&self->allocator);
 }
 
 void
@@ -84,8 +84,6 @@ gst_cl_stream_free (GstClStream *self)
   gst_cl_stream_drain (self);
   forget_format (self);
   gst_cl_kernels_free (self->kernels);
-  gst_cl_allocator_retire (self->allocator);
-  gst_object_unref (self->allocator);
   gst_object_unref (self->queues);
   g_free (self);
 }
@@ -119,6 +117,7 @@ gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
   self->in = *in;
   self->out = *out;
   self->importer = gst_cl_importer_new (self->queues, in);
+  self->allocator = gst_cl_allocator_new (self->queues);
   return TRUE;
 }
 
@@ -186,23 +185,6 @@ is_interlaced (const GstClLayout *layout, GstBuffer *buffer)
           GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
-/* Frames that wait downstream on the host need no device memory, so however
- * many they are, they pass a few buffers round. */
-static void
-reuse_device_buffer (GstClStream *self, GstClBlock *output)
-{
-  if (!g_queue_remove (&self->donors, output))
-    gst_cl_block_ref (output);
-  g_queue_push_tail (&self->donors, output);
-
-  if (self->donors.length > OUTPUT_BUFFERS) {
-    g_autoptr (GstClBlock) oldest = g_queue_pop_head (&self->donors);
-
-    if (!gst_cl_block_has_buffer (output))
-      gst_cl_block_take_buffer (output, oldest);
-  }
-}
-
 static gboolean
 start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
     const GstClInput *input, gboolean interlaced, GstClBlock *output,
@@ -216,7 +198,7 @@ start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
   gst_cl_passes_plan (&plan, op, areas);
 
   if (!self->downstream_reads_on_device)
-    reuse_device_buffer (self, output);
+    gst_cl_allocator_pass_on_buffer (self->allocator, output);
 
   cl_mem target = gst_cl_block_begin_write (output, batch, error);
   return target &&

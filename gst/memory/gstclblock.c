@@ -60,7 +60,7 @@ gst_cl_block_new (GstClContext *context, gsize size, GError **error)
 {
   GstClBlock *self = g_atomic_rc_box_new0 (GstClBlock);
 
-  self->context = context;
+  self->context = gst_object_ref (context);
   self->size = size;
   self->users =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_batch_unref);
@@ -107,6 +107,7 @@ block_clear (gpointer data)
   g_free (self->allocation);
   g_ptr_array_unref (self->users);
   g_mutex_clear (&self->lock);
+  gst_object_unref (self->context);
 }
 
 GstClBlock *
@@ -152,13 +153,6 @@ gst_cl_block_get_buffer (GstClBlock *self, GError **error)
   return ensure_buffer (self, error);
 }
 
-gboolean
-gst_cl_block_has_buffer (GstClBlock *self)
-{
-  LOCK_SCOPE (self);
-  return self->buffer != NULL;
-}
-
 static cl_mem
 give_up_buffer (GstClBlock *self, gboolean *cleared)
 {
@@ -178,8 +172,14 @@ void
 gst_cl_block_take_buffer (GstClBlock *self, GstClBlock *donor)
 {
   gboolean cleared = FALSE;
-  cl_mem buffer = give_up_buffer (donor, &cleared);
 
+  g_mutex_lock (&self->lock);
+  const gboolean wanted = !self->buffer;
+  g_mutex_unlock (&self->lock);
+  if (!wanted)
+    return;
+
+  cl_mem buffer = give_up_buffer (donor, &cleared);
   LOCK_SCOPE (self);
   self->buffer = buffer;
   self->cleared = cleared;

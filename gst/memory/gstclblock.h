@@ -16,7 +16,6 @@ G_BEGIN_DECLS
 
 typedef struct _GstClBlock GstClBlock;
 
-/* The caller keeps @context alive for as long as the block. */
 GstClBlock *gst_cl_block_new (
     GstClContext *context, gsize size, GError **error);
 GstClBlock *gst_cl_block_ref (GstClBlock *block);
@@ -30,9 +29,7 @@ void gst_cl_block_reset (GstClBlock *block);
 gsize gst_cl_block_get_size (GstClBlock *block);
 cl_mem gst_cl_block_get_buffer (GstClBlock *block, GError **error);
 
-gboolean gst_cl_block_has_buffer (GstClBlock *block);
-
-/* Gives a block that has no device buffer that of @donor, once the host has
+/* If @block has no device buffer, it gets that of @donor, once the host has
  * @donor's contents. A donor that kernels have ever read keeps its buffer. */
 void gst_cl_block_take_buffer (GstClBlock *block, GstClBlock *donor);
 

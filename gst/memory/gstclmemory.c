@@ -2,6 +2,9 @@
 
 #include "gstclmemory.h"
 
+/* Kernels fill one while the other is downloaded. */
+#define DEVICE_BUFFERS 2
+
 typedef struct
 {
   GstMemory parent;
@@ -19,6 +22,8 @@ struct _GstClAllocator
   GQueue spare;
   gsize spare_size;
   gboolean retired;
+
+  GQueue donors; /* the blocks last written for the host, the oldest first */
 };
 
 G_DEFINE_TYPE (GstClAllocator, gst_cl_allocator, GST_TYPE_ALLOCATOR);
@@ -199,8 +204,24 @@ gst_cl_allocator_new (GstClQueues *queues)
 }
 
 void
+gst_cl_allocator_pass_on_buffer (GstClAllocator *self, GstClBlock *block)
+{
+  if (!g_queue_remove (&self->donors, block))
+    gst_cl_block_ref (block);
+  g_queue_push_tail (&self->donors, block);
+
+  if (self->donors.length > DEVICE_BUFFERS) {
+    g_autoptr (GstClBlock) oldest = g_queue_pop_head (&self->donors);
+
+    gst_cl_block_take_buffer (block, oldest);
+  }
+}
+
+void
 gst_cl_allocator_retire (GstClAllocator *self)
 {
+  g_queue_clear_full (&self->donors, (GDestroyNotify) gst_cl_block_unref);
+
   GST_OBJECT_LOCK (self);
   self->retired = TRUE;
   GST_OBJECT_UNLOCK (self);

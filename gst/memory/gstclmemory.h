@@ -23,6 +23,12 @@ GstClAllocator *gst_cl_allocator_new (GstClQueues *queues);
 GstMemory *gst_cl_allocator_alloc (
     GstClAllocator *allocator, gsize size, GError **error);
 
+/* Before kernels write @block for the host. Frames that wait there need no
+ * device memory, so however many they are, they pass a few buffers round. Only
+ * the thread that retires the allocator may call this. */
+void gst_cl_allocator_pass_on_buffer (
+    GstClAllocator *allocator, GstClBlock *block);
+
 /* Frees the spare storage and keeps no more, for a stream that has ended. */
 void gst_cl_allocator_retire (GstClAllocator *allocator);
 

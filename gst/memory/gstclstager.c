@@ -20,14 +20,17 @@ typedef struct
   gint64 from_stride, to_stride;
   gsize row_bytes;
   gint rows;
-  gpointer task;
+  gboolean copied;
 } Slice;
 
 struct _GstClStager
 {
   GstClQueues *queues;
   GstClLayout layout;
-  GstTaskPool *copiers;
+  GThreadPool *copiers; /* or NULL */
+  GMutex lock;
+  GCond progress;
+
   GstClBlock *block;
   guint8 *host;
   /* The last frame's: a GstClBatch for each piece, and the one that reads. */
@@ -43,12 +46,53 @@ finish (gpointer batch)
   gst_cl_batch_unref (batch);
 }
 
+static void
+copy_rows (const Slice *slice)
+{
+  if (slice->from_stride == slice->to_stride &&
+      slice->to_stride == (gint64) slice->row_bytes) {
+    memcpy (slice->to, slice->from, slice->row_bytes * slice->rows);
+    return;
+  }
+  for (gint row = 0; row < slice->rows; row++)
+    memcpy (slice->to + row * slice->to_stride,
+        slice->from + row * slice->from_stride, slice->row_bytes);
+}
+
+static void
+copy_slice (gpointer data, gpointer stager)
+{
+  GstClStager *self = stager;
+  Slice *slice = data;
+
+  copy_rows (slice);
+  g_mutex_lock (&self->lock);
+  slice->copied = TRUE;
+  g_cond_signal (&self->progress);
+  g_mutex_unlock (&self->lock);
+}
+
+/* The threads start now, so that no slice can be left waiting for one that the
+ * system refuses. Without them, the caller copies. */
+static GThreadPool *
+start_copiers (GstClStager *self)
+{
+  g_autoptr (GError) error = NULL;
+  GThreadPool *copiers = g_thread_pool_new (copy_slice, self,
+      MIN ((gint) g_get_num_processors (), MAX_THREADS), TRUE, &error);
+
+  if (error && copiers)
+    g_thread_pool_free (g_steal_pointer (&copiers), TRUE, TRUE);
+  return copiers;
+}
+
 GstClStager *
 gst_cl_stager_new (
     GstClQueues *queues, const GstClLayout *layout, GError **error)
 {
   g_autoptr (GstClBlock) block =
       gst_cl_block_new (queues->context, layout->size, error);
+  /* Only for its storage: the block cannot track a frame piece by piece. */
   guint8 *host = block ? gst_cl_block_map (block, FALSE, error) : NULL;
 
   if (!host)
@@ -60,10 +104,10 @@ gst_cl_stager_new (
   self->block = g_steal_pointer (&block);
   self->host = host;
   self->uploads = g_ptr_array_new_with_free_func (finish);
-  self->copiers = gst_shared_task_pool_new ();
-  gst_shared_task_pool_set_max_threads (GST_SHARED_TASK_POOL (self->copiers),
-      MIN (g_get_num_processors (), MAX_THREADS));
-  gst_task_pool_prepare (self->copiers, NULL);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->progress);
+  if (layout->size > SLICES_A_PIECE * MIN_SLICE_BYTES)
+    self->copiers = start_copiers (self);
   return self;
 }
 
@@ -73,25 +117,12 @@ gst_cl_stager_free (GstClStager *self)
   g_clear_pointer (&self->reader, finish);
   g_ptr_array_unref (self->uploads);
   gst_cl_block_unref (self->block);
-  gst_task_pool_cleanup (self->copiers);
-  gst_object_unref (self->copiers);
+  if (self->copiers)
+    g_thread_pool_free (self->copiers, TRUE, TRUE);
+  g_cond_clear (&self->progress);
+  g_mutex_clear (&self->lock);
   gst_object_unref (self->queues);
   g_free (self);
-}
-
-static void
-copy_slice (gpointer data)
-{
-  const Slice *slice = data;
-
-  if (slice->from_stride == slice->to_stride &&
-      slice->to_stride == (gint64) slice->row_bytes) {
-    memcpy (slice->to, slice->from, slice->row_bytes * slice->rows);
-    return;
-  }
-  for (gint row = 0; row < slice->rows; row++)
-    memcpy (slice->to + row * slice->to_stride,
-        slice->from + row * slice->from_stride, slice->row_bytes);
 }
 
 /* In the order of their places in the buffer. */
@@ -131,10 +162,21 @@ start_copies (GstClStager *self, Slice *slices, guint count)
   for (guint i = 0; i < count; i++) {
     if (i % SLICES_A_PIECE == 0 && self->uploads->len > 0)
       g_ptr_array_remove_index (self->uploads, 0);
-    if (count > SLICES_A_PIECE)
-      slices[i].task =
-          gst_task_pool_push (self->copiers, copy_slice, &slices[i], NULL);
+    if (self->copiers)
+      g_thread_pool_push (self->copiers, &slices[i], NULL);
   }
+}
+
+static void
+finish_copy (GstClStager *self, Slice *slice)
+{
+  if (!self->copiers)
+    copy_slice (slice, self);
+
+  g_mutex_lock (&self->lock);
+  while (!slice->copied)
+    g_cond_wait (&self->progress, &self->lock);
+  g_mutex_unlock (&self->lock);
 }
 
 static gboolean
@@ -164,11 +206,7 @@ upload_copies (GstClStager *self, Slice *slices, guint count, cl_mem buffer,
     const gsize copied =
         last ? self->layout.size : (gsize) (slices[i + 1].to - self->host);
 
-    if (slices[i].task)
-      gst_task_pool_join (self->copiers, slices[i].task);
-    else
-      copy_slice (&slices[i]);
-
+    finish_copy (self, &slices[i]);
     if (uploading && (last || (i + 1) % SLICES_A_PIECE == 0)) {
       uploading = upload_piece (self, buffer, uploaded, copied, error);
       uploaded = copied;

@@ -11,14 +11,6 @@
 #define SMALL_FLOAT_BOX 14
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
-/* Small frames get more scratch than their own size, to keep the bands tall. */
-#define MIN_SCRATCH_BYTES ((gint64) 4 << 20)
-
-static gint
-divide_up (gint64 total, gint64 part)
-{
-  return (gint) ((total + part - 1) / part);
-}
 
 static void
 launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
@@ -34,14 +26,15 @@ launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
   /* Each strip starts by summing a whole box, so they are few. */
   const gint tile =
       gst_cl_plan_fit_tile (plan, pass, CPU_SLIDING_LINE, 4 * CPU_TILE, 8);
-  const gint strips = divide_up (2 * (gint64) plan->device->compute_units,
-      divide_up (area->x1 - area->x0, tile));
+  const gint strips =
+      gst_cl_divide_up (2 * (gint64) plan->device->compute_units,
+          gst_cl_divide_up (area->x1 - area->x0, tile));
 
   gst_cl_plan_launch_tiles (plan, "box_sliding", pass, settings, tile,
-      divide_up (area->y1 - area->y0, strips));
+      gst_cl_divide_up (area->y1 - area->y0, strips));
 }
 
-/* In bands of rows, so that the scratch is no larger than a frame. */
+/* In bands of rows that fit the scratch. */
 static void
 launch_in_two_steps (const GstClConvolution *self, GstClPlan *plan,
     GstClPass *pass, KernelSettings *settings)
@@ -56,10 +49,12 @@ launch_in_two_steps (const GstClConvolution *self, GstClPlan *plan,
   const gint first = GST_ROUND_DOWN_4 (area->x0);
   const gint entries =
       area->left + GST_ROUND_UP_16 (area->x1 - first) + area->right;
-  const gint64 row_bytes = (gint64) entries * (plan->in->bits == 8 ? 2 : 4);
-  const gint64 room = MAX ((gint64) plan->in->size, MIN_SCRATCH_BYTES);
+  const gint64 row_bytes =
+      (gint64) entries * COLUMN_SUM_BITS (plan->in->bits) / 8;
+  const gint64 room = (gint64) gst_cl_plan_scratch_limit (plan);
   const gint rows = area->y1 - area->y0;
-  const gint band = divide_up (rows, divide_up (rows, room / row_bytes));
+  const gint band =
+      gst_cl_divide_up (rows, gst_cl_divide_up (rows, room / row_bytes));
   GstClPass columns = *pass, sums = *pass;
 
   settings->convolve.scratch_row = entries;

@@ -8,7 +8,6 @@
 
 #include <math.h>
 
-#define TOP 255
 #define MAX_DENOMINATOR 256
 #define MAX_OFFSET 512
 #define MAX_TAPS (2 * CPU_BYTE_PAIRS)
@@ -81,18 +80,19 @@ fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
     positive += MAX (weight, 0);
     negative += MAX (-weight, 0);
   }
-  if ((positive + negative) * TOP > G_MAXUINT16)
+  if ((positive + negative) * G_MAXUINT8 > G_MAXUINT16)
     return 0;
 
-  terms->highest_sum = (gint) ((positive + negative) * TOP);
-  bytes->lift = (cl_int) (negative * TOP);
+  terms->highest_sum = (gint) ((positive + negative) * G_MAXUINT8);
+  bytes->lift = (cl_int) (negative * G_MAXUINT8);
   for (gint i = 0; i < 4; i++)
     bytes->flat.s[i] =
         bytes->lift + (cl_int) (pass->kernel.zero.s[i] * (positive - negative));
   return denominator;
 }
 
-/* Division as a multiplication and a shift, if that is exact up to TOP. */
+/* Division as a multiplication and a shift, if that is exact up to G_MAXUINT8.
+ */
 static gboolean
 find_multiplier (gint divisor, KernelBytes *bytes)
 {
@@ -102,7 +102,7 @@ find_multiplier (gint divisor, KernelBytes *bytes)
   bytes->shift = (cl_int) g_bit_storage (divisor - 1) - 1;
   const gint unit = 1 << (16 + bytes->shift);
   bytes->multiplier = (unit + divisor - 1) / divisor;
-  return (bytes->multiplier * divisor - unit) * TOP * divisor < unit;
+  return (bytes->multiplier * divisor - unit) * G_MAXUINT8 * divisor < unit;
 }
 
 /* Folds the divisor and the strength into the taps, where that leaves small
@@ -145,7 +145,7 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
     bytes->flat.s[i] = base;
     bytes->add.s[i] = add;
     bytes->low.s[i] = MAX (-add, 0);
-    bytes->high.s[i] = MIN (TOP * denominator - add, G_MAXUINT16);
+    bytes->high.s[i] = MIN (G_MAXUINT8 * denominator - add, G_MAXUINT16);
     fits_unsigned &= bytes->low.s[i] <= bytes->high.s[i];
     fits_signed &= add >= G_MININT16 && add + terms->highest_sum <= G_MAXINT16;
 

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define TOP 255
 #define WEIGHT_UNIT 65536.0
 
 /* One axis: the taps from the centre outwards, as shares of their sum. */
@@ -44,7 +43,8 @@ fold (const GArray *list, const GstClPass *pass, gdouble gain, Axis *axis)
       return FALSE;
 
     tap.weight = MIN (rint (share * gain * WEIGHT_UNIT), G_MAXUINT16);
-    axis->error += 2 * TOP * fabs (tap.weight / gain / WEIGHT_UNIT - share);
+    axis->error +=
+        2 * G_MAXUINT8 * fabs (tap.weight / gain / WEIGHT_UNIT - share);
     g_array_append_val (half, tap);
   }
 

@@ -79,12 +79,13 @@ reserve_table (GstClKernels *self, gsize size, GError **error)
       "allocate the table of taps", error);
 }
 
-/* A whole frame's worth, so that a growing region allocates only once. */
+/* With room to spare, so that a growing region or radius seldom allocates. */
 static gboolean
 reserve_scratch (GstClKernels *self, const GstClPlan *plan, GError **error)
 {
   return plan->scratch_size == 0 ||
-      reserve (self, &self->scratch, plan->scratch_size, plan->in->size,
+      reserve (self, &self->scratch, plan->scratch_size,
+          MIN (2 * plan->scratch_size, gst_cl_plan_scratch_limit (plan)),
           "allocate a frame of partial sums", error);
 }
 

@@ -6,6 +6,8 @@
 #define COLUMN_MARGIN 64
 #define TABLE_ALIGNMENT 16
 #define CPU_STRIP 16
+/* More than the longest row of partial sums. */
+#define MIN_SCRATCH_LIMIT ((gsize) 1024 * 1024)
 
 void
 gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
@@ -31,6 +33,12 @@ gst_cl_plan_clear (GstClPlan *plan)
   g_clear_pointer (&plan->launches, g_array_unref);
   g_clear_pointer (&plan->table, g_byte_array_unref);
   g_clear_pointer (&plan->table_offsets, g_hash_table_unref);
+}
+
+gsize
+gst_cl_plan_scratch_limit (const GstClPlan *plan)
+{
+  return MAX (plan->in->size, MIN_SCRATCH_LIMIT);
 }
 
 KernelList
@@ -111,9 +119,9 @@ gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass, gint capacity,
       plan->device->cpu_shape ? MAX (cpu_tile, halos * halo) : capacity;
   const gint widest = MIN (wanted, capacity - halo);
   const gint width = kernel->x1 - GST_ROUND_DOWN_4 (kernel->x0);
-  const gint tiles = (width + widest - 1) / widest;
+  const gint tiles = gst_cl_divide_up (width, widest);
 
-  return GST_ROUND_UP_16 ((width + tiles - 1) / tiles);
+  return GST_ROUND_UP_16 (gst_cl_divide_up (width, tiles));
 }
 
 void
@@ -127,9 +135,8 @@ gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
     .settings = *settings,
     .kernel = g_intern_string (kernel),
     .src_plane = pass->src_plane,
-
-    .groups = { (area->x1 - GST_ROUND_DOWN_4 (area->x0) + tile - 1) / tile,
-        (area->y1 - area->y0 + strip - 1) / strip },
+    .groups = { gst_cl_divide_up (area->x1 - GST_ROUND_DOWN_4 (area->x0), tile),
+        gst_cl_divide_up (area->y1 - area->y0, strip) },
   };
 
   launch.pass.overflows_cache =

@@ -11,6 +11,12 @@
 
 G_BEGIN_DECLS
 
+static inline gint
+gst_cl_divide_up (gint64 total, gint64 part)
+{
+  return (gint) ((total + part - 1) / part);
+}
+
 /* A KernelPass, with what the host needs to fill in the rest. */
 typedef struct
 {
@@ -62,6 +68,9 @@ void gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
 void gst_cl_plan_clear (GstClPlan *plan);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClPlan, gst_cl_plan_clear)
+
+/* The most that @scratch_size may be: about a frame. */
+gsize gst_cl_plan_scratch_limit (const GstClPlan *plan);
 
 /* Puts the items of @array in the table, once however often it is asked. */
 KernelList gst_cl_plan_add_list (GstClPlan *plan, GArray *array);

@@ -158,14 +158,9 @@ assert_matches_reference (
 GstElement *
 pipeline_play (const gchar *launch, TestFrame *in, guint count)
 {
-  g_autoptr (GError) error = NULL;
-  g_autofree gchar *whole =
-      g_strconcat (in ? "appsrc name=in format=time ! " : "", launch, NULL);
-  GstElement *pipeline =
-      gst_parse_launch_full (whole, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  GstElement *pipeline = test_pipeline_new (
+      "%s%s", in ? "appsrc name=in format=time ! " : "", launch);
 
-  fail_unless (pipeline, "%s: %s", whole, error ? error->message : "");
-  gst_object_ref_sink (pipeline);
   if (gst_element_set_state (pipeline, GST_STATE_PLAYING) ==
           GST_STATE_CHANGE_FAILURE ||
       !in)

@@ -34,7 +34,16 @@ element_runs = [
 
 foreach run : element_runs
   foreach name : run[2]
+    # On a cold cache, one test builds a mode's programs while the default mode
+    # runs. Two at once would each build them all.
+    priority = run[0] == '' ? 0 : -1
+    if name + run[0] == 'effects-gpu-like'
+      priority = 1
+    elif name + run[0] == 'effects-portable'
+      priority = 0
+    endif
     test(name + run[0], element_tests[name],
+      priority: priority,
       env: test_env + run[1],
       depends: gstopencl,
       suite: 'elements',

@@ -123,6 +123,24 @@ GST_START_TEST (test_fractions_under_a_decimal_comma_locale)
 }
 GST_END_TEST;
 
+/* Both widths make frames of the same size, whose memory could be recycled. */
+GST_START_TEST (test_padding_shows_no_earlier_picture)
+{
+  g_autoptr (TestFrame) wide = frame_from_text ("GRAY8", "9 9 9 9");
+  g_autoptr (TestFrame) narrow = frame_from_text ("GRAY8", "5");
+  static const guint8 wanted[] = { 5, 0, 0, 0 };
+  GstHarness *h = test_harness_new ("clconvolve");
+
+  test_harness_check (h, "clconvolve", wide);
+  assert_equals_int (test_harness_push (h, narrow), GST_FLOW_OK);
+
+  GstBuffer *out = gst_harness_pull (h);
+  gst_check_buffer_data (out, wanted, sizeof (wanted));
+  gst_buffer_unref (out);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
 static Suite *
 pitfalls_suite (void)
 {
@@ -135,6 +153,7 @@ pitfalls_suite (void)
   tcase_add_test (tcase, test_edge_maps_are_black_and_opaque);
   if (localedef)
     tcase_add_test (tcase, test_fractions_under_a_decimal_comma_locale);
+  tcase_add_test (tcase, test_padding_shows_no_earlier_picture);
   return suite;
 }
 

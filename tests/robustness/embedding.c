@@ -52,7 +52,7 @@ GST_START_TEST (test_streams_share_one_context_and_its_programs)
   guint builds_for_one = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (pipelines); i++) {
-    pipelines[i] = rig_pipeline (
+    pipelines[i] = test_pipeline_new (
         MOVING_SOURCE (3) " ! " ALL_THREE " ! fakesink name=sink");
     g_autoptr (GPtrArray) out = rig_record (pipelines[i], "sink");
 
@@ -108,7 +108,7 @@ GST_START_TEST (test_application_supplies_the_context)
   guint contexts_made = layer ()->calls ("clCreateContext");
 
   for (guint on_request = 0; on_request < 2; on_request++) {
-    GstElement *pipeline = rig_pipeline (
+    GstElement *pipeline = test_pipeline_new (
         MOVING_SOURCE (3) " ! " ALL_THREE " ! fakesink name=sink");
     g_autoptr (GPtrArray) out = rig_record (pipeline, "sink");
 
@@ -198,8 +198,8 @@ GST_END_TEST
 GST_START_TEST (test_sample_outlives_its_pipeline)
 {
   g_autoptr (GPtrArray) in = rig_frames_of (MOVING_SOURCE (1));
-  GstElement *pipeline =
-      rig_pipeline (MOVING_SOURCE (1) " ! " SHARPEN " ! appsink name=sink");
+  GstElement *pipeline = test_pipeline_new (
+      MOVING_SOURCE (1) " ! " SHARPEN " ! appsink name=sink");
   GstElement *sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
 
   layer ()->set_device (SLOW_DEVICE);

@@ -52,7 +52,7 @@ GST_END_TEST
 GST_START_TEST (test_slow_device_drops_late_frames)
 {
   const guint frames = 50;
-  GstElement *pipeline = rig_pipeline (
+  GstElement *pipeline = test_pipeline_new (
       "videotestsrc num-buffers=%u ! video/x-raw,format=GRAY8,width=64,"
       "height=48,framerate=100/1 ! " SHARPEN
       " name=filter ! fakesink name=sink sync=true qos=true",
@@ -146,7 +146,7 @@ GST_START_TEST (test_seeks_show_the_frame_sought)
 {
   static const guint targets[] = { 17, 3, 0, 19, 8 };
   g_autoptr (GPtrArray) in = rig_frames_of (MOVING_SOURCE (20));
-  GstElement *pipeline = rig_pipeline (
+  GstElement *pipeline = test_pipeline_new (
       MOVING_SOURCE (-1) " ! " ALL_THREE " ! queue max-size-buffers=3 "
                          "! appsink name=sink");
   g_autoptr (GstElement) sink =

@@ -25,6 +25,7 @@ foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusa
       env: test_env + layer_env + mode_env,
       depends: [gstopencl, test_layer],
       suite: 'robustness',
+      priority: suffix == '' ? 0 : -1,
       timeout: 900)
   endforeach
 endforeach

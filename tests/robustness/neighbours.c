@@ -90,7 +90,7 @@ GST_START_TEST (test_both_sides_of_a_tee)
   static const gchar *const branches[] = { "clthreshtop", "clmagnitude",
     SHARPEN, SHARPEN " ! clthreshtop value=99", SHARPEN " ! clmagnitude" };
   g_autoptr (GPtrArray) in = rig_frames_of (MOVING_SOURCE (12));
-  GstElement *pipeline = rig_pipeline (MOVING_SOURCE (
+  GstElement *pipeline = test_pipeline_new (MOVING_SOURCE (
       12) " ! tee name=before "
           "before. ! queue ! fakesink name=sink0 "
           "before. ! queue ! clmagnitude ! fakesink name=sink1 "
@@ -136,8 +136,8 @@ GST_START_TEST (test_behind_a_decoder_with_direct_rendering)
 {
   g_autoptr (GPtrArray) in = rig_frames_of (DECODED);
   GstElement *pipeline =
-      rig_pipeline (DECODED " name=decoder ! " ALL_THREE " ! queue "
-                            "! fakesink name=sink");
+      test_pipeline_new (DECODED " name=decoder ! " ALL_THREE " ! queue "
+                                 "! fakesink name=sink");
   g_autoptr (GPtrArray) out = rig_record (pipeline, "sink");
   g_autoptr (GstElement) decoder =
       gst_bin_get_by_name (GST_BIN (pipeline), "decoder");

@@ -153,23 +153,6 @@ rig_query_context (GstHarness *h, const gchar *name)
   return rig_context_field (context, name);
 }
 
-GstElement *
-rig_pipeline (const gchar *format, ...)
-{
-  g_autoptr (GError) error = NULL;
-  va_list args;
-
-  va_start (args, format);
-  g_autofree gchar *launch = g_strdup_vprintf (format, args);
-  va_end (args);
-
-  GstElement *pipeline =
-      gst_parse_launch_full (launch, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-
-  fail_unless (pipeline, "%s: %s", launch, error ? error->message : "");
-  return gst_object_ref_sink (pipeline);
-}
-
 static void
 free_recorded (gpointer frame)
 {
@@ -222,7 +205,7 @@ rig_play_to_eos (GstElement *pipeline)
 GPtrArray *
 rig_frames_of (const gchar *launch)
 {
-  GstElement *pipeline = rig_pipeline ("%s ! fakesink name=sink", launch);
+  GstElement *pipeline = test_pipeline_new ("%s ! fakesink name=sink", launch);
   GPtrArray *frames = rig_record (pipeline, "sink");
 
   rig_play_to_eos (pipeline);

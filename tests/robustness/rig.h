@@ -58,8 +58,6 @@ GstBuffer *rig_pool_buffer (GstBufferPool *pool, const TestFrame *frame);
 gpointer rig_context_field (const GstContext *context, const gchar *name);
 gpointer rig_query_context (GstHarness *h, const gchar *name);
 
-/* Free it with test_element_free (). */
-GstElement *rig_pipeline (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* The array gets a TestFrame, or NULL if it is unreadable, for each buffer
  * that reaches the named element. It is read in the streaming thread. */
 GPtrArray *rig_record (GstElement *pipeline, const gchar *name);

@@ -83,8 +83,8 @@ restart (gpointer pipeline, guint index)
 
 GST_START_TEST (test_200_restarts)
 {
-  GstElement *pipeline =
-      rig_pipeline (MOVING_SOURCE (5) " ! " ALL_THREE " ! queue ! fakesink");
+  GstElement *pipeline = test_pipeline_new (
+      MOVING_SOURCE (5) " ! " ALL_THREE " ! queue ! fakesink");
 
   check_heap_stays_flat (restart, pipeline, 200);
   test_element_free (pipeline);
@@ -248,7 +248,8 @@ GST_START_TEST (test_frames_that_wait_downstream_hold_no_device_memory)
 
   /* Two for the input, two on the device, and the table of taps. */
   const gdouble frames = (gdouble) layer ()->ledger ().bytes / in[0]->size;
-  fail_unless (frames < G_N_ELEMENTS (in) + 4.5, "%.2f frames", frames);
+  const guint waiting = G_N_ELEMENTS (in);
+  fail_unless (frames < waiting + 4.5, "%.2f frames", frames);
 
   GstHarness *next = test_harness_new ("clthreshtop value=99");
   gst_harness_set_src_caps (next, gst_caps_ref (in[0]->caps));

@@ -76,7 +76,7 @@ keep_reading (gpointer data)
 static void
 meddle_during (void (*work) (GstElement *pipeline), gboolean take_turns)
 {
-  GstElement *pipeline = rig_pipeline (MOVING_SOURCE (
+  GstElement *pipeline = test_pipeline_new (MOVING_SOURCE (
       -1) " ! " SETTING_A " name=filter ! queue max-size-buffers=2 "
           "! appsink name=sink sync=false max-buffers=2");
   g_autoptr (GstElement) filter =
@@ -246,7 +246,7 @@ GST_START_TEST (test_16_pipelines_start_and_stop_at_once)
   guint64 builds = 0;
 
   for (guint i = 0; i < N_PIPELINES; i++) {
-    pipelines[i] = rig_pipeline (MOVING_SOURCE (
+    pipelines[i] = test_pipeline_new (MOVING_SOURCE (
         8) " ! " SHARPEN
            " ! clthreshtop name=last value=99 ! fakesink name=sink");
     out[i] = rig_record (pipelines[i], "sink");

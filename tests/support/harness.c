@@ -21,6 +21,23 @@ test_element_new (const gchar *launch)
   return gst_object_ref_sink (element);
 }
 
+GstElement *
+test_pipeline_new (const gchar *format, ...)
+{
+  g_autoptr (GError) error = NULL;
+  va_list args;
+
+  va_start (args, format);
+  g_autofree gchar *launch = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  GstElement *pipeline =
+      gst_parse_launch_full (launch, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+
+  fail_unless (pipeline, "%s: %s", launch, error ? error->message : "");
+  return gst_object_ref_sink (pipeline);
+}
+
 void
 test_element_free (GstElement *element)
 {

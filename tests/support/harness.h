@@ -11,10 +11,11 @@
 
 /* One element, or a bin for several, with a bus of its own and in NULL. */
 GstElement *test_element_new (const gchar *launch);
+GstElement *test_pipeline_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 /* Also stops it and drops its messages. */
 void test_element_free (GstElement *element);
 
-/* The same, playing; it is h->element. */
+/* Those elements, playing; it is h->element. */
 GstHarness *test_harness_new (const gchar *launch);
 void test_harness_free (GstHarness *h);
 
