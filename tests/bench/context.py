@@ -30,16 +30,20 @@ class Context:
     def work_label(self) -> str:
         return "Kernel time" if self.gpu else "Time through a pipeline"
 
-    def frame_ms(self, filters: str, format: str = "RGBA") -> float:
-        return self.driver.figures(
-            filters=filters, format=format, feed=self.feed)["frame-ms"]
+    def frame_ms(self, filters: str, format: str = "RGBA",
+                 no_check: bool = False) -> float:
+        return self.driver.figures(filters=filters, format=format,
+                                   feed=self.feed,
+                                   no_check=no_check)["frame-ms"]
 
-    def work_ms(self, filters: str, format: str = "RGBA") -> float:
+    def work_ms(self, filters: str, format: str = "RGBA",
+                no_check: bool = False) -> float:
         """The filter's own cost, which transfers would hide on a GPU."""
         if not self.gpu:
-            return self.frame_ms(filters, format)
-        return self.driver.figures(
-            filters=filters, format=format, feed="device")["kernel-ms"]
+            return self.frame_ms(filters, format, no_check)
+        return self.driver.figures(filters=filters, format=format,
+                                   feed="device",
+                                   no_check=no_check)["kernel-ms"]
 
     def time_peers(self, job: Job, peers: Iterable[Peer]) -> dict[str, float]:
         """Fastest first, each by its fastest pass. A failure is noted."""

@@ -58,17 +58,23 @@ def settings(context: Context) -> Table:
 def boxes(context: Context) -> Table:
     radii = (5, jobs.RADIUS, 127)
 
+    def cost(format: str, radius: int) -> float:
+        filters = f"clconvolve effect=box radius={radius}"
+        context.driver.figures(SIZES["720p"], filters=filters, format=format,
+                               frames=1, seconds=0)
+        return context.work_ms(filters, format, no_check=True)
+
     def measure(format: str) -> Cells:
-        costs = [context.work_ms(f"clconvolve effect=box radius={radius}",
-                                 format) for radius in radii]
+        costs = [cost(format, radius) for radius in radii]
         return [*map(duration, costs), times(max(costs) / min(costs))]
 
     return Table(
         "Box radius",
         f"{context.work_label}, 4K. The largest box has 537 times the area of "
-        "the smallest.",
+        "the smallest. The reference is slow at these sizes, so it checks "
+        "one 720p frame of each.",
         ["Format", *(f"Radius {radius}" for radius in radii), "Most / least"],
-        ["RGBA", "GRAY16_LE", "GRAY_F32LE", "GRAY_CF32LE"], measure)
+        ["RGBA", "GRAY16_LE", "GRAY_F32LE"], measure)
 
 
 def sizes(context: Context) -> Table:

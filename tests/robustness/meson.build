@@ -16,7 +16,11 @@ rig_dep = declare_dependency(
   dependencies: rig_deps)
 
 layer_env = {'OPENCL_LAYERS': test_layer.full_path()}
-robustness_modes = {'': {}, '-gpu-like': gpu_like_env}
+# These are slow, and take the same steps in both modes.
+once_env = {
+  'GST_CHECKS_IGNORE': 'test_each_fault_of_opening_and_building,test_double_precision_without_fp64',
+}
+robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
 
 foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)

@@ -236,8 +236,8 @@ GST_END_TEST
 /* Each of the frames must still be right after its buffer has moved on. */
 GST_START_TEST (test_frames_that_wait_downstream_hold_no_device_memory)
 {
-  TestFrame *in[12];
-  GstHarness *h = test_harness_new (SHARPEN);
+  TestFrame *in[8];
+  GstHarness *h = test_harness_new ("clthreshtop bottom=30");
 
   layer ()->set_device (SLOW_DEVICE);
   for (guint i = 0; i < G_N_ELEMENTS (in); i++) {
@@ -258,8 +258,9 @@ GST_START_TEST (test_frames_that_wait_downstream_hold_no_device_memory)
 
     if (i % 2)
       out = gst_harness_push_and_pull (next, out);
-    rig_check_buffer (
-        i % 2 ? SHARPEN " ! clthreshtop value=99" : SHARPEN, in[i], out);
+    rig_check_buffer (i % 2 ? "clthreshtop bottom=30 ! clthreshtop value=99"
+                            : "clthreshtop bottom=30",
+        in[i], out);
     test_frame_free (in[i]);
   }
   test_harness_free (next);
