@@ -61,19 +61,14 @@ G_DEFINE_TYPE (GstClRawParse, gst_cl_raw_parse, GST_TYPE_CL_FILE_PARSE)
 GST_ELEMENT_REGISTER_DEFINE (
     clrawparse, "clrawparse", GST_RANK_NONE, GST_TYPE_CL_RAW_PARSE);
 
-#define SIDE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIDE) " ]"
-#define FRAME_FIELDS \
-  "width = " SIDE ", height = " SIDE ", " \
-  "framerate = (fraction) [ 0/1, MAX ]"
-
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
-static GstStaticPadTemplate src_template =
-    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS ("video/x-float, format = (string) "
-                         "{ GRAY_F32LE, RGB_F32LE }, " FRAME_FIELDS "; "
-                         "video/x-complex, format = (string) "
-                         "{ GRAY_CF32LE, RGB_CF32LE }, " FRAME_FIELDS));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS,
+    GST_STATIC_CAPS ("video/x-float, format = (string) "
+                     "{ GRAY_F32LE, RGB_F32LE }, " GST_CL_CAPS_FRAME_FIELDS "; "
+                     "video/x-complex, format = (string) "
+                     "{ GRAY_CF32LE, RGB_CF32LE }, " GST_CL_CAPS_FRAME_FIELDS));
 
 static Format
 format_of (const GstClSampleFile *file)

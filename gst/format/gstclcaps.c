@@ -12,11 +12,9 @@
   "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, GBR"
 #define RGB_DEEP "RGBA64_LE"
 
-#define SIDE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIDE) " ]"
 #define FAMILY(media, formats) \
-  GST_STATIC_CAPS ("video/x-" media ", format = (string) { " formats " }, " \
-                   "width = " SIDE ", height = " SIDE ", " \
-                   "framerate = (fraction) [ 0, max ]")
+  GST_STATIC_CAPS ("video/x-" media ", format = (string) { " formats \
+                   " }, " GST_CL_CAPS_FRAME_FIELDS)
 
 static GstStaticCaps video =
     FAMILY ("raw", RGB_8_BIT ", " LUMA_8_BIT ", " LUMA_DEEP ", " RGB_DEEP);

@@ -10,6 +10,12 @@ G_BEGIN_DECLS
 
 #define GST_CL_MAX_SIDE 32768
 
+/* What follows the format in every caps string. */
+#define GST_CL_CAPS_SIDE "(int) [ 1, " G_STRINGIFY (GST_CL_MAX_SIDE) " ]"
+#define GST_CL_CAPS_FRAME_FIELDS \
+  "width = " GST_CL_CAPS_SIDE ", height = " GST_CL_CAPS_SIDE ", " \
+  "framerate = (fraction) [ 0, max ]"
+
 /* What an operation makes of its input. */
 typedef enum
 {

@@ -91,8 +91,7 @@ fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
   return denominator;
 }
 
-/* Division as a multiplication and a shift, if that is exact up to G_MAXUINT8.
- */
+/* Division as a multiplication and a shift, if that is exact for bytes. */
 static gboolean
 find_multiplier (gint divisor, KernelBytes *bytes)
 {
@@ -101,7 +100,7 @@ find_multiplier (gint divisor, KernelBytes *bytes)
 
   bytes->shift = (cl_int) g_bit_storage (divisor - 1) - 1;
   const gint unit = 1 << (16 + bytes->shift);
-  bytes->multiplier = (unit + divisor - 1) / divisor;
+  bytes->multiplier = gst_cl_divide_up (unit, divisor);
   return (bytes->multiplier * divisor - unit) * G_MAXUINT8 * divisor < unit;
 }
 
