@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "elements/gstclconvolve.h"
-#include "elements/gstclmagnitude.h"
-#include "elements/gstclrawparse.h"
-#include "elements/gstclthreshtop.h"
+#include "convolve/gstclconvolve.h"
+#include "magnitude/gstclmagnitude.h"
+#include "rawparse/gstclrawparse.h"
+#include "threshold/gstclthreshtop.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)

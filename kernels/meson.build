@@ -1,22 +1,22 @@
-prelude = ['arguments.h', 'vector.clh', 'frame.clh', 'bytes-cpu.clh']
+prelude = ['include/arguments.h', 'include/vector.clh', 'include/frame.clh', 'include/bytes-cpu.clh']
 
 programs = {
   'convolve': [
-    'levels.cl',
-    'convolve.clh',
-    'convolve-direct.cl',
-    'convolve-separable.cl',
-    'convolve-box.cl',
-    'convolve-box-cpu.cl',
-    'convolve-wide.cl',
-    'convolve-bytes-cpu.clh',
-    'convolve-bytes-cpu.cl',
-    'convolve-smooth-cpu.cl',
+    'levels/levels.cl',
+    'convolve/epilogue.clh',
+    'convolve/direct.cl',
+    'convolve/separable.cl',
+    'convolve/box.cl',
+    'convolve/box-cpu.cl',
+    'convolve/wide.cl',
+    'convolve/byte-epilogue.clh',
+    'convolve/bytes-cpu.cl',
+    'convolve/smooth-cpu.cl',
   ],
-  'convolve_bytes_gpu': ['bytes-gpu.clh', 'convolve-bytes-gpu.cl'],
-  'gradient_bytes_gpu': ['bytes-gpu.clh', 'magnitude.clh', 'gradient-bytes-gpu.cl'],
-  'magnitude': ['levels.cl', 'magnitude.clh', 'magnitude.cl', 'gradient.cl'],
-  'threshold': ['levels.cl', 'limit-complex.cl'],
+  'convolve_bytes_gpu': ['include/bytes-gpu.clh', 'convolve/bytes-gpu.cl'],
+  'gradient_bytes_gpu': ['include/bytes-gpu.clh', 'magnitude/measure.clh', 'magnitude/gradient-bytes-gpu.cl'],
+  'magnitude': ['levels/levels.cl', 'magnitude/measure.clh', 'magnitude/magnitude.cl', 'magnitude/gradient.cl'],
+  'threshold': ['levels/levels.cl', 'threshold/limit-complex.cl'],
 }
 
 embed_arguments = []

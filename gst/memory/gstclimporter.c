@@ -143,8 +143,8 @@ can_read_in_place (GstClImporter *self, const GstClInput *input)
     if ((guint64) plane->size > device->max_allocation ||
         !is_aligned (self, (guintptr) plane->data, input->placement.stride[i]))
       return FALSE;
-    /* The GPU shape takes the start of a buffer to be aligned for vectors. */
-    if (!device->cpu_shape && (guintptr) plane->data % 16 != 0)
+    /* GPU variants take the start of a buffer to be aligned for vectors. */
+    if (!device->cpu_variants && (guintptr) plane->data % 16 != 0)
       return FALSE;
   }
   return !device->staged;

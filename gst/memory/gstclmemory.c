@@ -54,7 +54,7 @@ memory_unmap (GstMemory *memory, GstMapInfo *info)
 }
 
 /* GStreamer then copies a part of a memory, and references a whole one. The
- * NO_SHARE flag would make it copy, and so download, whole ones too. */
+ * NO_SHARE flag would make it copy, and so download, integer ones too. */
 static GstMemory *
 memory_share (GstMemory *memory, gssize offset, gssize size)
 {

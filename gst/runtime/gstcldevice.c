@@ -65,18 +65,18 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
   device->has_exact_division =
       (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   /* Oclgrind claims every type at once. */
-  device->cpu_shape = (device->type & CL_DEVICE_TYPE_CPU) &&
+  device->cpu_variants = (device->type & CL_DEVICE_TYPE_CPU) &&
       !(device->type & CL_DEVICE_TYPE_GPU);
-  device->staged = !device->cpu_shape;
+  device->staged = !device->cpu_variants;
 
-  if (!overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_shape, error) ||
+  if (!overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_variants, error) ||
       !overrule (
           "GST_CL_TRANSFER", "staged", "direct", &device->staged, error) ||
       !overrule ("GST_CL_PORTABLE", "1", "0", &device->portable, error) ||
       !overrule ("GST_CL_PROFILE", "1", "0", &device->profiled, error))
     return FALSE;
 
-  device->group_size = device->cpu_shape ? 1 : GPU_GROUP_SIZE;
+  device->group_size = device->cpu_variants ? 1 : GPU_GROUP_SIZE;
   while (device->group_size > MAX (max_group, 1))
     device->group_size /= 2;
   return TRUE;

@@ -21,7 +21,7 @@ typedef struct
   gboolean has_exact_division; /* and square roots */
 
   /* How the plugin drives it. */
-  gboolean cpu_shape; /* kernels walk rows in wide vectors */
+  gboolean cpu_variants; /* kernels walk rows in wide vectors */
   guint group_size;
   gboolean staged;   /* frames are copied to and from it */
   gboolean portable; /* no compiler extensions */

@@ -3,8 +3,8 @@
 #include "invariants.h"
 
 #include "format/gstclcaps.h"
-#include "format/gstclnpy.h"
-#include "ops/gstclmatrix.h"
+#include "rawparse/gstclnpy.h"
+#include "convolve/gstclmatrix.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include "invariants.h"
 
-#include "ops/gstclmatrix.h"
+#include "convolve/gstclmatrix.h"
 
 #include <gst/check/gstcheck.h>
 

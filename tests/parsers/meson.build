@@ -1,9 +1,9 @@
 # The plugin exports no symbols, so the parsers are compiled again here.
 parser_sources = files(
-  '../../gst/format/gstclnpy.c',
-  '../../gst/format/gstclsamplefile.c',
-  '../../gst/ops/gstclmatrix.c',
-  '../../gst/ops/gstclmatrixscan.c',
+  '../../gst/rawparse/gstclnpy.c',
+  '../../gst/rawparse/gstclsamplefile.c',
+  '../../gst/convolve/gstclmatrix.c',
+  '../../gst/convolve/gstclmatrixscan.c',
   'invariants.c',
 )
 parser_support = static_library('parser-support', parser_sources, 'npyfile.c',

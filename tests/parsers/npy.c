@@ -5,7 +5,7 @@
 #include "invariants.h"
 #include "npyfile.h"
 
-#include "format/gstclnpy.h"
+#include "rawparse/gstclnpy.h"
 
 #include <gst/check/gstcheck.h>
 

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-clconvolve
+ *
+ * Lays a matrix over every pixel: a built-in effect, or any that you type.
+ *
+ * |[
+ * gst-launch-1.0 v4l2src ! clconvolve effect=sharpen ! videoconvert ! \
+ *     autovideosink
+ * ]|
+ */
+
+#include "gstclconvolve.h"
+
+#include "gstclconvolveplanner.h"
+
+struct _GstClConvolve
+{
+  GstClFilter parent;
+};
+
+G_DEFINE_TYPE (GstClConvolve, gst_cl_convolve, GST_TYPE_CL_FILTER);
+GST_ELEMENT_REGISTER_DEFINE (
+    clconvolve, "clconvolve", GST_RANK_NONE, GST_TYPE_CL_CONVOLVE);
+
+typedef enum
+{
+  EFFECT_BLUR,
+  EFFECT_DETECT_EDGES,
+  EFFECT_EMBOSS,
+  EFFECT_GRADIENT_HORIZONTAL,
+  EFFECT_GRADIENT_VERTICAL,
+  EFFECT_SHARPEN,
+  EFFECT_GAUSSIAN,
+  EFFECT_UNSHARP,
+  EFFECT_BOX,
+  EFFECT_SOBEL_X,
+  EFFECT_SOBEL_Y,
+  EFFECT_SOBEL_COMPLEX,
+  EFFECT_CUSTOM,
+  N_EFFECTS,
+} Effect;
+
+static const GEnumValue effects[] = {
+  { EFFECT_BLUR, "Blur over a diamond of 13 pixels", "blur" },
+  { EFFECT_DETECT_EDGES, "Edges in all directions", "detect-edges" },
+  { EFFECT_EMBOSS, "Relief, on middle grey", "emboss" },
+  { EFFECT_GRADIENT_HORIZONTAL, "Horizontal edges", "gradient-horizontal" },
+  { EFFECT_GRADIENT_VERTICAL, "Vertical edges", "gradient-vertical" },
+  { EFFECT_SHARPEN, "Sharpen", "sharpen" },
+  { EFFECT_GAUSSIAN, "Gaussian blur, by sigma", "gaussian" },
+  { EFFECT_UNSHARP, "Unsharp mask, by sigma", "unsharp" },
+  { EFFECT_BOX, "Mean of a square, by radius", "box" },
+  { EFFECT_SOBEL_X, "Sobel slope from left to right", "sobel-x" },
+  { EFFECT_SOBEL_Y, "Sobel slope from top to bottom", "sobel-y" },
+  { EFFECT_SOBEL_COMPLEX, "sobel-x + i sobel-y, as complex frames",
+      "sobel-complex" },
+  { EFFECT_CUSTOM, "matrix, plus i matrix-imag if that is set", "custom" },
+  { 0, NULL, NULL },
+};
+
+static const GEnumValue borders[] = {
+  { BORDER_REPLICATE, "Repeat the edge pixel", "replicate" },
+  { BORDER_MIRROR, "Reflect, without repeating the edge pixel", "mirror" },
+  { BORDER_WRAP, "Continue from the opposite edge", "wrap" },
+  { BORDER_CONSTANT, "Black", "constant" },
+  { 0, NULL, NULL },
+};
+
+#define SOBEL_X "-1 0 1; -2 0 2; -1 0 1"
+#define SOBEL_Y "-1 -2 -1; 0 0 0; 1 2 1"
+
+/* The real and the imaginary matrix of the effects that have fixed ones. */
+static const gchar *const matrices[N_EFFECTS][2] = {
+  [EFFECT_BLUR] = { "0 0 1 0 0; 0 1 1 1 0; 1 1 1 1 1; 0 1 1 1 0; 0 0 1 0 0" },
+  [EFFECT_DETECT_EDGES] = { "-1 -1 -1; -1 8 -1; -1 -1 -1" },
+  [EFFECT_EMBOSS] = { "-1 -1 0; -1 0 1; 0 1 1" },
+  [EFFECT_GRADIENT_HORIZONTAL] = { "-1 -1 -1; 0 0 0; 1 1 1" },
+  [EFFECT_GRADIENT_VERTICAL] = { "-1 0 1; -1 0 1; -1 0 1" },
+  [EFFECT_SHARPEN] = { "-1 -1 -1; -1 9 -1; -1 -1 -1" },
+  [EFFECT_SOBEL_X] = { SOBEL_X },
+  [EFFECT_SOBEL_Y] = { SOBEL_Y },
+  [EFFECT_SOBEL_COMPLEX] = { SOBEL_X, SOBEL_Y },
+};
+
+static gboolean
+is_set (const gchar *text)
+{
+  return text && *text;
+}
+
+static gboolean
+parse_matrix (const gchar *text, const gchar *property, GstClMatrix **matrix,
+    GError **error)
+{
+  if (!is_set (text))
+    return TRUE;
+
+  g_free (*matrix);
+  *matrix = gst_cl_matrix_parse (text, error);
+  if (!*matrix)
+    g_prefix_error (error, "%s: ", property);
+  return *matrix != NULL;
+}
+
+/* Typed matrices are checked under every effect, so a mistake shows at once. */
+static gboolean
+find_taps (const GstStructure *values, Effect effect,
+    GstClConvolveSettings *settings, GError **error)
+{
+  g_autofree GstClMatrix *real = NULL;
+  g_autofree GstClMatrix *imaginary = NULL;
+  gdouble sigma;
+  guint radius;
+
+  if (!parse_matrix (gst_structure_get_string (values, "matrix"), "matrix",
+          &real, error) ||
+      !parse_matrix (gst_structure_get_string (values, "matrix-imag"),
+          "matrix-imag", &imaginary, error))
+    return FALSE;
+
+  if (effect != EFFECT_CUSTOM)
+    g_clear_pointer (&imaginary, g_free);
+  parse_matrix (matrices[effect][0], "effect", &real, NULL);
+  parse_matrix (matrices[effect][1], "effect", &imaginary, NULL);
+  gst_structure_get (values, "sigma", G_TYPE_DOUBLE, &sigma, "radius",
+      G_TYPE_UINT, &radius, NULL);
+
+  if (effect == EFFECT_GAUSSIAN)
+    settings->real = gst_cl_taps_new_gaussian (sigma, 1, 0);
+  else if (effect == EFFECT_UNSHARP)
+    settings->real = gst_cl_taps_new_gaussian (sigma, -1, 2);
+  else if (effect == EFFECT_BOX)
+    settings->real = gst_cl_taps_new_box (radius);
+  else if (real)
+    settings->real = gst_cl_taps_new (real);
+  else
+    return GST_CL_BAD_SETTING (
+        error, "effect=custom needs a matrix, and matrix is not set");
+
+  settings->imaginary = imaginary ? gst_cl_taps_new (imaginary) : NULL;
+  return TRUE;
+}
+
+static GstClOp *
+gst_cl_convolve_create_op (const GstStructure *values, GError **error)
+{
+  const Effect effect = gst_cl_settings_get_enum (values, "effect");
+  GstClConvolveSettings settings = {
+    .rests_at_half = effect == EFFECT_EMBOSS,
+    .border = gst_cl_settings_get_enum (values, "border"),
+  };
+
+  gst_structure_get (values, "divisor", G_TYPE_DOUBLE, &settings.divisor,
+      "bias", G_TYPE_DOUBLE, &settings.bias, "strength", G_TYPE_DOUBLE,
+      &settings.strength, "absolute", G_TYPE_BOOLEAN, &settings.absolute, NULL);
+  return find_taps (values, effect, &settings, error)
+      ? gst_cl_convolve_op_new (&settings, error)
+      : NULL;
+}
+
+static void
+gst_cl_convolve_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  gst_cl_filter_set_setting (GST_CL_FILTER (object), pspec->name, value);
+
+  if (g_str_has_prefix (pspec->name, "matrix") &&
+      is_set (g_value_get_string (value)))
+    g_object_set (object, "effect", EFFECT_CUSTOM, NULL);
+}
+
+static void
+gst_cl_convolve_class_init (GstClConvolveClass *klass)
+{
+  GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
+  GParamSpec *properties[] = {
+    g_param_spec_enum ("effect", "Effect", "The matrix to apply",
+        g_enum_register_static ("GstClConvolveEffect", effects), EFFECT_BLUR,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("sigma", "Sigma",
+        "Standard deviation of gaussian and unsharp, in pixels", 0, 40, 1,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_uint ("radius", "Radius",
+        "Radius of box, in pixels; its side is twice that plus one", 0, 127, 1,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_string ("matrix", "Matrix",
+        "Taps as in \"1 2 1; 2 4 2; 1 2 1\", or pasted from MATLAB, NumPy, a "
+        "spreadsheet or FFmpeg; up to 255 a side and 4096 in all. Setting it "
+        "selects effect=custom",
+        NULL, GST_CL_PARAM_LIVE),
+    g_param_spec_string ("matrix-imag", "Imaginary matrix",
+        "Imaginary taps, written like matrix, which make the output complex. "
+        "Setting it selects effect=custom",
+        NULL, GST_CL_PARAM_LIVE),
+    g_param_spec_double ("divisor", "Divisor",
+        "Divides the sum (0 = the taps' sum, or 1 if that is zero or the taps "
+        "are complex)",
+        -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("bias", "Bias",
+        "Added to the quotient, except in chroma; in the format's own codes",
+        -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    g_param_spec_boolean ("absolute", "Absolute",
+        "Take the quotient's absolute value, so that falling edges show too",
+        FALSE, GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("strength", "Strength",
+        "out = in + strength * (filtered - in)", 0, 10, 1,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_enum ("border", "Border", "What lies outside the frame",
+        g_enum_register_static ("GstClConvolveBorder", borders),
+        BORDER_REPLICATE, GST_CL_PARAM_ANIMATED),
+  };
+
+  G_OBJECT_CLASS (klass)->set_property = gst_cl_convolve_set_property;
+  gst_cl_filter_class_install_settings (
+      filter_class, properties, G_N_ELEMENTS (properties));
+  filter_class->create_op = gst_cl_convolve_create_op;
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "OpenCL convolution", "Filter/Effect/Video",
+      "Blurs, sharpens, finds edges or applies any matrix, on an OpenCL device",
+      "The gst-opencl developers");
+}
+
+static void
+gst_cl_convolve_init (GstClConvolve *self)
+{
+}

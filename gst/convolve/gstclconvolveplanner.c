@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclconvolveplanner.h"
+
+#include "gstclmethod.h"
+#include "kernels/sources.h"
+
+#include <math.h>
+
+/* Up to this many taps, the 8-bit kernels beat the separable ones. */
+#define FEW_BYTE_TAPS 25
+
+typedef struct
+{
+  GstClOp parent;
+  /* With a positive divisor; its sign has gone to the taps. */
+  GstClConvolveSettings settings;
+} ConvolveOp;
+
+static const GstClConvolveSettings *
+op_settings (const GstClOp *op)
+{
+  return &((const ConvolveOp *) op)->settings;
+}
+
+/* Also, the offsets must fit a float and every term a 64-bit sum. */
+static gboolean
+promises_exactness (
+    const GstClConvolution *convolution, const GstClPlan *plan, gdouble bias)
+{
+  return !GST_CL_LAYOUT_IS_FLOAT (plan->in) &&
+      !GST_CL_LAYOUT_IS_FLOAT (plan->out) && convolution->taps->is_integer &&
+      convolution->divisor == rint (convolution->divisor) &&
+      bias == rint (bias) && convolution->strength == 1 &&
+      fabs (bias) < 0x1p23 &&
+      (fabs (bias) + G_MAXUINT16) * convolution->divisor < 0x1p62;
+}
+
+/* Each kernel declines if it cannot keep the promised accuracy. */
+static void
+launch_cheapest (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass)
+{
+  const GstClTaps *taps = convolution->taps;
+  const gboolean few = taps->all && taps->all->len <= FEW_BYTE_TAPS;
+
+  if (((few || !taps->row) &&
+          gst_cl_convolution_launch_bytes (convolution, plan, pass)) ||
+      gst_cl_convolution_launch_box (convolution, plan, pass) ||
+      (taps->row && gst_cl_convolution_launch_smooth (convolution, plan, pass)))
+    return;
+  gst_cl_convolution_launch_general (convolution, plan, pass);
+}
+
+static void
+convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+{
+  const GstClConvolveSettings *settings = op_settings (op);
+  GstClConvolution convolution = {
+    .taps = settings->real,
+    .divisor = settings->divisor,
+    .strength = 1,
+    .border = settings->border,
+  };
+
+  if (!plan->out->is_complex) {
+    convolution.strength = settings->strength;
+    convolution.absolute = settings->absolute;
+    convolution.exact = promises_exactness (&convolution, plan, settings->bias);
+    for (gint i = 0; i < 4; i++) {
+      const gint half = (1 << plan->in->depth) >> 1;
+
+      convolution.offset[i] =
+          settings->rests_at_half ? (gdouble) half : pass->kernel.zero.s[i];
+      if (pass->components[i] != GST_CL_COMPONENT_CHROMA)
+        convolution.offset[i] += settings->bias;
+    }
+  }
+
+  if (convolution.strength == 0) {
+    const KernelLevels copy = { 0 };
+
+    pass->kernel.selected = 0;
+    gst_cl_plan_launch_levels (plan, pass, &copy);
+    return;
+  }
+
+  GstClPass second = *pass;
+  launch_cheapest (&convolution, plan, pass);
+  if (settings->imaginary) {
+    convolution.taps = settings->imaginary;
+    second.kernel.dst_offset += sizeof (cl_float);
+    launch_cheapest (&convolution, plan, &second);
+  }
+}
+
+static gboolean
+convolve_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
+{
+  if (in->is_complex && op_settings (op)->imaginary)
+    return GST_CL_BAD_SETTING (error,
+        "Complex input takes real taps, but effect=sobel-complex or "
+        "matrix-imag makes them complex");
+  return TRUE;
+}
+
+static gboolean
+convolve_is_idle (const GstClOp *op, const GstClLayout *layout)
+{
+  return op_settings (op)->strength == 0 && !layout->is_complex;
+}
+
+static void
+convolve_clear (GstClOp *op)
+{
+  GstClConvolveSettings *settings = &((ConvolveOp *) op)->settings;
+
+  g_clear_pointer (&settings->real, gst_cl_taps_free);
+  g_clear_pointer (&settings->imaginary, gst_cl_taps_free);
+}
+
+static const GstClOpClass convolve_class = {
+  .source = gst_cl_source_convolve,
+  .window_source = gst_cl_source_convolve_bytes_gpu,
+  .mixes_grids = TRUE,
+  .launch = convolve_launch,
+  .check = convolve_check,
+  .is_idle = convolve_is_idle,
+  .clear = convolve_clear,
+};
+
+static gboolean
+absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)
+{
+  if (taps && taps->size / fabs (divisor) > G_MAXFLOAT)
+    return GST_CL_BAD_SETTING (
+        error, "divisor: the matrix over %g is too large for a float", divisor);
+  if (taps && divisor < 0)
+    gst_cl_taps_negate (taps);
+  return TRUE;
+}
+
+GstClOp *
+gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
+{
+  ConvolveOp *self = gst_cl_op_alloc (&convolve_class, sizeof (ConvolveOp));
+  g_autoptr (GstClOp) op = &self->parent;
+  const GstClTaps *real = settings->real;
+  gdouble divisor = settings->divisor;
+
+  if (divisor == 0)
+    divisor = real->sums_to_zero || settings->imaginary ? 1 : real->sum;
+
+  self->settings = *settings;
+  self->settings.divisor = fabs (divisor);
+  op->output =
+      settings->imaginary ? GST_CL_OUTPUT_COMPLEX : GST_CL_OUTPUT_LIKE_INPUT;
+  op->neutral_strength = settings->strength;
+  if (real->sums_to_zero)
+    op->auto_chroma = GST_CL_ACTION_NEUTRAL;
+  else if (!real->has_negative)
+    op->auto_chroma = GST_CL_ACTION_FILTER;
+
+  if (!absorb_divisor (settings->real, divisor, error) ||
+      !absorb_divisor (settings->imaginary, divisor, error))
+    return NULL;
+  return g_steal_pointer (&op);
+}

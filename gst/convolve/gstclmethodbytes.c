@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Fits a convolution into the 16-bit sums of the 8-bit kernels. */
+
+#include "gstclmethod.h"
+
+#include "plan/gstclbytewindow.h"
+
+#include <math.h>
+
+#define MAX_DENOMINATOR 256
+#define MAX_OFFSET 512
+#define MAX_TAPS (2 * CPU_BYTE_PAIRS)
+/* Two such weights times two bytes fit a short. */
+#define MAX_PAIRED_WEIGHT 64
+
+/* The taps, the identity's share, and an offset for each lane. */
+typedef struct
+{
+  guint count;
+  GstClTap taps[MAX_TAPS];
+  gdouble offset[4];
+  gint highest_sum;
+} Terms;
+
+static gboolean
+is_integer (gdouble value)
+{
+  return fabs (value - rint (value)) <= 1e-13 * fabs (value);
+}
+
+/* The least number that makes all terms integers, or 0. */
+static gint
+find_denominator (const Terms *terms)
+{
+  for (gint denominator = 1; denominator <= MAX_DENOMINATOR; denominator++) {
+    gboolean integers = TRUE;
+
+    for (guint i = 0; integers && i < terms->count; i++)
+      integers = is_integer (terms->taps[i].weight * denominator);
+    for (gint i = 0; integers && i < 4; i++)
+      integers = is_integer (terms->offset[i] * denominator);
+    if (integers)
+      return denominator;
+  }
+  return 0;
+}
+
+/* @scale times the taps, plus @identity times the sample itself. */
+static void
+collect_terms (
+    Terms *terms, const GArray *taps, gdouble scale, gdouble identity)
+{
+  *terms = (Terms){ 0 };
+  for (guint i = 0; i < taps->len; i++) {
+    GstClTap tap = *GST_CL_TAP (taps, i);
+
+    tap.weight *= scale;
+    if (tap.dx == 0 && tap.dy == 0)
+      identity += tap.weight;
+    else
+      terms->taps[terms->count++] = tap;
+  }
+  if (identity != 0)
+    terms->taps[terms->count++] = (GstClTap){ 0, 0, identity };
+}
+
+/* Makes the taps integers and sets the levels of the sums. Returns by what it
+ * multiplied them, or 0 if they do not fit. */
+static gint
+fit_sums (Terms *terms, const GstClPass *pass, KernelBytes *bytes)
+{
+  const gint denominator = find_denominator (terms);
+  gdouble positive = 0, negative = 0;
+
+  for (guint i = 0; i < terms->count; i++) {
+    const gdouble weight = rint (terms->taps[i].weight * denominator);
+
+    terms->taps[i].weight = weight;
+    positive += MAX (weight, 0);
+    negative += MAX (-weight, 0);
+  }
+  if ((positive + negative) * G_MAXUINT8 > G_MAXUINT16)
+    return 0;
+
+  terms->highest_sum = (gint) ((positive + negative) * G_MAXUINT8);
+  bytes->bias = (cl_int) (negative * G_MAXUINT8);
+  for (gint i = 0; i < 4; i++)
+    bytes->flat.s[i] =
+        bytes->bias + (cl_int) (pass->kernel.zero.s[i] * (positive - negative));
+  return denominator;
+}
+
+/* Division as a multiplication and a shift, if that is exact for bytes. */
+static gboolean
+find_multiplier (gint divisor, KernelBytes *bytes)
+{
+  if (divisor == 1)
+    return TRUE;
+
+  bytes->shift = (cl_int) g_bit_storage (divisor - 1) - 1;
+  const gint unit = 1 << (16 + bytes->shift);
+  bytes->multiplier = gst_cl_divide_up (unit, divisor);
+  return (bytes->multiplier * divisor - unit) * G_MAXUINT8 * divisor < unit;
+}
+
+/* Folds the divisor and the strength into the taps, where that leaves small
+ * integers over one denominator. The result is then exact. */
+static gboolean
+fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
+    KernelBytes *bytes)
+{
+  const gdouble strength = self->strength;
+
+  if (strength != 1 && (self->absolute || pass->kernel.neutral))
+    return FALSE;
+
+  collect_terms (
+      terms, self->taps->all, strength / self->divisor, 1 - strength);
+  for (gint i = 0; i < 4; i++) {
+    const gdouble zero = pass->kernel.zero.s[i];
+
+    terms->offset[i] = gst_cl_pass_is_neutral (pass, i)
+        ? zero
+        : zero + strength * (self->offset[i] - zero);
+    if (fabs (terms->offset[i]) > MAX_OFFSET)
+      return FALSE;
+  }
+
+  const gint denominator = fit_sums (terms, pass, bytes);
+  if (!denominator)
+    return FALSE;
+
+  gboolean fits_unsigned = find_multiplier (denominator, bytes);
+  gboolean fits_signed = fits_unsigned && !self->absolute;
+
+  for (gint i = 0; i < 4; i++) {
+    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
+    /* Neutral lanes have no taps on a CPU, and stay at the bias. */
+    const gint base = neutral ? bytes->bias : bytes->flat.s[i];
+    const gint add = (gint) rint (terms->offset[i] * denominator) +
+        denominator / 2 - (self->absolute ? 0 : base);
+
+    bytes->flat.s[i] = base;
+    bytes->add.s[i] = add;
+    bytes->low.s[i] = MAX (-add, 0);
+    bytes->high.s[i] = MIN (G_MAXUINT8 * denominator - add, G_MAXUINT16);
+    fits_unsigned &= bytes->low.s[i] <= bytes->high.s[i];
+    fits_signed &= add >= G_MININT16 && add + terms->highest_sum <= G_MAXINT16;
+
+    /* A quarter of a step sends halves up and moves nothing else. */
+    bytes->gain.s[i] = neutral ? 0 : 1.0f / (gfloat) denominator;
+    bytes->offset.s[i] = (gfloat) (terms->offset[i] + 0.25 / denominator);
+  }
+  if (fits_signed)
+    bytes->epilogue = EPILOGUE_SIGNED;
+  else if (fits_unsigned)
+    bytes->epilogue = EPILOGUE_UNSIGNED;
+  return TRUE;
+}
+
+gboolean
+gst_cl_convolution_end_in_floats (const GstClConvolution *self,
+    const GstClPass *pass, gdouble step, gdouble centre, KernelBytes *bytes)
+{
+  const gdouble gain = self->strength * step / self->divisor;
+  const gdouble own = self->strength * centre / self->divisor;
+
+  bytes->keep = (gfloat) (1 - self->strength + own);
+  for (gint i = 0; i < 4; i++) {
+    const gdouble zero = pass->kernel.zero.s[i];
+    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
+    const gdouble offset =
+        self->strength * (neutral ? zero : self->offset[i]) - own * zero;
+
+    if (fabs (gain) > G_MAXINT16 / 2.0 || fabs (offset) > G_MAXUINT16)
+      return FALSE;
+    bytes->gain.s[i] = neutral ? 0 : (gfloat) gain;
+    bytes->offset.s[i] = (gfloat) offset;
+  }
+  return TRUE;
+}
+
+/* Integer taps, with any divisor and strength applied in floats. */
+static gboolean
+fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
+    KernelBytes *bytes)
+{
+  collect_terms (terms, self->taps->all, 1, 0);
+
+  const gint denominator = fit_sums (terms, pass, bytes);
+  return denominator &&
+      gst_cl_convolution_end_in_floats (
+          self, pass, 1.0 / denominator, 0, bytes);
+}
+
+/* Splits weights that are too large for one step. Returns the new @count. */
+static guint
+add_to_pairs (
+    GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *pass)
+{
+  for (; tap.weight[0] != 0 || tap.weight[1] != 0; count++) {
+    g_array_set_size (pairs, count / 2 + 1);
+
+    KernelTapPair *pair = &g_array_index (pairs, KernelTapPair, count / 2);
+    pair->dx[count % 2] = tap.dx;
+    pair->dy[count % 2] = tap.dy;
+    for (gint parity = 0; parity < 2; parity++) {
+      const gdouble part =
+          CLAMP (tap.weight[parity], -MAX_PAIRED_WEIGHT, MAX_PAIRED_WEIGHT);
+
+      tap.weight[parity] -= part;
+      for (gint lane = parity; lane < 4; lane += 2)
+        pair->weights.s[2 * lane + count % 2] =
+            (cl_char) (gst_cl_pass_is_neutral (pass, lane) ? 0 : part);
+    }
+  }
+  return count;
+}
+
+static gboolean
+launch_on_cpu (const GstClConvolution *self, const Terms *terms,
+    GstClPlan *plan, GstClPass *pass, KernelSettings *settings)
+{
+  g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (GstClTap));
+  g_autoptr (GArray) taps = gst_cl_sample_taps (
+      g_array_append_vals (list, terms->taps, terms->count), pass, 1);
+  g_autoptr (GArray) pairs = g_array_new (FALSE, TRUE, sizeof (KernelTapPair));
+
+  for (guint i = 0, count = 0; i < taps->len; i++)
+    count = add_to_pairs (
+        pairs, count, g_array_index (taps, GstClSampleTap, i), pass);
+  if (pairs->len > CPU_BYTE_PAIRS)
+    return FALSE;
+
+  settings->bytes.pairs = gst_cl_plan_add_list (plan, pairs);
+  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
+  gst_cl_plan_launch_bytes (plan, "convolve_bytes", pass, settings);
+  return TRUE;
+}
+
+static gint
+farthest (const GstClReach *reach)
+{
+  const gint across = MAX (reach->left, reach->right);
+  const gint down = MAX (reach->above, reach->below);
+
+  return MAX (across, down);
+}
+
+static void
+launch_on_gpu (const GstClConvolution *self, const Terms *terms,
+    GstClPlan *plan, const GstClPass *pass, KernelSettings *settings)
+{
+  const gint middle = GPU_BYTE_SIDE / 2;
+  KernelBytes *bytes = &settings->bytes;
+  g_autofree gchar *name = g_strdup_printf ("convolve_bytes%d_%s",
+      farthest (&self->taps->reach) > 1 ? 5 : 3,
+      bytes->absolute || bytes->keep != 0 ? "" : "plain_");
+
+  for (guint i = 0; i < terms->count; i++) {
+    const GstClTap *tap = &terms->taps[i];
+
+    bytes->weights[(middle + tap->dy) * GPU_BYTE_SIDE + middle + tap->dx] =
+        (cl_int) tap->weight;
+    bytes->has_corners |= ABS (tap->dx) + ABS (tap->dy) > middle;
+  }
+  gst_cl_byte_window_launch (plan, name, pass, settings);
+}
+
+static gboolean
+suits_gpu (
+    const GstClConvolution *self, const GstClPlan *plan, const GstClPass *pass)
+{
+  return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 &&
+      gst_cl_byte_window_suits (plan, pass);
+}
+
+gboolean
+gst_cl_convolution_launch_bytes (
+    const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
+{
+  const GArray *taps = self->taps->all;
+  KernelSettings settings = { .bytes.absolute = self->absolute };
+  Terms terms;
+
+  if (!gst_cl_plan_is_bytewise (plan, pass) || !taps || taps->len >= MAX_TAPS ||
+      !(plan->device->cpu_variants || suits_gpu (self, plan, pass)))
+    return FALSE;
+  if (!fit_fraction (self, pass, &terms, &settings.bytes) &&
+      (self->exact || !fit_taps (self, pass, &terms, &settings.bytes)))
+    return FALSE;
+
+  if (plan->device->cpu_variants)
+    return launch_on_cpu (self, &terms, plan, pass, &settings);
+
+  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
+  launch_on_gpu (self, &terms, plan, pass, &settings);
+  return TRUE;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The base of the OpenCL video filters. A subclass installs its properties and
+ * turns their values into an operation; all the rest happens here. */
+
+#pragma once
+
+#include "gstclsettings.h"
+#include "plan/gstclop.h"
+
+#include <gst/video/gstvideofilter.h>
+
+G_BEGIN_DECLS
+
+#define GST_TYPE_CL_FILTER (gst_cl_filter_get_type ())
+G_DECLARE_DERIVABLE_TYPE (
+    GstClFilter, gst_cl_filter, GST, CL_FILTER, GstVideoFilter)
+
+struct _GstClFilterClass
+{
+  GstVideoFilterClass parent_class;
+
+  /* @settings has a field for each property. An error names the property. */
+  GstClOp *(*create_op) (const GstStructure *settings, GError **error);
+};
+
+/* Installs a subclass's properties, whose values the base class stores. */
+void gst_cl_filter_class_install_settings (
+    GstClFilterClass *klass, GParamSpec **properties, guint count);
+
+/* For a subclass's own set_property(). */
+void gst_cl_filter_set_setting (
+    GstClFilter *filter, const gchar *name, const GValue *value);
+
+G_END_DECLS

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The kernel launches that make one frame. A plan is plain data. */
+
+#pragma once
+
+#include "format/gstcllayout.h"
+#include "runtime/gstcldevice.h"
+
+#include "kernels/include/arguments.h"
+
+G_BEGIN_DECLS
+
+static inline gint
+gst_cl_divide_up (gint64 total, gint64 part)
+{
+  return (gint) ((total + part - 1) / part);
+}
+
+/* A KernelPass, with what the host needs to fill in the rest. */
+typedef struct
+{
+  KernelPass kernel;
+  gint src_plane, dst_plane;
+  /* By position % 4, as the kernels' four-vectors are. */
+  GstClComponents components[4];
+  /* Between the neighbours that are read, for even and for odd samples. */
+  gint steps[2];
+} GstClPass;
+
+static inline gboolean
+gst_cl_pass_is_neutral (const GstClPass *pass, gint lane)
+{
+  return (pass->kernel.neutral >> lane & 1) != 0;
+}
+
+typedef struct
+{
+  KernelPass pass;
+  KernelSettings settings;
+  const gchar *kernel; /* interned */
+  gint src_plane;
+  gsize groups[2];
+} GstClLaunch;
+
+typedef struct
+{
+  const GstClDevice *device;
+  const GstClLayout *in, *out;
+  GstClPlacement source;
+  gboolean interlaced;
+  gboolean has_windows; /* the kernels of gstclbytewindow.h are loaded */
+
+  gboolean clears_output;
+  GArray *launches;
+  /* Taps and border positions: whatever is too large for an argument. */
+  GByteArray *table;
+  /* Bytes that one launch fills for the next. */
+  gsize scratch_size;
+
+  /*< private >*/
+  GHashTable *table_offsets;
+} GstClPlan;
+
+void gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
+    const GstClLayout *in, const GstClLayout *out, const GstClPlacement *source,
+    gboolean interlaced);
+void gst_cl_plan_clear (GstClPlan *plan);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClPlan, gst_cl_plan_clear)
+
+/* The most that @scratch_size may be: about a frame. */
+gsize gst_cl_plan_scratch_limit (const GstClPlan *plan);
+
+/* Puts the items of @array in the table, once however often it is asked. */
+KernelList gst_cl_plan_add_list (GstClPlan *plan, GArray *array);
+
+/* How many pixels away the neighbours of a sample lie. */
+typedef struct
+{
+  gint left, right, above, below;
+} GstClReach;
+
+/* Lets the kernel of @pass read that far, by the rule @border. */
+void gst_cl_plan_add_borders (GstClPlan *plan, GstClPass *pass,
+    const GstClReach *reach, KernelBorder border);
+
+/* The width of equal tiles for a kernel with lines of @capacity entries, whose
+ * borders it widens to whole vectors. A CPU's are at most @cpu_tile, or @halos
+ * times the borders if that is more. */
+gint gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass,
+    gint capacity, gint cpu_tile, gint halos);
+
+/* Launches a work-group for every @tile samples of every @strip rows. */
+void gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings, gint tile,
+    gint strip);
+
+/* These launch a kernel whose CPU work-items take whole rows, and whose GPU
+ * work-items take vectors, or runs of GPU_BYTES. */
+void gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings);
+void gst_cl_plan_launch_bytes (GstClPlan *plan, const gchar *kernel,
+    const GstClPass *pass, const KernelSettings *settings);
+
+/* Launches the fastest kernel that can apply @levels. */
+void gst_cl_plan_launch_levels (
+    GstClPlan *plan, const GstClPass *pass, const KernelLevels *levels);
+
+/* Whether the 8-bit kernels, which cannot scatter, can do @pass. */
+gboolean gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass);
+
+G_END_DECLS

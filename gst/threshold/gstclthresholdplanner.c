@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclthresholdplanner.h"
+
+#include "kernels/sources.h"
+
+#include <math.h>
+
+typedef struct
+{
+  GstClOp parent;
+  GstClThresholdSettings settings;
+} ThresholdOp;
+
+typedef struct
+{
+  gint64 to, from, length;
+} Run;
+
+static const GstClThresholdSettings *
+op_settings (const GstClOp *op)
+{
+  return &((const ThresholdOp *) op)->settings;
+}
+
+static gboolean
+has_run (const GstClThresholdSettings *settings)
+{
+  return settings->index != 0 || settings->length >= 0 ||
+      settings->src_index >= 0;
+}
+
+static gint64
+count_pixels (const GstClLayout *layout)
+{
+  return (gint64) layout->width * layout->height;
+}
+
+static Run
+find_run (const GstClThresholdSettings *settings, const GstClLayout *in)
+{
+  return (Run){
+    .to = settings->index,
+    .from = settings->src_index < 0 ? settings->index : settings->src_index,
+    .length = settings->length < 0
+        ? MAX (count_pixels (in) - settings->index, 0)
+        : settings->length,
+  };
+}
+
+/* The input levels that `stretch` maps to black and to white. */
+static void
+find_window (const GstClThresholdSettings *settings, const GstClLayout *in,
+    const GstClLayout *out, GstClComponents component, gdouble *start,
+    gdouble *end)
+{
+  *start = settings->bottom == -INFINITY ? gst_cl_layout_black (out, component)
+                                         : settings->bottom;
+  *end = settings->value == INFINITY ? gst_cl_layout_white (in, component)
+                                     : settings->value;
+}
+
+static void
+set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
+    GstClComponents component, gint lane, KernelLevels *levels)
+{
+  gdouble low = settings->bottom, high = settings->value;
+
+  if (settings->stretch) {
+    gdouble start, end;
+
+    find_window (settings, plan->in, plan->out, component, &start, &end);
+    low = gst_cl_layout_black (plan->out, component);
+    high = gst_cl_layout_white (plan->out, component);
+    /* In two floats, or a narrow window far from zero would shift. */
+    levels->origin.s[lane] = (gfloat) start;
+    levels->origin_residue.s[lane] = (gfloat) (start - (gfloat) start);
+    levels->gain.s[lane] = (gfloat) (high - low);
+    levels->span.s[lane] = (gfloat) CLAMP (end - start, G_MINFLOAT, G_MAXFLOAT);
+    levels->offset.s[lane] = (gfloat) low;
+    if (plan->in->is_complex)
+      high = end;
+  } else if (!GST_CL_LAYOUT_IS_FLOAT (plan->out)) {
+    low = CLAMP (ceil (low), 0, gst_cl_layout_top (plan->out));
+    high = CLAMP (floor (high), 0, gst_cl_layout_top (plan->out));
+  }
+  levels->low.s[lane] = (gfloat) low;
+  levels->high.s[lane] = (gfloat) high;
+}
+
+static void
+threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+{
+  KernelSettings settings = { .levels.mapped = op_settings (op)->stretch };
+
+  for (gint i = 0; i < 4; i++)
+    set_lane_levels (
+        op_settings (op), plan, pass->components[i], i, &settings.levels);
+
+  if (plan->in->is_complex)
+    gst_cl_plan_launch (plan, "limit_complex", pass, &settings);
+  else
+    gst_cl_plan_launch_levels (plan, pass, &settings.levels);
+}
+
+static gboolean
+check_run (const GstClOp *op, const GstClLayout *in, GError **error)
+{
+  const Run run = find_run (op_settings (op), in);
+  const gint64 start = MAX (run.to, run.from);
+
+  if (gst_cl_op_has_region (op))
+    return GST_CL_BAD_SETTING (error,
+        "A run (index, length, src-index) cannot be combined with a region "
+        "(roi-x, roi-y, roi-width, roi-height, roi-meta)");
+  if (gst_cl_layout_has_subsampling (in))
+    return GST_CL_BAD_SETTING (error,
+        "A run (index, length, src-index) cannot be used on %s, whose chroma "
+        "is subsampled",
+        in->name);
+  if (run.length > count_pixels (in) - start)
+    return GST_CL_BAD_SETTING (error,
+        "The run overruns the frame: %s %" G_GINT64_FORMAT
+        " plus length %" G_GINT64_FORMAT " is more than its %" G_GINT64_FORMAT
+        " pixels",
+        start == run.to ? "index" : "src-index", start, run.length,
+        count_pixels (in));
+  return TRUE;
+}
+
+static gboolean
+threshold_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
+{
+  const GstClThresholdSettings *settings = op_settings (op);
+  gdouble start, end;
+
+  if (in->is_complex && settings->bottom != -INFINITY)
+    return GST_CL_BAD_SETTING (error, "bottom is not for complex frames");
+  if (in->is_complex && settings->value < 0)
+    return GST_CL_BAD_SETTING (error,
+        "value is %g, but no complex sample's magnitude is negative",
+        settings->value);
+
+  find_window (settings, in, out, GST_CL_COMPONENT_LUMA, &start, &end);
+  if (settings->stretch && !(end > start && end - start <= G_MAXFLOAT))
+    return GST_CL_BAD_SETTING (error,
+        "stretch needs value (%g) above bottom (%g), by less than the largest "
+        "float",
+        end, start);
+
+  return !has_run (settings) || check_run (op, in, error);
+}
+
+static gboolean
+threshold_is_idle (const GstClOp *op, const GstClLayout *layout)
+{
+  const GstClThresholdSettings *settings = op_settings (op);
+  const Run run = find_run (settings, layout);
+
+  if (run.length == 0)
+    return TRUE;
+  if (settings->stretch || run.from != run.to)
+    return FALSE;
+  if (GST_CL_LAYOUT_IS_FLOAT (layout))
+    return settings->value == INFINITY && settings->bottom == -INFINITY;
+  return settings->value >= gst_cl_layout_top (layout) && settings->bottom <= 0;
+}
+
+/* Adds the rectangle, cut where its source wraps into the next row. */
+static void
+add_rows (GArray *areas, const Run *run, gint frame_width, gint64 first,
+    gint width, gint height)
+{
+  const gint x = (gint) (first % frame_width), y = (gint) (first / frame_width);
+
+  for (gint done = 0; height > 0 && done < width;) {
+    const gint64 source = first + done + run->from - run->to;
+    const gint source_x = (gint) (source % frame_width);
+    const GstClArea area = { x + done, y,
+      MIN (width - done, frame_width - source_x), height, source_x - x - done,
+      (gint) (source / frame_width) - y };
+
+    g_array_append_val (areas, area);
+    done += area.width;
+  }
+}
+
+/* A run is the end of a row, some whole rows, and the start of a row. */
+static gboolean
+threshold_list_areas (const GstClOp *op, const GstClLayout *in, GArray *areas)
+{
+  if (!has_run (op_settings (op)))
+    return FALSE;
+
+  const Run run = find_run (op_settings (op), in);
+  const gint width = in->width;
+  const gint head = (gint) MIN (run.length, (width - run.to % width) % width);
+  const gint rows = (gint) ((run.length - head) / width);
+  const gint tail = (gint) ((run.length - head) % width);
+
+  add_rows (areas, &run, width, run.to, head, 1);
+  add_rows (areas, &run, width, run.to + head, width, rows);
+  add_rows (areas, &run, width, run.to + run.length - tail, tail, 1);
+  return TRUE;
+}
+
+static const GstClOpClass threshold_class = {
+  .source = gst_cl_source_threshold,
+  .mixes_grids = TRUE,
+  .launch = threshold_launch,
+  .check = threshold_check,
+  .is_idle = threshold_is_idle,
+  .list_areas = threshold_list_areas,
+};
+
+GstClOp *
+gst_cl_threshold_op_new (const GstClThresholdSettings *settings, GError **error)
+{
+  if (settings->bottom > settings->value) {
+    (void) GST_CL_BAD_SETTING (error, "bottom (%g) is above value (%g)",
+        settings->bottom, settings->value);
+    return NULL;
+  }
+
+  ThresholdOp *self = gst_cl_op_alloc (&threshold_class, sizeof (ThresholdOp));
+  self->settings = *settings;
+  return &self->parent;
+}

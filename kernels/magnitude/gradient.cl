@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The magnitude of a picture's gradient. */
+
+/* The 3x3 neighbourhood, row by row. */
+INLINE void
+load_window (const Frame *f, int x, int y, int step, vsrc window[9])
+{
+  const __global SRC *centre = src_row (f, y) + x;
+  const long down = f->pass.src_stride / (long) sizeof (SRC);
+
+  /* One test for all nine, so that a GPU has them in flight together. */
+  if (is_interior (f, x, y) && !CPU_VARIANT &&
+      ((size_t) centre / sizeof (SRC) | down | step) % N == 0) {
+    UNROLL
+    for (int i = 0; i < 9; i++)
+      window[i] = decode (f,
+          *(const __global vsrc *) (centre + (i / 3 - 1) * down +
+              (i % 3 - 1) * step));
+  } else if (is_interior (f, x, y)) {
+    UNROLL
+    for (int i = 0; i < 9; i++)
+      window[i] = decode (f,
+          LOAD_UNALIGNED (__global, SRC, N,
+              centre + (i / 3 - 1) * down + (i % 3 - 1) * step));
+  } else {
+    vsrc edge[9];
+
+    NO_UNROLL
+    for (int i = 0; i < 9; i++)
+      edge[i] = load_bordered (f, x + (i % 3 - 1) * step, y + i / 3 - 1);
+    UNROLL
+    for (int i = 0; i < 9; i++)
+      window[i] = edge[i];
+  }
+}
+
+/* Declares gx and gy, computed in @type. */
+#define GRADIENT(type, w, s) \
+  const VECTOR (type) falling = CONVERT (type, w[8]) - CONVERT (type, w[0]); \
+  const VECTOR (type) rising = CONVERT (type, w[2]) - CONVERT (type, w[6]); \
+  const VECTOR (type) gx = (falling + rising) * (type) (s).side + \
+      (CONVERT (type, w[5]) - CONVERT (type, w[3])) * (type) (s).middle; \
+  const VECTOR (type) gy = (falling - rising) * (type) (s).side + \
+      (CONVERT (type, w[7]) - CONVERT (type, w[1])) * (type) (s).middle
+
+/* The narrowest type that holds a gradient. */
+#if SRC_IS_FLOAT
+#define SLOPE float
+#elif SRC_BITS == 8 && CPU_VARIANT
+#define SLOPE short
+#else
+#define SLOPE int
+#endif
+
+/* Divides a window by 2 ^ the result, where its gradient could overflow. */
+INLINE vint
+make_headroom (vsrc window[9])
+{
+#if SRC_IS_FLOAT
+  vint huge = 0;
+
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    huge |= i == 4 ? (vint) 0 : without_sign (window[i]) > 0x1p122f;
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    window[i] *= power_of_two (huge & -6);
+  return huge & 6;
+#else
+  return 0;
+#endif
+}
+
+INLINE void
+store_gradient (const Frame *f, int x, int y, vfloat value, vsrc in)
+{
+  if (f->pass.neutral)
+    value = lane_mask (f->pass.neutral, 0) ? REPEAT4 (f->pass.zero) : value;
+  store (f, x, y, value, in);
+}
+
+#ifdef HAS_AVX2
+
+/* @weight times the sample at @at + @distance less that at @at - @distance. */
+INLINE Words
+slope (const __global uchar *at, long distance, char weight)
+{
+  return weigh_pair (load_block (at + distance), load_block (at - distance),
+      ((char2) (weight, -weight)).xyxyxyxy);
+}
+
+/* Does the inside of a row of bytes in blocks, if it can, and returns the
+ * samples that it did. */
+INLINE int2
+gradient_blocks (
+    const Frame *f, const KernelMagnitude *s, const Block *masks, int y)
+{
+  const KernelPass *pass = &f->pass;
+  const int2 interior = interior_runs (pass);
+
+  if (!s->plain || pass->scatter || !keeps_integers (f) || y == 0 ||
+      y + 1 == pass->rows)
+    return 0;
+
+  FOR_EACH_BYTE_RUN (x, interior.x, interior.y) {
+    UNROLL
+    for (int b = 0; b < CPU_BYTES / BLOCK; b++) {
+      const __global uchar *at = src_row (f, y) + x + b * BLOCK;
+      const Words falling = slope (at, s->step + pass->src_stride, s->side);
+      const Words rising = slope (at, s->step - pass->src_stride, s->side);
+      const Words across = slope (at, s->step, s->middle);
+      const Words down = slope (at, pass->src_stride, s->middle);
+#define CODES(part) \
+  narrow_ints (round_to_byte (measure_power (s, \
+      CONVERT (float, \
+          add_squares (across.part + falling.part + rising.part, \
+              down.part + falling.part - rising.part)))))
+
+      store_block (dst_row (f, y) + x + b * BLOCK,
+          blend (load_block (at), narrow ((Words){ CODES (low), CODES (high) }),
+              block_mask (masks, x, b)));
+    }
+  }
+  return interior;
+}
+
+#endif
+
+KERNEL (gradient_float)
+{
+  const Frame frame = THIS_FRAME;
+  const KernelMagnitude s = settings.magnitude;
+#ifdef HAS_AVX2
+  Block masks[N_BLOCK_MASKS];
+
+  make_block_masks (pass.selected, masks);
+#endif
+
+  FOR_EACH_ROW (&frame, y) {
+#ifdef HAS_AVX2
+    const int2 done = gradient_blocks (&frame, &s, masks, y);
+#else
+    const int2 done = 0;
+#endif
+
+    FOR_EACH_RUN (&frame, x, N) {
+      vsrc window[9];
+
+      if (x >= done.x && x + N <= done.y) {
+        x += (done.y - x - N) & -N;
+        continue;
+      }
+      load_window (&frame, x, y, s.step, window);
+
+      const vsrc in = window[4];
+      const vint exponent = make_headroom (window);
+      GRADIENT (SLOPE, window, s);
+      store_gradient (&frame, x, y,
+          measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
+    }
+  }
+}
+
+#if HAS_DOUBLE
+KERNEL (gradient_double)
+{
+  const Frame frame = THIS_FRAME;
+  const KernelMagnitude s = settings.magnitude;
+
+  FOR_EACH_VECTOR (&frame, x, y) {
+    vsrc window[9];
+
+    load_window (&frame, x, y, s.step, window);
+    GRADIENT (double, window, s);
+    store_gradient (
+        &frame, x, y, measure_double (&frame, &s, gx, gy), window[4]);
+  }
+}
+#endif

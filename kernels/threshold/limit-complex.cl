@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Scales complex samples down to a magnitude, keeping their phase. */
+
+#if SRC_IS_FLOAT
+
+#if CPU_VARIANT
+#define OTHER_PART(v) (v).s1032547698badcfe
+#else
+#define OTHER_PART(v) (v).s1032
+#endif
+
+/* Each lane holds one part, and works out its sample's magnitude itself. */
+KERNEL (limit_complex)
+{
+  const Frame frame = THIS_FRAME;
+  const vfloat bound = settings.levels.high.x;
+
+  FOR_EACH_VECTOR (&frame, x, y) {
+    const vfloat in = load_own (&frame, x, y);
+    const vint infinite = without_sign (in) == INFINITY;
+    const vint endless = infinite | OTHER_PART (infinite);
+    const vfloat unit = in < 0.0f ? (vfloat) -1.0f : (vfloat) 1.0f;
+
+    /* Beside an infinite part a finite one is nothing; NaN stays NaN. */
+    vfloat part = infinite ? unit : (endless ? in * 0.0f : in);
+    vfloat other = OTHER_PART (part);
+    const vint exponent = normalise (&part, &other);
+    const vfloat length = sqrt (part * part + other * other);
+    const vint over = endless ? (length > 0.0f) & (bound < INFINITY)
+                              : length > bound * power_of_two (-exponent);
+
+    const vfloat out = settings.levels.mapped
+        ? (over ? part / length : (length == length ? in / bound : in))
+        : (over ? part / length * bound : in);
+    store (&frame, x, y, out, in);
+  }
+}
+
+#endif
