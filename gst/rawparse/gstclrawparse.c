@@ -16,48 +16,36 @@
 #include "gstclrawparse.h"
 
 #include "format/gstclcaps.h"
-#include "gstclnpy.h"
+#include "gstclrawsettings.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_raw_parse_debug);
 #define GST_CAT_DEFAULT gst_cl_raw_parse_debug
 
-#define SECONDS_PER_DAY 86400
-
-typedef enum
-{
-  FORMAT_GRAY = 0,
-  FORMAT_RGB = 1 << 0,
-  FORMAT_COMPLEX = 1 << 1,
-} Format;
-
-static const GEnumValue formats[] = {
-  { FORMAT_GRAY, "GRAY_F32LE", "gray-f32le" },
-  { FORMAT_RGB, "RGB_F32LE", "rgb-f32le" },
-  { FORMAT_COMPLEX | FORMAT_GRAY, "GRAY_CF32LE", "gray-cf32le" },
-  { FORMAT_COMPLEX | FORMAT_RGB, "RGB_CF32LE", "rgb-cf32le" },
-  { 0, NULL, NULL },
-};
-
-enum
-{
-  PROP_FORMAT = 1,
-  PROP_WIDTH,
-  PROP_HEIGHT,
-  PROP_HEADER,
-  PROP_STRIDE,
-  PROP_BIG_ENDIAN,
-  PROP_FRAMERATE,
-};
+/* GstBaseParse counts bytes in a gint. */
+#define MAX_BLOCK_SIZE G_MAXINT
 
 struct _GstClRawParse
 {
-  GstClFileParse parent;
+  GstBaseParse parent;
 
-  /* The properties, under the object lock. */
-  GstClFileStream settings;
+  /* Under the object lock: the properties, and for seeks and queries a copy of
+   * `file`, which is zero until the first frame has been read. */
+  GstClSampleFile settings;
+  GstClSampleFile seekable;
+
+  /* These belong to the streaming thread. */
+  GstClSampleFile file;
+  gboolean described;
+  gboolean refused;
+  /* Also set when the stream stops short, which says nothing of the file. */
+  gboolean length_checked;
+  gboolean upstream_has_time;
+  guint64 bytes_seen;
+  /* A Fortran-order array, kept because its frames are interleaved. */
+  GstMemory *array;
 };
 
-G_DEFINE_TYPE (GstClRawParse, gst_cl_raw_parse, GST_TYPE_CL_FILE_PARSE)
+G_DEFINE_TYPE (GstClRawParse, gst_cl_raw_parse, GST_TYPE_BASE_PARSE)
 GST_ELEMENT_REGISTER_DEFINE (
     clrawparse, "clrawparse", GST_RANK_NONE, GST_TYPE_CL_RAW_PARSE);
 
@@ -70,55 +58,373 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
                      "video/x-complex, format = (string) "
                      "{ GRAY_CF32LE, RGB_CF32LE }, " GST_CL_CAPS_FRAME_FIELDS));
 
-static Format
-format_of (const GstClSampleFile *file)
+static gboolean
+gst_cl_raw_parse_convert (GstBaseParse *parse, GstFormat from, gint64 value,
+    GstFormat to, gint64 *result)
 {
-  return (file->is_complex ? FORMAT_COMPLEX : 0) |
-      (file->channels == 3 ? FORMAT_RGB : FORMAT_GRAY);
+  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
+  GstClSampleFile file;
+
+  if (from == to || value < 0) {
+    *result = value;
+    return TRUE;
+  }
+
+  GST_OBJECT_LOCK (self);
+  file = self->seekable;
+  GST_OBJECT_UNLOCK (self);
+  if (file.n_frames > 0)
+    return gst_cl_sample_file_convert (&file, from, value, to, result);
+
+  /* GstBaseParse converts the first segment, and ignores a failure. */
+  *result = 0;
+  return value == 0;
+}
+
+/* Tells why a frame takes more bytes than its size suggests. */
+static const gchar *
+order_note (const GstClSampleFile *file)
+{
+  return file->fortran_order ? " in Fortran order" : "";
+}
+
+/* Given the file's length, sets the duration and reports what does not fit. */
+static gboolean
+check_length (GstClRawParse *self, guint64 length)
+{
+  const GstClSampleFile *file = &self->file;
+  guint64 data_size = length - MIN (length, file->header_size);
+  guint64 frame_size, n_frames, spare;
+  GstClockTime duration;
+
+  if (self->length_checked)
+    return TRUE;
+  self->length_checked = TRUE;
+
+  if (!self->described) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
+        ("No whole frame: the file ends after %" G_GUINT64_FORMAT " bytes%s",
+            length, length > 0 ? ", inside its .npy header" : ""),
+        (NULL));
+    return FALSE;
+  }
+  if (data_size < gst_cl_sample_file_block_size (file)) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
+        ("No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
+         "%" G_GUINT64_FORMAT ", but a %ux%u frame%s needs %" G_GUINT64_FORMAT,
+            data_size, file->header_size, file->width, file->height,
+            order_note (file), gst_cl_sample_file_block_size (file)),
+        (NULL));
+    return FALSE;
+  }
+
+  frame_size = gst_cl_sample_file_frame_size (file);
+  n_frames = MIN (data_size / frame_size, file->n_frames);
+  spare = data_size - n_frames * frame_size;
+  if (spare > 0 && n_frames < file->n_frames)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("Dropping a partial last frame: it has %" G_GUINT64_FORMAT
+         " of %" G_GUINT64_FORMAT " bytes",
+            spare, frame_size),
+        (NULL));
+  else if (file->n_frames != GST_CL_SAMPLE_FILE_ENDLESS &&
+      data_size != file->n_frames * frame_size)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("The .npy header describes %" G_GUINT64_FORMAT
+         " bytes of samples, but %" G_GUINT64_FORMAT " follow it",
+            file->n_frames * frame_size, data_size),
+        (NULL));
+
+  duration = gst_cl_sample_file_time_of_frame (file, n_frames);
+  if (duration <= G_MAXINT64)
+    gst_base_parse_set_duration (
+        GST_BASE_PARSE (self), GST_FORMAT_TIME, duration, 0);
+  return TRUE;
+}
+
+/* In pull mode GstBaseParse allocates all that it is asked for, so the request
+ * grows only as fast as the file proves to have the bytes. */
+static GstFlowReturn
+wait_for_more (GstClRawParse *self, gsize available, guint64 needed)
+{
+  if (GST_BASE_PARSE_DRAINING (self))
+    return check_length (self, self->bytes_seen) ? GST_FLOW_OK : GST_FLOW_ERROR;
+
+  gst_base_parse_set_min_frame_size (
+      GST_BASE_PARSE (self), MIN (needed, 2 * (guint64) available));
+  return GST_FLOW_OK;
 }
 
 static gboolean
-check_raw_settings (const GstClSampleFile *file, GError **error)
+check_block_size (const GstClSampleFile *file, GError **error)
 {
-  if (file->width == 0 || file->height == 0)
-    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "width and height must be set, as the input is not a .npy file");
-  else if (file->stride > 0 &&
-      file->stride < gst_cl_sample_file_row_size (file))
-    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "stride %u is shorter than a row of %" G_GUINT64_FORMAT " bytes",
-        file->stride, gst_cl_sample_file_row_size (file));
-  else
+  if (gst_cl_sample_file_block_size (file) <= MAX_BLOCK_SIZE)
     return TRUE;
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "Reading a %ux%u frame%s takes %" G_GUINT64_FORMAT
+      " bytes at once; the limit is %d",
+      file->width, file->height, order_note (file),
+      gst_cl_sample_file_block_size (file), MAX_BLOCK_SIZE);
   return FALSE;
 }
 
-static GstCaps *
-gst_cl_raw_parse_describe (GstClFileParse *parse, const GstMapInfo *start,
-    GstClFileStream *stream, GError **error)
+/* Sets self->described, unless it takes more of the file to do so. */
+static GstFlowReturn
+describe_stream (GstClRawParse *self, const GstMapInfo *start)
 {
-  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
-  GstClSampleFile *file = &stream->file;
-  GstClNpyResult npy;
-  GstCaps *caps;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstCaps) caps = NULL;
+  gint64 length;
 
   GST_OBJECT_LOCK (self);
-  *stream = self->settings;
+  caps = gst_cl_raw_settings_describe (
+      &self->settings, start, &self->file, &error);
   GST_OBJECT_UNLOCK (self);
 
-  npy = gst_cl_npy_parse_header (start->data, start->size, file, error);
-  if (npy == GST_CL_NPY_OTHER_FORMAT ? !check_raw_settings (file, error)
-                                     : npy != GST_CL_NPY_OK)
-    return NULL;
+  if (!caps && !error)
+    return wait_for_more (self, start->size, self->file.header_size);
+  if (error || !check_block_size (&self->file, &error)) {
+    gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR,
+        error->domain, error->code, g_strdup (error->message), NULL, __FILE__,
+        GST_FUNCTION, __LINE__);
+    return GST_FLOW_ERROR;
+  }
+  self->described = TRUE;
+  GST_INFO_OBJECT (self, "The file holds %" GST_PTR_FORMAT, caps);
 
-  caps = gst_caps_new_simple (
-      file->is_complex ? "video/x-complex" : "video/x-float", "format",
-      G_TYPE_STRING, formats[format_of (file)].value_name, "width", G_TYPE_INT,
-      file->width, "height", G_TYPE_INT, file->height, "framerate",
-      GST_TYPE_FRACTION, stream->fps_n, stream->fps_d, NULL);
-  GST_INFO_OBJECT (self, "%s file: %" GST_PTR_FORMAT,
-      npy == GST_CL_NPY_OK ? ".npy" : "Raw", caps);
-  return caps;
+  /* A pipe's length is known, and checked, only at its end. */
+  if (!self->upstream_has_time &&
+      gst_pad_peer_query_duration (
+          GST_BASE_PARSE_SINK_PAD (self), GST_FORMAT_BYTES, &length) &&
+      length >= (gint64) start->size && !check_length (self, length))
+    return GST_FLOW_ERROR;
+
+  /* A refusal shows as the result of the first push. */
+  gst_pad_set_caps (GST_BASE_PARSE_SRC_PAD (self), caps);
+  return GST_FLOW_OK;
+}
+
+static GstBuffer *
+make_frame (GstClRawParse *self, GstBuffer *input, const GstMapInfo *map,
+    gsize position, guint64 index)
+{
+  const GstClSampleFile *file = &self->file;
+  const guint8 *data = map->data + position;
+  GstBuffer *output;
+  GstMapInfo array;
+
+  if (gst_cl_sample_file_is_native (file) &&
+      (guintptr) data % sizeof (gfloat) == 0)
+    return gst_buffer_copy_region (input, GST_BUFFER_COPY_MEMORY, position,
+        gst_cl_sample_file_frame_size (file));
+  if (!file->fortran_order)
+    return gst_cl_sample_file_unpack (file, data, index);
+
+  if (!gst_memory_map (self->array, &array, GST_MAP_READ))
+    return NULL;
+  output = gst_cl_sample_file_unpack (file, array.data, index);
+  gst_memory_unmap (self->array, &array);
+  return output;
+}
+
+/* Finishes every whole frame in @input: given one frame a call, GstBaseParse
+ * would copy all the rest each time. */
+static GstFlowReturn
+finish_frames (
+    GstClRawParse *self, GstBaseParseFrame *input, const GstMapInfo *map)
+{
+  const GstClSampleFile *file = &self->file;
+  gsize frame_size = gst_cl_sample_file_frame_size (file);
+  guint64 first = (input->offset - file->header_size) / frame_size;
+  guint64 count = MIN (map->size / frame_size, file->n_frames - first);
+  GstClockTime shift = 0;
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (self->upstream_has_time && GST_BUFFER_PTS_IS_VALID (input->buffer))
+    shift = GST_BUFFER_PTS (input->buffer) -
+        gst_cl_sample_file_time_of_frame (file, first);
+
+  for (guint64 n = 0; n < count && flow == GST_FLOW_OK; n++) {
+    GstClockTime start = gst_cl_sample_file_time_of_frame (file, first + n);
+    GstBuffer *output =
+        make_frame (self, input->buffer, map, n * frame_size, first + n);
+    GstBaseParseFrame frame;
+
+    if (!output)
+      return GST_FLOW_ERROR;
+    GST_BUFFER_PTS (output) = GST_BUFFER_DTS (output) = start + shift;
+    GST_BUFFER_DURATION (output) =
+        gst_cl_sample_file_time_of_frame (file, first + n + 1) - start;
+
+    gst_base_parse_frame_init (&frame);
+    frame.offset = input->offset + n * frame_size;
+    frame.buffer = gst_buffer_ref (input->buffer);
+    frame.out_buffer = output;
+    flow =
+        gst_base_parse_finish_frame (GST_BASE_PARSE (self), &frame, frame_size);
+    gst_base_parse_frame_free (&frame);
+  }
+  return flow;
+}
+
+/* The bytes from @offset on that are not the start of a frame. */
+static guint64
+bytes_to_drop (GstClRawParse *self, guint64 offset)
+{
+  const GstClSampleFile *file = &self->file;
+  guint64 frame_size = gst_cl_sample_file_frame_size (file), into_frame;
+
+  if (offset < file->header_size)
+    return file->header_size - offset;
+  if ((offset - file->header_size) / frame_size >= file->n_frames)
+    return G_MAXUINT64;
+  /* Timed input has no byte positions; it starts afresh after a gap. */
+  into_frame = (offset - file->header_size) % frame_size;
+  return into_frame == 0 || self->upstream_has_time ? 0
+                                                    : frame_size - into_frame;
+}
+
+static GstFlowReturn
+handle_samples (
+    GstClRawParse *self, GstBaseParseFrame *frame, const GstMapInfo *map)
+{
+  GstBaseParse *parse = GST_BASE_PARSE (self);
+  const GstClSampleFile *file = &self->file;
+  guint64 drop = bytes_to_drop (self, frame->offset);
+  guint64 frame_size = gst_cl_sample_file_frame_size (file);
+  guint64 needed =
+      self->array ? frame_size : gst_cl_sample_file_block_size (file);
+
+  if (drop == G_MAXUINT64 && self->length_checked)
+    return GST_FLOW_EOS;
+  if (drop > 0) {
+    /* Not skipped: GstBaseParse gives up after skipping 2 MiB. */
+    frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+    frame->out_buffer = gst_buffer_new ();
+    return gst_base_parse_finish_frame (
+        parse, frame, MIN (MIN (drop, map->size), G_MAXINT));
+  }
+  if (map->size < needed)
+    return wait_for_more (self, map->size, needed);
+
+  if (file->fortran_order && !self->array)
+    self->array = gst_buffer_get_all_memory (frame->buffer);
+  gst_base_parse_set_min_frame_size (parse, frame_size);
+  GST_OBJECT_LOCK (self);
+  self->seekable = self->file;
+  GST_OBJECT_UNLOCK (self);
+  return finish_frames (self, frame, map);
+}
+
+static GstFlowReturn
+gst_cl_raw_parse_handle_frame (
+    GstBaseParse *parse, GstBaseParseFrame *frame, gint *skipsize)
+{
+  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
+  g_autoptr (GstBuffer) input = gst_buffer_ref (frame->buffer);
+  GstFlowReturn flow = GST_FLOW_OK;
+  GstMapInfo map;
+
+  if (self->refused)
+    return GST_FLOW_ERROR;
+  if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
+    GST_ELEMENT_ERROR (
+        self, RESOURCE, READ, ("Could not map the input"), (NULL));
+    return GST_FLOW_ERROR;
+  }
+
+  self->bytes_seen = frame->offset + map.size;
+  if (!self->described) {
+    flow = describe_stream (self, &map);
+    self->refused = flow != GST_FLOW_OK;
+  }
+  if (self->described && flow == GST_FLOW_OK)
+    flow = handle_samples (self, frame, &map);
+  if (flow <= GST_FLOW_EOS)
+    self->length_checked = TRUE;
+
+  gst_buffer_unmap (input, &map);
+  return flow;
+}
+
+static gboolean
+gst_cl_raw_parse_reset (GstBaseParse *parse)
+{
+  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
+
+  GST_OBJECT_LOCK (self);
+  self->seekable = (GstClSampleFile){ 0 };
+  GST_OBJECT_UNLOCK (self);
+  self->described = self->refused = FALSE;
+  self->length_checked = self->upstream_has_time = FALSE;
+  self->bytes_seen = 0;
+  g_clear_pointer (&self->array, gst_memory_unref);
+  gst_base_parse_set_min_frame_size (parse, 1);
+  return TRUE;
+}
+
+static gboolean
+gst_cl_raw_parse_sink_event (GstBaseParse *parse, GstEvent *event)
+{
+  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
+  const GstSegment *segment;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      gst_base_parse_drain (parse);
+      gst_cl_raw_parse_reset (parse);
+      break;
+    case GST_EVENT_SEGMENT:
+      gst_event_parse_segment (event, &segment);
+      self->upstream_has_time = segment->format == GST_FORMAT_TIME;
+      break;
+    case GST_EVENT_EOS:
+      gst_base_parse_drain (parse);
+      check_length (self, self->bytes_seen);
+      break;
+    default:
+      break;
+  }
+  return GST_BASE_PARSE_CLASS (gst_cl_raw_parse_parent_class)
+      ->sink_event (parse, event);
+}
+
+/* GstBaseParse reads its way to the target from the nearest frame in its
+ * index, so put the target there. */
+static void
+index_seek_target (GstBaseParse *parse, gint64 time)
+{
+  gint64 offset, frame_time;
+
+  if (time > 0 &&
+      gst_cl_raw_parse_convert (
+          parse, GST_FORMAT_TIME, time, GST_FORMAT_BYTES, &offset) &&
+      gst_cl_raw_parse_convert (
+          parse, GST_FORMAT_BYTES, offset, GST_FORMAT_TIME, &frame_time))
+    gst_base_parse_add_index_entry (parse, offset, frame_time, TRUE, TRUE);
+}
+
+static gboolean
+gst_cl_raw_parse_src_event (GstBaseParse *parse, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK) {
+    GstFormat format;
+    gdouble rate;
+    gint64 start;
+
+    gst_event_parse_seek (
+        event, &rate, &format, NULL, NULL, &start, NULL, NULL);
+    /* GstBaseParse plays backwards in pieces smaller than most frames. */
+    if (rate < 0) {
+      gst_event_unref (event);
+      return FALSE;
+    }
+    if (format == GST_FORMAT_TIME)
+      index_seek_target (parse, start);
+  }
+  return GST_BASE_PARSE_CLASS (gst_cl_raw_parse_parent_class)
+      ->src_event (parse, event);
 }
 
 static void
@@ -126,37 +432,10 @@ gst_cl_raw_parse_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstClRawParse *self = GST_CL_RAW_PARSE (object);
-  GstClSampleFile *file = &self->settings.file;
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_FORMAT:
-      file->is_complex = (g_value_get_enum (value) & FORMAT_COMPLEX) != 0;
-      file->channels = (g_value_get_enum (value) & FORMAT_RGB) ? 3 : 1;
-      break;
-    case PROP_WIDTH:
-      file->width = g_value_get_uint (value);
-      break;
-    case PROP_HEIGHT:
-      file->height = g_value_get_uint (value);
-      break;
-    case PROP_HEADER:
-      file->header_size = g_value_get_uint64 (value);
-      break;
-    case PROP_STRIDE:
-      file->stride = g_value_get_uint (value);
-      break;
-    case PROP_BIG_ENDIAN:
-      file->big_endian = g_value_get_boolean (value);
-      break;
-    case PROP_FRAMERATE:
-      self->settings.fps_n = gst_value_get_fraction_numerator (value);
-      self->settings.fps_d = gst_value_get_fraction_denominator (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-      break;
-  }
+  if (!gst_cl_raw_settings_set (&self->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -165,74 +444,11 @@ gst_cl_raw_parse_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstClRawParse *self = GST_CL_RAW_PARSE (object);
-  const GstClSampleFile *file = &self->settings.file;
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_FORMAT:
-      g_value_set_enum (value, format_of (file));
-      break;
-    case PROP_WIDTH:
-      g_value_set_uint (value, file->width);
-      break;
-    case PROP_HEIGHT:
-      g_value_set_uint (value, file->height);
-      break;
-    case PROP_HEADER:
-      g_value_set_uint64 (value, file->header_size);
-      break;
-    case PROP_STRIDE:
-      g_value_set_uint (value, file->stride);
-      break;
-    case PROP_BIG_ENDIAN:
-      g_value_set_boolean (value, file->big_endian);
-      break;
-    case PROP_FRAMERATE:
-      gst_value_set_fraction (
-          value, self->settings.fps_n, self->settings.fps_d);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-      break;
-  }
+  if (!gst_cl_raw_settings_get (&self->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
-}
-
-static void
-install_properties (GObjectClass *klass)
-{
-  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT |
-      G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
-  GType format_type = g_enum_register_static ("GstClRawParseFormat", formats);
-
-  gst_type_mark_as_plugin_api (format_type, 0);
-  g_object_class_install_property (klass, PROP_FORMAT,
-      g_param_spec_enum ("format", "Format",
-          "Samples of a raw file: float32, or complex pairs of float32",
-          format_type, FORMAT_COMPLEX | FORMAT_GRAY, flags));
-  g_object_class_install_property (klass, PROP_WIDTH,
-      g_param_spec_uint ("width", "Width",
-          "Width of a raw file's frames, in pixels (needed unless it is .npy)",
-          0, GST_CL_MAX_SIDE, 0, flags));
-  g_object_class_install_property (klass, PROP_HEIGHT,
-      g_param_spec_uint ("height", "Height",
-          "Height of a raw file's frames, in pixels (needed unless it is .npy)",
-          0, GST_CL_MAX_SIDE, 0, flags));
-  g_object_class_install_property (klass, PROP_HEADER,
-      g_param_spec_uint64 ("header", "Header",
-          "Bytes to skip, once, at the start of a raw file", 0, G_MAXINT64, 0,
-          flags));
-  g_object_class_install_property (klass, PROP_STRIDE,
-      g_param_spec_uint ("stride", "Stride",
-          "Bytes from one row of a raw file to the next (0 = no padding)", 0,
-          G_MAXINT, 0, flags));
-  g_object_class_install_property (klass, PROP_BIG_ENDIAN,
-      g_param_spec_boolean ("big-endian", "Big endian",
-          "Whether a raw file's numbers are big-endian", FALSE, flags));
-  g_object_class_install_property (klass, PROP_FRAMERATE,
-      gst_param_spec_fraction ("framerate", "Frame rate",
-          "Frames per second, for raw and .npy files", 1, SECONDS_PER_DAY,
-          G_MAXINT, 1, 25, 1, flags));
 }
 
 static void
@@ -240,13 +456,14 @@ gst_cl_raw_parse_class_init (GstClRawParseClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseParseClass *parse_class = GST_BASE_PARSE_CLASS (klass);
 
   GST_DEBUG_CATEGORY_INIT (
       gst_cl_raw_parse_debug, "clrawparse", 0, "Float and complex file parser");
 
   object_class->set_property = gst_cl_raw_parse_set_property;
   object_class->get_property = gst_cl_raw_parse_get_property;
-  install_properties (object_class);
+  gst_cl_raw_settings_install_properties (object_class);
 
   gst_element_class_set_static_metadata (element_class,
       "Float and complex frame parser", "Codec/Parser/Video",
@@ -255,11 +472,15 @@ gst_cl_raw_parse_class_init (GstClRawParseClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
-  GST_CL_FILE_PARSE_CLASS (klass)->describe = gst_cl_raw_parse_describe;
+  parse_class->start = gst_cl_raw_parse_reset;
+  parse_class->stop = gst_cl_raw_parse_reset;
+  parse_class->handle_frame = gst_cl_raw_parse_handle_frame;
+  parse_class->convert = gst_cl_raw_parse_convert;
+  parse_class->sink_event = gst_cl_raw_parse_sink_event;
+  parse_class->src_event = gst_cl_raw_parse_src_event;
 }
 
 static void
 gst_cl_raw_parse_init (GstClRawParse *self)
 {
-  self->settings.file.n_frames = GST_CL_SAMPLE_FILE_ENDLESS;
 }

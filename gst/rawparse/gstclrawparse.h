@@ -2,13 +2,13 @@
 
 #pragma once
 
-#include "gstclfileparse.h"
+#include <gst/base/gstbaseparse.h>
 
 G_BEGIN_DECLS
 
 #define GST_TYPE_CL_RAW_PARSE (gst_cl_raw_parse_get_type ())
 G_DECLARE_FINAL_TYPE (
-    GstClRawParse, gst_cl_raw_parse, GST, CL_RAW_PARSE, GstClFileParse)
+    GstClRawParse, gst_cl_raw_parse, GST, CL_RAW_PARSE, GstBaseParse)
 
 GST_ELEMENT_REGISTER_DECLARE (clrawparse);
 

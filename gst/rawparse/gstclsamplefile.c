@@ -48,6 +48,48 @@ gst_cl_sample_file_is_native (const GstClSampleFile *file)
       file->stride <= gst_cl_sample_file_row_size (file);
 }
 
+GstClockTime
+gst_cl_sample_file_time_of_frame (const GstClSampleFile *file, guint64 index)
+{
+  return gst_util_uint64_scale (index, file->fps_d * GST_SECOND, file->fps_n);
+}
+
+/* The last frame whose timestamp, which is rounded down, is at most @time. */
+static guint64
+frame_at_time (const GstClSampleFile *file, GstClockTime time)
+{
+  return gst_util_uint64_scale_ceil (
+             time + 1, file->fps_n, file->fps_d * GST_SECOND) -
+      1;
+}
+
+gboolean
+gst_cl_sample_file_convert (const GstClSampleFile *file, GstFormat from,
+    gint64 value, GstFormat to, gint64 *result)
+{
+  guint64 frame_size = gst_cl_sample_file_frame_size (file);
+  guint64 index = value, converted;
+
+  if (from == GST_FORMAT_TIME)
+    index = frame_at_time (file, value);
+  else if (from == GST_FORMAT_BYTES)
+    index = (index - MIN (index, file->header_size)) / frame_size;
+  else if (from != GST_FORMAT_DEFAULT)
+    return FALSE;
+
+  if (to == GST_FORMAT_DEFAULT)
+    converted = index;
+  else if (to == GST_FORMAT_TIME)
+    converted = gst_cl_sample_file_time_of_frame (file, index);
+  else if (to != GST_FORMAT_BYTES ||
+      !g_uint64_checked_mul (&converted, index, frame_size) ||
+      !g_uint64_checked_add (&converted, converted, file->header_size))
+    return FALSE;
+
+  *result = converted;
+  return converted <= G_MAXINT64;
+}
+
 /* @at may be misaligned, which GST_READ_FLOAT_LE() does not allow for. */
 static gfloat
 read_number (const GstClSampleFile *file, const guint8 *at)

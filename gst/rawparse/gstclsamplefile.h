@@ -16,6 +16,8 @@ typedef struct
 {
   guint64 header_size;
   guint64 n_frames;
+  gint fps_n;
+  gint fps_d;
   guint width;
   guint height;
   guint channels;
@@ -35,6 +37,13 @@ guint64 gst_cl_sample_file_frame_size (const GstClSampleFile *file);
 /* The bytes that must be at hand to make a frame: that frame, or in Fortran
  * order, which interleaves the frames, all of them. */
 guint64 gst_cl_sample_file_block_size (const GstClSampleFile *file);
+
+GstClockTime gst_cl_sample_file_time_of_frame (
+    const GstClSampleFile *file, guint64 index);
+
+/* Converts between time, bytes and frames, rounding down to a frame's start. */
+gboolean gst_cl_sample_file_convert (const GstClSampleFile *file,
+    GstFormat from, gint64 value, GstFormat to, gint64 *result);
 
 /* Whether frames are stored just as gst_cl_sample_file_unpack() gives them. */
 gboolean gst_cl_sample_file_is_native (const GstClSampleFile *file);
