@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include "gstclmatrix.h"
 
 G_BEGIN_DECLS
 
@@ -13,31 +13,42 @@ typedef enum
 {
   GST_CL_GAP_SPACE = 1 << 0,
   GST_CL_GAP_COMMA = 1 << 1,
-  GST_CL_GAP_SEMICOLON = 1 << 2,
-  GST_CL_GAP_LINE_END = 1 << 3,
-  GST_CL_GAP_BRACKET = 1 << 4,
+  GST_CL_GAP_BAR = 1 << 2,
+  GST_CL_GAP_SEMICOLON = 1 << 3,
+  GST_CL_GAP_LINE_END = 1 << 4,
+  GST_CL_GAP_BRACKET = 1 << 5,
   /* The tap's line has a semicolon here that follows no tap. */
-  GST_CL_GAP_SPARE_SEMICOLON = 1 << 5,
+  GST_CL_GAP_SPARE_SEMICOLON = 1 << 6,
 } GstClGap;
 
 typedef struct
 {
   gdouble value;
-  /* The number as it was typed. */
   const gchar *start;
   const gchar *end;
   /* GstClGap flags: all that stands between this tap and the one before. */
   guint gap;
 } GstClScannedTap;
 
-/* Returns at least one GstClScannedTap, pointing into @text, or NULL.
- * @closing_gap is what follows the last tap. */
-GArray *gst_cl_matrix_scan (
-    const gchar *text, guint *closing_gap, GError **error);
+typedef struct
+{
+  const gchar *text;
+  /* One byte for each character of the text. Places point into this. */
+  gchar *ascii;
+  GError **error;
+  guint n_taps;
+  /* The brackets round each tap. */
+  guint depth;
+  /* One more than n_taps: the last holds only the closing gap. */
+  GstClScannedTap taps[GST_CL_MATRIX_MAX_TAPS + 1];
+} GstClMatrixScan;
 
-/* Sets @error to the cause, followed by the line and column of @place in
- * @text. Returns FALSE. */
-gboolean gst_cl_matrix_fail (GError **error, const gchar *text,
-    const gchar *place, const gchar *format, ...) G_GNUC_PRINTF (4, 5);
+/* Fills a zeroed @scan with at least one tap. Free its ascii in any case. */
+gboolean gst_cl_matrix_scan (
+    GstClMatrixScan *scan, const gchar *text, GError **error);
+
+/* Sets the error to the cause and the line and column. Returns FALSE. */
+gboolean gst_cl_matrix_fail (const GstClMatrixScan *scan, const gchar *place,
+    const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 G_END_DECLS

@@ -22,12 +22,17 @@ matrix_parser_behaves (const gchar *text)
 {
   g_autoptr (GError) error = NULL;
   g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, &error);
+  g_autofree gchar *doubt = NULL;
 
   if (!matrix)
     return explains (error, "(line ");
   if (error || MIN (matrix->width, matrix->height) < 1 ||
       MAX (matrix->width, matrix->height) > GST_CL_MATRIX_MAX_SIDE ||
       matrix->width * matrix->height > GST_CL_MATRIX_MAX_TAPS)
+    return FALSE;
+
+  doubt = gst_cl_matrix_describe_doubt (matrix);
+  if ((doubt != NULL) != (matrix->doubt != GST_CL_MATRIX_DOUBT_NONE))
     return FALSE;
 
   for (gint i = 0; i < matrix->width * matrix->height; i++)

@@ -143,6 +143,67 @@ GST_START_TEST (test_decimal_commas)
 }
 GST_END_TEST
 
+GST_START_TEST (test_slashes_and_bars_that_are_refused)
+{
+  static const gchar *const mistakes[][2] = {
+    { "1 2 1 / 2 4 2 / 1 2 1", "*seems to end a row*\";\"*column 7)" },
+    { "[1, 2, 3/ 4, 5, 6]", "*seems to end a row*column 9)" },
+    { "1 2 / 3 4", "*seems to end a row*" },
+    { "0 1 0 / 1 -4 1 / 0 1 0", "*\";\" ends a row*" },
+    { "1 / 2 / 1", "*end a row with \";\"*column 7)" },
+    { "1 2 /\n3 4", "*end a row with \";\"*column 5)" },
+    { "1 2 // 3 4", "*end a row with \";\"*column 5)" },
+    { "1 2 \\\\ 3 4", "*end a row with \";\"*column 5)" },
+    { "1 2 3 | 4 5", "*row 2 has 2 taps, but row 1 has 3*\"|\"*column 9)" },
+    { "1 2 3 | 4 5 | 6 7 8 9", "*ragged*" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (mistakes); i++)
+    assert_refused (mistakes[i][0], mistakes[i][1]);
+}
+GST_END_TEST
+
+/* The warning must be like @pattern, or absent if that is empty. */
+static void
+assert_read (const gchar *text, gint width, gint height, const gchar *pattern)
+{
+  g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
+  g_autofree gchar *doubt = NULL;
+
+  fail_unless (matrix && matrix->width == width && matrix->height == height,
+      "%s is not %dx%d", text, width, height);
+  doubt = gst_cl_matrix_describe_doubt (matrix);
+  fail_unless (g_pattern_match_simple (pattern, doubt ? doubt : ""),
+      "%s: the warning is not like \"%s\"", text, pattern);
+}
+
+GST_START_TEST (test_second_separator_ends_rows)
+{
+  static const gchar *const texts[] = { "1 2 3 | 4 5 6", "1,2,3|4,5,6",
+    "[1, 2, 3 | 4, 5, 6]", "| 1 2 3 || 4 5 6 |", "1|2|3 4|5|6", "1 2 3, 4 5 6",
+    "1,2,3 4,5,6", "| 1 | 2 | 3 |\n| 4 | 5 | 6 |", "1 2 | 3; 4 5 | 6" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    assert_read (texts[i], 3, 2, "");
+  assert_read ("1|2|3|4|5|6", 6, 1, "");
+  assert_read ("1, 2 3, 4, 5 6", 6, 1, "");
+  assert_read ("[1 2 3, 4 5 6]", 6, 1, "");
+  assert_read ("1 2 3, 4 5 6;", 6, 1, "");
+}
+GST_END_TEST
+
+GST_START_TEST (test_doubtful_slashes_warn)
+{
+  assert_read ("1 2 1/2 4 2/1 2 1", 7, 1, "*fraction*7 wide and 1 high*");
+  assert_read ("1 2 1 / 2 4 / 1 2 1", 6, 1, "*end every row with \";\"*");
+  assert_read ("1 2 1; 2 4 2; 1 2 1 / 16", 3, 3, "*divisor*");
+  assert_read ("1 2 1/2 4 2/1 2 1;", 7, 1, "");
+  assert_read ("1 / 4 1 / 2 1 / 4", 3, 1, "");
+  assert_read ("0 1/2 0", 3, 1, "");
+  assert_read ("0 1/4 0; 1/4 0 1/4; 0 1/4 0", 3, 3, "");
+}
+GST_END_TEST
+
 static gchar *
 ones (gint width, gint height, const gchar *row_end)
 {
@@ -152,6 +213,28 @@ ones (gint width, gint height, const gchar *row_end)
     g_string_append_printf (text, "1%s", i % width ? " " : row_end);
   return g_string_free (text, FALSE);
 }
+
+GST_START_TEST (test_square_in_one_bracket_warns)
+{
+  for (gint side = 2; side <= 8; side++) {
+    g_autofree gchar *row = ones (side, side, " ");
+    g_autofree gchar *rows = ones (side, side, ";");
+    g_autofree gchar *single = g_strdup_printf ("[%s]", row);
+    g_autofree gchar *twice = g_strdup_printf ("[[%s]]", row);
+    g_autofree gchar *square = g_strdup_printf ("[%s]", rows);
+    g_autofree gchar *warning = g_strdup_printf (
+        "%d taps*%dx%d*\";\"*double the brackets", side * side, side, side);
+
+    assert_read (single, side * side, 1, side % 2 ? warning : "");
+    assert_read (twice, side * side, 1, "");
+    assert_read (square, side, side, "");
+    assert_read (row, side, side, "");
+  }
+  assert_read ("k = {-1,0,1, -2,0,2, -1,0,1};", 9, 1, "9 taps*");
+  assert_read ("array([-1, 0, 1,\n-2, 0, 2,\n-1, 0, 1])", 9, 1, "9 taps*");
+  assert_read ("-1 0 1 -2 0 2 -1 0 1;", 9, 1, "");
+}
+GST_END_TEST
 
 GST_START_TEST (test_limits)
 {
@@ -278,6 +361,10 @@ matrix_suite (void)
   tcase_add_loop_test (tests, test_examples, 0, G_N_ELEMENTS (examples));
   tcase_add_test (tests, test_mistakes);
   tcase_add_test (tests, test_decimal_commas);
+  tcase_add_test (tests, test_slashes_and_bars_that_are_refused);
+  tcase_add_test (tests, test_second_separator_ends_rows);
+  tcase_add_test (tests, test_doubtful_slashes_warn);
+  tcase_add_test (tests, test_square_in_one_bracket_warns);
   tcase_add_test (tests, test_limits);
   tcase_add_test (tests, test_random_matrices_read_back);
   tcase_add_test (tests, test_damaged_text_is_read_or_explained);
