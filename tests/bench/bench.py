@@ -22,11 +22,13 @@ from context import Context
 from peers import Peers
 from report import Report, say
 from runner import Driver, Failure
+from standings import Standings
 
 SECTIONS = {section.__name__: section for section in (
     tables_peers.filters, tables_peers.feeds, tables_costs.formats,
-    tables_costs.settings, tables_costs.boxes, tables_costs.sizes,
-    tables_costs.chain, tables_costs.streams, tables_costs.memory,
+    tables_costs.depths, tables_costs.settings, tables_costs.regions,
+    tables_costs.boxes, tables_costs.sizes, tables_costs.chain,
+    tables_costs.streams, tables_costs.memory,
     tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}
@@ -62,7 +64,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--passes", type=int, metavar="N",
         help="times to take each figure (3 on a CPU, 1 on a GPU)")
     add("--live-seconds", type=float, metavar="S",
-        help="length of the live run (60 on a CPU, 15 on a GPU)")
+        help="length of each live run (30 on a CPU, 15 on a GPU)")
     add("--tables", choices=("cpu", "gpu"),
         help="whose tables and targets to use (the device's own kind)")
     return parser.parse_args()
@@ -83,15 +85,15 @@ def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     gpu = (arguments.tables or device.type.lower()) == "gpu"
     report = Report(arguments.rows)
     context = Context(driver, report, Peers(driver, device),
-                      not arguments.no_peers, gpu,
-                      arguments.live_seconds or (15 if gpu else 60))
+                      Standings(driver, report, not arguments.no_peers), gpu,
+                      arguments.live_seconds or (15 if gpu else 30))
 
     passes = arguments.passes or (1 if gpu else 3)
     names = [name for name in arguments.sections if name not in arguments.skip]
 
     say(f"## {device.name}\n\nHost: {processor()}. Times are medians" +
-        (f", from the fastest of {passes} passes; memory, first frame and "
-         "live run once." if passes > 1 else "."))
+        (f", from the fastest of {passes} passes; memory and live run "
+         "once." if passes > 1 else "."))
     # A shared machine's speed drifts over seconds, which would decide the
     # ratios. Peers and limits get the same passes as the plugin.
     for _ in range(passes - 1):

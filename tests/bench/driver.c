@@ -31,9 +31,9 @@ save_frames (const Options *options)
 {
   Clip *clip = clip_new (options, 0);
 
-  if (!options->output)
-    fail ("--measure frames needs --output");
-  clip_save (clip, options->output);
+  if (!options->file)
+    fail ("--measure frames needs --file");
+  clip_save (clip, options->file);
   report ("clip-frames", clip->count);
   clip_free (clip);
 }
@@ -67,9 +67,9 @@ main (int argc, char **argv)
 {
   static const gchar *const feeds[] = { "ordinary", "pool", "device", NULL };
   static const gchar *const measures[] = { "stream", "live", "limits", "frames",
-    NULL };
+    "card", "error", NULL };
   static void (*const functions[]) (const Options *) = { measure_stream,
-    measure_live, measure_limits, save_frames };
+    measure_live, measure_limits, save_frames, save_card, measure_error };
   static const gchar *measure = "stream", *size = "3840x2160";
   static const gchar *feed = "ordinary";
   static Options options = {
@@ -77,11 +77,14 @@ main (int argc, char **argv)
     .filters = "clconvolve effect=sharpen",
     .check = TRUE,
     .streams = 1,
+    .region_side = 400,
     .seconds = 1,
   };
   const GOptionEntry entries[] = {
     { "measure", 0, 0, G_OPTION_ARG_STRING, &measure,
-        "stream (default), live, limits, or frames to save the input", "WHAT" },
+        "stream (default), live, limits, frames or card to save an input, or "
+        "error to check a peer's output for the card",
+        "WHAT" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &options.format,
         "A video, float or complex format (RGBA); for live, a list with commas",
         "NAME" },
@@ -97,12 +100,18 @@ main (int argc, char **argv)
         "Pipelines to run at once (1)", "N" },
     { "frames", 0, 0, G_OPTION_ARG_INT, &options.frames,
         "Distinct frames to rotate over (enough to defeat caches)", "N" },
+    { "regions", 0, 0, G_OPTION_ARG_INT, &options.regions,
+        "Region metas to scatter over each frame (0)", "N" },
+    { "region-side", 0, 0, G_OPTION_ARG_INT, &options.region_side,
+        "Their width and height (400)", "PIXELS" },
+    { "preload", 0, 0, G_OPTION_ARG_NONE, &options.preload,
+        "For live, set preload=true instead of waiting for the helper", NULL },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.seconds,
         "Length of the timed part (1)", "S" },
     { "no-check", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &options.check,
         "Do not compare the output with the reference", NULL },
-    { "output", 0, 0, G_OPTION_ARG_FILENAME, &options.output,
-        "Where --measure frames writes", "FILE" },
+    { "file", 0, 0, G_OPTION_ARG_FILENAME, &options.file,
+        "What --measure frames and card write, and error reads", "FILE" },
     { NULL },
   };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
@@ -117,6 +126,10 @@ main (int argc, char **argv)
   if (options.streams < 1 || options.frames < 0 || options.seconds < 0)
     fail ("--streams starts at 1, --frames and --seconds at 0");
   parse_size (size, &options);
+  if (options.regions < 0 || options.region_side < 1 ||
+      (options.regions &&
+          options.region_side > MIN (options.width, options.height)))
+    fail ("--regions starts at 0, and --region-side must fit the frame");
   options.feed = choose ("feed", feed, feeds);
   if (options.feed == FEED_DEVICE)
     g_setenv ("GST_CL_PROFILE", "1", TRUE);

@@ -3,6 +3,8 @@
 
 #include "figures.h"
 
+#include <gst/video/video.h>
+
 struct Feeder
 {
   Feed feed;
@@ -76,6 +78,23 @@ feeder_free (Feeder *feeder)
     gst_buffer_pool_set_active (feeder->pool, FALSE);
   gst_clear_object (&feeder->pool);
   g_free (feeder);
+}
+
+void
+feeder_scatter_regions (Feeder *feeder, const Options *options)
+{
+  g_autoptr (GRand) places = g_rand_new_with_seed (0);
+  const gint side = options->region_side;
+
+  for (guint i = 0; i < feeder->buffers->len; i++) {
+    for (gint n = 0; n < options->regions; n++) {
+      gint x = g_rand_int_range (places, 0, options->width - side + 1);
+      gint y = g_rand_int_range (places, 0, options->height - side + 1);
+
+      gst_buffer_add_video_region_of_interest_meta (
+          feeder->buffers->pdata[i], "box", x, y, side, side);
+    }
+  }
 }
 
 /* What the plugin sees of an upstream that has just written a new picture. */

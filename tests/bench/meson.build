@@ -1,4 +1,5 @@
 bench_driver = executable('driver',
+  'card.c',
   'clip.c',
   'driver.c',
   'feed.c',

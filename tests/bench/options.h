@@ -19,8 +19,10 @@ typedef struct
   Feed feed;
   gboolean queue;
   gboolean check;
+  gboolean preload; /* for the live run */
   gint streams;
   gint frames; /* distinct frames to rotate over; 0 is automatic */
+  gint regions, region_side; /* square region metas on each frame */
   gdouble seconds;
-  const gchar *output;
+  const gchar *file;
 } Options;

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from jobs import BOUND, Job
-from peer_host import Timer
+from peer_host import Prepared
 
 NPP_BORDER_REPLICATE = 2
 # Launches are timed in batches, so that the events' own cost does not count.
 ROTATIONS = 8
+# Beyond this a launch needs no batch, and a batch would take long.
+SLOW_MS = 1
 
 
 class Pair(ctypes.Structure):
@@ -52,28 +54,29 @@ def find_npp() -> Path | None:
     return None
 
 
-def _timed(launch: Callable[[Any, Any], object], frames: list[Any]) -> Timer:
+def _timed(launch: Callable[[Any, Any], object],
+           frames: list[Any]) -> Prepared:
     cp = import_module("cupy")
     pairs = [(cp.asarray(frame), cp.zeros(frame.shape, frame.real.dtype))
              for frame in frames]
     start, end = cp.cuda.Event(), cp.cuda.Event()
 
-    def timer(_: int) -> float:
+    def batch_ms(rotations: int) -> float:
         start.record()
-        for source, out in pairs * ROTATIONS:
+        for source, out in pairs * rotations:
             launch(source, out)
         end.record()
         end.synchronize()
         elapsed = float(cp.cuda.get_elapsed_time(start, end))
-        return elapsed / (len(pairs) * ROTATIONS)
+        return elapsed / (len(pairs) * rotations)
 
-    timer(0)
-    if not all(out.get().any() for _, out in pairs):
-        raise SystemExit("the output was not written")
-    return timer
+    # The first launch loads the kernel.
+    slow = min(batch_ms(1), batch_ms(1)) > SLOW_MS
+    return Prepared(lambda _: batch_ms(1 if slow else ROTATIONS),
+                    pairs[0][1].get)
 
 
-def cupy(job: Job, frames: list[Any]) -> Timer:
+def cupy(job: Job, frames: list[Any]) -> Prepared:
     cp = import_module("cupy")
     if job.operation == "magnitude":
         return _timed(lambda source, out: cp.abs(source, out=out), frames)
@@ -94,16 +97,17 @@ def _stream_context() -> StreamContext:
 
 
 def _npp_function(library: str, name: str) -> Callable[..., None]:
+    """A name that ends in _Ctx gets the context as its last argument."""
     core = find_npp()
     if not core:
         raise SystemExit("NPP was not found")
     ctypes.CDLL(str(core), ctypes.RTLD_GLOBAL)
     path = core.with_name(core.name.replace("nppc", library))
     function = ctypes.CDLL(str(path))[name]
-    context = _stream_context()
+    context = [_stream_context()] if name.endswith("_Ctx") else []
 
     def call(*arguments: object) -> None:
-        if status := function(*arguments, context):
+        if status := function(*arguments, *context):
             raise SystemExit(f"{name} gave status {status}")
 
     return call
@@ -113,29 +117,91 @@ def _image(array: Any) -> tuple[c_void_p, int]:
     return c_void_p(array.data.ptr), array.strides[0]
 
 
-def npp(job: Job, frames: list[Any]) -> Timer:
-    height, width = frames[0].shape[:2]
-    size = Pair(width, height)
+def _size(frame: Any) -> Pair:
+    return Pair(frame.shape[1], frame.shape[0])
+
+
+class _DeviceArray:
+    """Passed to C as its address, and alive for as long as it is held."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+        self._as_parameter_ = c_void_p(array.data.ptr)
+
+
+def _on_device(values: object, dtype: str) -> _DeviceArray:
+    return _DeviceArray(import_module("cupy").asarray(values, dtype))
+
+
+def _border_filter(name: str, frame: Any,
+                   *settings: object) -> Callable[[Any, Any], None]:
+    """NPP's filters with a border all start with the same arguments."""
+    function = _npp_function("nppif", f"nppiFilter{name}_8u_C4R_Ctx")
+    size, origin = _size(frame), Pair(0, 0)
+    return lambda source, out: function(
+        *_image(source), size, origin, *_image(out), size, *settings)
+
+
+def npp(job: Job, frames: list[Any]) -> Prepared:
+    size = _size(frames[0])
     if job.operation == "magnitude":
         magnitude = _npp_function("nppist", "nppiMagnitude_32fc32f_C1R_Ctx")
         return _timed(lambda source, out: magnitude(
             *_image(source), *_image(out), size), frames)
     if job.operation == "threshold":
         threshold = _npp_function("nppitc", "nppiThreshold_GT_8u_C1R_Ctx")
-        samples = Pair(frames[0][0].size, height)
+        samples = Pair(frames[0][0].size, size.y)
         return _timed(lambda source, out: threshold(
             *_image(source), *_image(out), samples, ctypes.c_ubyte(BOUND)),
             frames)
 
-    convolve = _npp_function("nppif", "nppiFilterBorder_8u_C4R_Ctx")
-    taps = import_module("cupy").asarray(job.taps, "int32")
-    side = len(job.taps)
-    settings = (size, c_void_p(taps.data.ptr), Pair(side, side),
-                Pair(side // 2, side // 2), job.divisor, NPP_BORDER_REPLICATE)
-    origin = Pair(0, 0)
+    side = 2 * job.reach + 1
+    window = Pair(side, side), Pair(job.reach, job.reach)
+    if job.operation == "box":
+        return _timed(_border_filter(
+            "BoxBorder", frames[0], *window, NPP_BORDER_REPLICATE), frames)
+    return _timed(_border_filter(
+        "Border", frames[0], _on_device(job.taps, "int32"), *window,
+        job.divisor, NPP_BORDER_REPLICATE), frames)
 
-    # The default argument keeps the taps' device memory alive.
-    def launch(source: Any, out: Any, _taps: Any = taps) -> None:
-        convolve(*_image(source), size, origin, *_image(out), *settings)
+
+def npp_advanced(job: Job, frames: list[Any]) -> Prepared:
+    """The functions that NPP has for Gaussians and boxes of any size."""
+    side = 2 * job.reach + 1
+    if job.operation == "gaussian":
+        return _timed(_border_filter(
+            "GaussAdvancedBorder", frames[0], side,
+            _on_device(job.line, "float32"), NPP_BORDER_REPLICATE), frames)
+
+    needed = c_int()
+    _npp_function("nppif", "nppiFilterBoxBorderAdvancedGetDeviceBufferSize")(
+        _size(frames[0]), frames[0].shape[2], ctypes.byref(needed))
+    scratch = _DeviceArray(import_module("cupy").zeros(needed.value, "uint8"))
+    return _timed(_border_filter(
+        "BoxBorderAdvanced", frames[0], Pair(side, side),
+        Pair(job.reach, job.reach), NPP_BORDER_REPLICATE, scratch), frames)
+
+
+def _row_then_column(suffix: str, frames: list[Any],
+                     *settings: object) -> Prepared:
+    row, column = (_border_filter(f"{axis}Border{suffix}", frames[0],
+                                  *settings, NPP_BORDER_REPLICATE)
+                   for axis in ("Row", "Column"))
+    between = import_module("cupy").zeros(frames[0].shape, "uint8")
+
+    def launch(source: Any, out: Any) -> None:
+        row(source, between)
+        column(between, out)
 
     return _timed(launch, frames)
+
+
+def npp_float_lines(job: Job, frames: list[Any]) -> Prepared:
+    return _row_then_column("32f", frames, _on_device(job.line, "float32"),
+                            len(job.line), job.reach)
+
+
+def npp_integer_lines(job: Job, frames: list[Any]) -> Prepared:
+    taps = [round(weight * (1 << 16)) for weight in job.line]
+    return _row_then_column("", frames, _on_device(taps, "int32"), len(taps),
+                            job.reach, sum(taps))

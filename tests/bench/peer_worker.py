@@ -1,24 +1,32 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Times one Python peer, in whichever interpreter has its module.
+"""Runs one Python peer, in whichever interpreter has its module.
 
-Usage: peer_worker.py PEER JOB FILE WIDTH HEIGHT SECONDS
+Usage: peer_worker.py PEER JOB FILE WIDTH HEIGHT time SECONDS
+       peer_worker.py PEER JOB FILE WIDTH HEIGHT save OUTPUT
 """
 
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import peer_cuda
+import peer_halide
 import peer_host
 from jobs import JOBS, Job
 
 PEERS = {
+    "halide": peer_halide.halide,
     "opencv": peer_host.opencv,
+    "opencv-stack-blur": peer_host.opencv_stack_blur,
     "opencv-umat": peer_host.opencv_umat,
     "numpy": peer_host.numpy,
     "npp": peer_cuda.npp,
+    "npp-advanced": peer_cuda.npp_advanced,
+    "npp-float-lines": peer_cuda.npp_float_lines,
+    "npp-integer-lines": peer_cuda.npp_integer_lines,
     "cupy": peer_cuda.cupy,
 }
 
@@ -30,7 +38,8 @@ def load_frames(job: Job, path: str, width: int, height: int) -> list[Any]:
                 .reshape(-1, *shape))
 
 
-def median_ms(timer: peer_host.Timer, count: int, seconds: float) -> float:
+def median_ms(timer: Callable[[int], float], count: int,
+              seconds: float) -> float:
     for index in range(count):
         timer(index)
     samples: list[float] = []
@@ -41,10 +50,14 @@ def median_ms(timer: peer_host.Timer, count: int, seconds: float) -> float:
 
 
 def main() -> None:
-    peer, name, path, width, height, seconds = sys.argv[1:]
+    peer, name, path, width, height, action, argument = sys.argv[1:]
     frames = load_frames(JOBS[name], path, int(width), int(height))
-    timer = PEERS[peer](JOBS[name], frames)
-    print(f"frame-ms={median_ms(timer, len(frames), float(seconds))}")
+    timer, output = PEERS[peer](JOBS[name], frames)
+    if action == "time":
+        print(f"frame-ms={median_ms(timer, len(frames), float(argument))}")
+    else:
+        timer(0)
+        output().tofile(argument)
 
 
 if __name__ == "__main__":

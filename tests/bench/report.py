@@ -100,7 +100,7 @@ class Report:
         for name in names:
             cells = [name, *self._measure_row(table, name)]
             self._print_row(cells + [""] * (len(table.columns) - len(cells)))
-        for note in self.notes:
+        for note in dict.fromkeys(self.notes):
             say(f"\n> {note}")
         self.notes.clear()
 

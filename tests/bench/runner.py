@@ -11,6 +11,10 @@ from typing import Any
 from jobs import SIZES, Size
 
 TIMEOUT_SECONDS = 300
+# Small, as the reference is slow.
+CARD_SIZE = (640, 512)
+# A process that builds kernels in the background would disturb timings.
+NO_HELPER = {"GST_CL_HELPER": ""}
 
 Figures = dict[str, float]
 
@@ -59,6 +63,18 @@ class Clip:
     size: Size
     count: int
 
+    def launch(self, filters: str, output: Path,
+               env: Mapping[str, str] = NO_HELPER) -> None:
+        """Filters the frames into a file, with gst-launch-1.0."""
+        caps = "video/x-raw,format={},width={},height={},framerate=60/1"
+        output.unlink(missing_ok=True)
+        run(["gst-launch-1.0", "--quiet", "filesrc", f"location={self.path}",
+             f"blocksize={self.path.stat().st_size // self.count}", "!",
+             caps.format(self.format, *self.size), "!", *filters.split(), "!",
+             "filesink", f"location={output}"], env)
+        if not output.exists() or not output.stat().st_size:
+            raise Failure(f"no frame came out of {filters}")
+
 
 class Driver:
     def __init__(self, path: Path, seconds: float, scratch: Path) -> None:
@@ -68,6 +84,7 @@ class Driver:
         self._runs: dict[frozenset[str], list[Figures]] = {}
         self._run_in_this_pass: set[frozenset[str]] = set()
         self._clips: dict[Path, Clip] = {}
+        self._checked: set[frozenset[str]] = set()
 
     def begin_pass(self) -> None:
         """Has `figures` and `limits` measure again."""
@@ -83,7 +100,7 @@ class Driver:
                 command.append(flag if value is True else f"{flag}={value}")
         return command
 
-    def run_once(self, size: Size, *, env: Mapping[str, str] | None = None,
+    def run_once(self, size: Size, *, env: Mapping[str, str] = NO_HELPER,
                  **options: Any) -> Figures:
         output = key_values(run(self._command(size, **options), env))
         return {key: float(value) for key, value in output.items()
@@ -102,6 +119,13 @@ class Driver:
         """A stream's, from its fastest pass."""
         return min(self._passes(size, **options), key=_time)
 
+    def check(self, size: Size, **options: Any) -> None:
+        """Checks one frame against the reference, in the first pass only."""
+        key = frozenset(self._command(size, **options))
+        if key not in self._checked:
+            self.run_once(size, frames=1, seconds=0, **options)
+            self._checked.add(key)
+
     def limits(self, feed: str, traffic: int = 8) -> Figures:
         """For a 4K frame that moves `traffic` bytes a pixel in all, each from
         its fastest pass."""
@@ -111,17 +135,28 @@ class Driver:
         return {name: min(each[name] for each in passes) for name in passes[0]}
 
     def device(self) -> Device:
-        output = key_values(
-            run(self._command((64, 64), measure="limits", seconds=0)))
+        output = key_values(run(
+            self._command((64, 64), measure="limits", seconds=0), NO_HELPER))
         return Device(output["opencl-name"], output["opencl-type"],
                       output["opencl-index"])
 
-    def clip(self, format: str, feed: str = "ordinary",
-             frames: int = 0) -> Clip:
-        path = self.scratch / f"{format}-{feed}-{frames}.raw"
+    def clip(self, format: str, feed: str = "ordinary", frames: int = 0,
+             size: Size = SIZES["4K"]) -> Clip:
+        path = self.scratch / f"{format}-{feed}-{frames}-{size[1]}.raw"
         if path not in self._clips:
-            saved = self.run_once(SIZES["4K"], format=format, feed=feed,
-                                  frames=frames, measure="frames", output=path)
-            self._clips[path] = Clip(path, format, SIZES["4K"],
+            saved = self.run_once(size, format=format, feed=feed,
+                                  frames=frames, measure="frames", file=path)
+            self._clips[path] = Clip(path, format, size,
                                      int(saved["clip-frames"]))
         return self._clips[path]
+
+    def card(self, format: str) -> Clip:
+        """The frame that peers are checked on."""
+        path = self.scratch / f"{format}-card.raw"
+        if not path.exists():
+            self.run_once(CARD_SIZE, format=format, measure="card", file=path)
+        return Clip(path, format, CARD_SIZE, 1)
+
+    def worst_error(self, card: Clip, filters: str, output: Path) -> float:
+        return self.run_once(card.size, format=card.format, filters=filters,
+                             measure="error", file=output)["worst-error"]

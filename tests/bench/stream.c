@@ -95,8 +95,10 @@ feed_frame (gpointer data)
   const Options *options = stream->options;
   guint number = stream->pushed_ms->len;
 
-  if (!stream->feeder)
+  if (!stream->feeder) {
     stream->feeder = feeder_new (options->feed, stream->clip, stream->pipeline);
+    feeder_scatter_regions (stream->feeder, options);
+  }
   if (options->feed == FEED_DEVICE)
     sample_kernel_times (stream);
   if ((Phase) g_atomic_int_get (&stream->wanted_phase) > stream->phase) {
@@ -289,7 +291,7 @@ measure_stream (const Options *options)
   g_autofree Stream *streams = g_new0 (Stream, options->streams);
   Stream *const last = streams + options->streams - 1;
   guint least_frames = options->queue ? 2 * BURST_FRAMES : 3;
-  gdouble created_ms, start_ms, end_ms;
+  gdouble start_ms, end_ms;
   Usage idle, warm, timed;
 
   g_assert (streams <= last);
@@ -300,7 +302,6 @@ measure_stream (const Options *options)
       usage_exclude (s->clip->frames[i], s->clip->size);
   }
   idle = usage_now ();
-  created_ms = now_ms ();
   for (Stream *s = streams; s <= last; s++)
     stream_start (s);
 
@@ -326,7 +327,6 @@ measure_stream (const Options *options)
     report_kernel_time (streams);
   else
     report_frame_times (streams);
-  report ("first-frame-ms", series_at (streams->taken_ms, 0) - created_ms);
   report ("frame-bytes", (gdouble) streams->clip->size);
   report_counts (streams, start_ms, end_ms);
   report_usage (&idle, &warm, &timed);

@@ -3,39 +3,85 @@
 
 import jobs
 from context import Context
-from jobs import BLUR, SHARPEN, SIZES, THREE_ELEMENTS
+from jobs import BLUR, CHAIN, GAUSSIAN_3, SHARPEN, SIZES
 from report import (Cells, Table, Verdict, at_least, at_most, duration, number,
                     times)
 from runner import Figures
 
-BYTES_PER_PIXEL = {"RGBA": 4, "NV12": 1.5, "I420": 1.5, "YUY2": 2, "RGB": 3}
+BYTES_PER_PIXEL = {"RGBA": 4, "NV12": 1.5, "I420": 1.5, "YUY2": 2, "RGB": 3,
+                   "GRAY8": 1, "P010_10LE": 3, "GRAY16_LE": 2, "RGBA64_LE": 8,
+                   "GRAY_F32LE": 4}
 STREAMS = 16
 TINY = (64, 64)
 
 
+def _cost_per_byte(context: Context, job: jobs.Job, format: str) -> float:
+    return context.work_ms(job.filters, format) / BYTES_PER_PIXEL[format]
+
+
 def formats(context: Context) -> Table:
+    others = ("NV12", "I420", "YUY2", "RGB")
+    bounds = (dict.fromkeys(("NV12", "I420"), 1.4) if context.gpu else
+              dict.fromkeys(others, 1.5))
     rows = {f"{job.name}, {format}": (job, format)
-            for job in (SHARPEN, BLUR) for format in BYTES_PER_PIXEL}
+            for job in (SHARPEN, BLUR) for format in ("RGBA", *others)}
 
     def measure(name: str) -> Cells:
         job, format = rows[name]
-        ours = context.work_ms(job.filters, format)
-        ratio = (ours / BYTES_PER_PIXEL[format] /
-                 (context.work_ms(job.filters) / BYTES_PER_PIXEL["RGBA"]))
-        judged = format != "RGBA" and not context.gpu
-        return [duration(ours), times(ratio),
-                at_most(ratio, 1.5) if judged else ""]
+        ratio = (_cost_per_byte(context, job, format) /
+                 _cost_per_byte(context, job, "RGBA"))
+        return [duration(context.work_ms(job.filters, format)), times(ratio),
+                at_most(ratio, bounds[format]) if format in bounds else ""]
 
     return Table("Formats", f"{context.work_label}, 4K.",
                  ["Work", "Ours", "Cost per byte / RGBA's", "Target"],
                  list(rows), measure)
 
 
+def depths(context: Context) -> Table:
+    in_8_bits = {"P010_10LE": "NV12", "GRAY16_LE": "GRAY8",
+                 "RGBA64_LE": "RGBA", "GRAY_F32LE": "GRAY8"}
+    rows = {f"{job.name}, {format}": (job, format)
+            for job in (SHARPEN, GAUSSIAN_3) for format in in_8_bits}
+
+    def measure(name: str) -> Cells:
+        job, format = rows[name]
+        plain = in_8_bits[format]
+        ratio = (_cost_per_byte(context, job, format) /
+                 _cost_per_byte(context, job, plain))
+        return [duration(context.work_ms(job.filters, format)),
+                f"{plain} {duration(context.work_ms(job.filters, plain))}",
+                times(ratio), "" if context.gpu else at_most(ratio, 2)]
+
+    return Table(
+        "Depths",
+        f"{context.work_label}, 4K, against the 8-bit format of the same "
+        "layout.",
+        ["Work", "Ours", "8-bit", "Cost per byte / 8-bit's", "Target"],
+        list(rows), measure)
+
+
 def settings(context: Context) -> Table:
+    def typed(*rows: str) -> str:
+        return 'clconvolve matrix="{}"'.format("; ".join(rows))
+
+    def mirrored(*rows: str) -> str:
+        return typed(*rows, *rows[-2::-1])
+
     rows = {
-        "typed 3x3": (jobs.TYPED_3X3, SHARPEN, 1.25),
-        "typed 5x5, blur's 13 places": (jobs.TYPED_5X5, BLUR, 1.25),
-        "typed 5x5, all 25 places": (jobs.TYPED_5X5_FULL, BLUR, None),
+        "typed 3x3": (mirrored("-1 -2 -1", "-2 15 -2"), SHARPEN, 1.25),
+        "typed 5x5, blur's 13 places":
+            (mirrored("0 0 1 0 0", "0 2 3 2 0", "1 3 5 3 1"), BLUR, 1.25),
+        "typed 5x5, all 25 places":
+            (mirrored("1 2 3 2 1", "2 4 5 4 2", "3 5 7 5 3"), BLUR, 1.25),
+        "unsymmetric 3x3":
+            (typed("-1 -2 -1", "-3 14 -1", "-1 -2 -2"), SHARPEN, None),
+        "unsymmetric 5x5, blur's 13 places":
+            (typed("0 0 1 0 0", "0 2 3 1 0", "1 3 5 2 1", "0 1 2 2 0",
+                   "0 0 1 0 0"), BLUR, None),
+        "unsymmetric 5x5, all 25 places":
+            (typed("1 1 2 1 1", "1 2 3 1 1", "1 3 5 2 1", "2 1 2 2 1",
+                   "1 1 1 1 2"), BLUR, None),
         "sharpen, strength 0.5":
             (f"{SHARPEN.filters} strength=0.5", SHARPEN, 1.5),
         "blur, strength 0.5": (f"{BLUR.filters} strength=0.5", BLUR, 1.5),
@@ -50,22 +96,44 @@ def settings(context: Context) -> Table:
 
     return Table(
         "Settings",
-        f"{context.work_label}, 4K RGBA. The typed matrices hold small whole "
-        "numbers and have no symmetry.",
+        f"{context.work_label}, 4K RGBA. The matrices hold small integers. "
+        "Unless noted they have the built-in effect's symmetry.",
         ["Work", "Ours", "Built-in", "Ratio", "Target"], list(rows), measure)
 
 
-def boxes(context: Context) -> Table:
-    radii = (5, jobs.RADIUS, 127)
+def regions(context: Context) -> Table:
+    count, side = 1000, 400
+    rows = {f"{job.name}, {count:,} regions": job
+            for job in (SHARPEN, GAUSSIAN_3)}
 
-    def cost(format: str, radius: int) -> float:
-        filters = f"clconvolve effect=box radius={radius}"
-        context.driver.figures(SIZES["720p"], filters=filters, format=format,
-                               frames=1, seconds=0)
-        return context.work_ms(filters, format, no_check=True)
+    def measure(name: str) -> Cells:
+        whole = rows[name].filters
+        inside = f"{whole} roi-meta=*"
+        # Small enough to leave gaps, where the frame must be copied.
+        context.driver.check((640, 360), filters=inside, regions=count,
+                             region_side=20)
+        ours, plain = (context.work_ms(filters, regions=count,
+                                       region_side=side, no_check=True)
+                       for filters in (inside, whole))
+        return [duration(ours), duration(plain), times(ours / plain),
+                at_most(ours / plain, 1)]
+
+    return Table(
+        "Regions",
+        f"{context.work_label}, 4K RGBA. Each frame carries {count:,} "
+        f"overlapping region metas of {side}x{side}, in places of its own, "
+        "which cover nearly all of it. The reference checks one small frame "
+        "with as many regions.",
+        ["Work", "With `roi-meta`", "Whole frame", "Ratio", "Target"],
+        list(rows), measure)
+
+
+def boxes(context: Context) -> Table:
+    radii = (5, jobs.BOX.reach, 127)
 
     def measure(format: str) -> Cells:
-        costs = [cost(format, radius) for radius in radii]
+        costs = [context.wide_work_ms(f"clconvolve effect=box radius={radius}",
+                                      format) for radius in radii]
         return [*map(duration, costs), times(max(costs) / min(costs))]
 
     return Table(
@@ -116,7 +184,7 @@ def chain(context: Context) -> Table:
         three, one = (
             context.driver.figures(filters=filters, feed=context.feed,
                                    queue=rows[name])
-            for filters in (THREE_ELEMENTS, SHARPEN.filters))
+            for filters in (CHAIN.filters, SHARPEN.filters))
         ratio = three["frame-ms"] / one["frame-ms"]
         copies = [three["uploads-per-frame"], three["downloads-per-frame"]]
         wanted = 1 if context.gpu else 0
@@ -127,7 +195,7 @@ def chain(context: Context) -> Table:
 
     return Table(
         "Three elements",
-        f"`{THREE_ELEMENTS}` against its first element, 4K RGBA, "
+        f"`{CHAIN.filters}` against its first element, 4K RGBA, "
         f"{context.feed} feed.",
         ["Pipeline", "Three", "One", "Ratio", "Target",
          "Uploads, downloads a frame", "Target"], list(rows), measure)
@@ -159,7 +227,7 @@ def streams(context: Context) -> Table:
 
 def memory(context: Context) -> Table:
     rows = {"sharpen": (SHARPEN, False), "sharpen, queue": (SHARPEN, True),
-            jobs.GAUSSIAN.name: (jobs.GAUSSIAN, False),
+            GAUSSIAN_3.name: (GAUSSIAN_3, False),
             f"{jobs.BOX.name}, queue": (jobs.BOX, True)}
 
     def measure(name: str) -> Cells:

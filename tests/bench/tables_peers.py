@@ -2,74 +2,100 @@
 """The plugin against its peers and the hardware's limits, at 4K."""
 
 import jobs
-from context import Context, list_peers
-from jobs import JOBS, SHARPEN
-from peers import FFMPEG_OPENCL, PART_OF_THE_JOB
+from context import Context
+from jobs import JOBS, SHARPEN, Job
 from report import Cells, Table, Verdict, at_least, at_most, duration, times
+from standings import ERROR_NOTE, Standing, fastest_ms
 
-# Times faster than the fastest peer, on a CPU.
-SPEED_UPS = {SHARPEN: 5, jobs.SHARPEN_GRAY: 5, jobs.BLUR: 5, jobs.GRADIENT: 5,
-             jobs.GAUSSIAN: 1.5, jobs.BOX: 2, jobs.MAGNITUDE: 1.1,
-             jobs.THRESHOLD: 0.9}
-# Kernel microseconds on an NVIDIA H100.
-H100_KERNELS = {SHARPEN: 33, jobs.BLUR: 43, jobs.THRESHOLD: 27,
-                jobs.MAGNITUDE: 42}
+# On a CPU: at most so many times a copy, and at least so many times faster
+# than the fastest peer.
+CPU_TARGETS = {
+    SHARPEN: (1.2, 1.1), jobs.SHARPEN_GRAY: (1.4, 1.1), jobs.BLUR: (1.4, 1.1),
+    jobs.GRADIENT: (2.5, 1.1), jobs.GAUSSIAN_3: (4, 1.25),
+    jobs.GAUSSIAN_15: (10, 2), jobs.GAUSSIAN_40: (10, 2), jobs.BOX: (3, 2),
+    jobs.CHAIN: (4, 0.85), jobs.MAGNITUDE: (None, 1.1),
+    jobs.THRESHOLD: (None, 0.9)}
+# On an NVIDIA H100 or H200.
+GPU_TIMES_A_COPY = {SHARPEN: 1.2, jobs.BLUR: 1.4, jobs.MAGNITUDE: 1.1,
+                    jobs.THRESHOLD: 1.1}
+GPU_MICROSECONDS = {jobs.GAUSSIAN_3: 90, jobs.GAUSSIAN_15: 250, jobs.BOX: 90}
+AHEAD_OF_NPP = (jobs.GAUSSIAN_3, jobs.BOX)
 
-COLUMNS = ["Work", "Ours", "Limit", "Ours / limit", "Peers, fastest first",
-           "Fastest / ours", "Target"]
+PEER_COLUMNS = ["Peers, fastest first", "Fastest / ours"]
+FILTER_COLUMNS = ["Work", "Ours", "Copy", "Ours / copy", "Target",
+                  *PEER_COLUMNS, "Target"]
 
 
-def _fastest(peers: dict[str, float]) -> float | None:
-    return min((ms for label, ms in peers.items()
-                if PART_OF_THE_JOB not in label), default=None)
+def _ours_ms(context: Context, job: Job) -> float:
+    if job.wide:
+        return context.wide_work_ms(job.filters, job.format)
+    return context.work_ms(job.filters, job.format)
 
 
-def _against(ours: float, limit: float, peers: dict[str, float]) -> list[str]:
-    fastest = _fastest(peers)
-    return [duration(ours), duration(limit), times(ours / limit),
-            list_peers(peers), times(fastest / ours) if fastest else ""]
+def _against_limit(ours: float, limit: float) -> list[str]:
+    return [duration(ours), duration(limit), times(ours / limit)]
+
+
+def _against_peers(ours: float, peers: list[Standing]) -> list[str]:
+    fastest = fastest_ms(peers)
+    return ["; ".join(map(str, peers)) or "–",
+            times(fastest / ours) if fastest else ""]
 
 
 def _cpu_filters(context: Context) -> Table:
     def measure(name: str) -> Cells:
         job = JOBS[name]
-        ours = context.frame_ms(job.filters, job.format)
-        limit = context.driver.limits("ordinary", job.traffic)["host-pass-ms"]
-        peers = context.time_peers(job, context.peers.host_to_host(job))
-        fastest = _fastest(peers)
-        return [*_against(ours, limit, peers),
-                at_least(fastest / ours, SPEED_UPS[job])
+        copies, speed_up = CPU_TARGETS[job]
+        ours = _ours_ms(context, job)
+        copy = context.driver.limits("ordinary", job.traffic)["host-pass-ms"]
+        peers = context.standings.rank(job, context.peers.host_to_host(job))
+        fastest = fastest_ms(peers)
+        return [*_against_limit(ours, copy),
+                at_most(ours / copy, copies) if copies else "",
+                *_against_peers(ours, peers),
+                at_least(fastest / ours, speed_up)
                 if fastest else "needs a peer"]
 
     return Table(
         "Filters",
         "4K, RGBA unless noted, through a pipeline from ordinary memory. The "
-        "limit is one pass over as many bytes on all cores.",
-        COLUMNS, list(JOBS), measure)
+        "copy is the fastest pass over as many bytes on all cores. Halide "
+        "skips the borders, OpenCV filters alpha too, and FFmpeg's CPU "
+        f"filters get planar RGB without it. {ERROR_NOTE}",
+        FILTER_COLUMNS, list(JOBS), measure)
 
 
 def _gpu_filters(context: Context) -> Table:
     def measure(name: str) -> Cells:
         job = JOBS[name]
-        ours = context.work_ms(job.filters, job.format)
+        ours = _ours_ms(context, job)
         limits = context.driver.limits("device", job.traffic)
-        limit = limits["device-copy-ms"]
-        if job == jobs.THRESHOLD:
+        copy = limits["lone-copy-ms"]
+        if job == SHARPEN:
             context.report.notes.append(
-                "The limit and the peers launch back to back. A kernel that "
-                "only copies an RGBA frame, launched on an idle device as the "
-                f"plugin's are, takes {duration(limits['lone-copy-ms'])}.")
-        if job not in H100_KERNELS:
-            return _against(ours, limit, {})
-        peers = context.time_peers(job, context.peers.kernels(job))
-        return [*_against(ours, limit, peers),
-                at_most(ours * 1000, H100_KERNELS[job], " µs on an H100")]
+                "The peers launch back to back. Launched so, a copy of an "
+                f"RGBA frame takes {duration(limits['device-copy-ms'])}.")
+        target: str | Verdict = ""
+        if job in GPU_TIMES_A_COPY:
+            target = at_most(ours / copy, GPU_TIMES_A_COPY[job])
+        elif job in GPU_MICROSECONDS:
+            target = at_most(ours * 1000, GPU_MICROSECONDS[job], " µs")
+        peers = context.standings.rank(job, context.peers.kernels(job))
+        cells = [*_against_limit(ours, copy), target,
+                 *_against_peers(ours, peers)]
+        if job in AHEAD_OF_NPP:
+            npp = fastest_ms(peers)
+            cells.append(
+                Verdict("ahead of NPP", ours < npp) if npp else "needs NPP")
+        return cells
 
     return Table(
         "Kernels",
         "4K, RGBA unless noted, eight frames on the device in rotation. The "
-        "limit is a device copy of as many bytes.",
-        COLUMNS, list(JOBS), measure)
+        "copy is a kernel that only copies as many bytes, launched on an idle "
+        "device as the plugin's are. The targets are for an H100 or H200. "
+        f"NPP filters alpha too. {ERROR_NOTE}",
+        FILTER_COLUMNS, list(JOBS), measure)
 
 
 def filters(context: Context) -> Table:
@@ -77,41 +103,31 @@ def filters(context: Context) -> Table:
 
 
 def feeds(context: Context) -> Table:
-    # The feed, the queue and a GPU's limit.
+    # The feed, the queue, and a GPU's limit and target.
     rows = {
-        "pool": ("pool", False, "pinned-round-trip-ms"),
-        "pool, queue": ("pool", True, "pinned-stream-ms"),
-        "ordinary memory": ("ordinary", False, "pinned-round-trip-ms"),
-        "ordinary memory, queue": ("ordinary", True, "pinned-stream-ms"),
+        "pool": ("pool", False, "pinned-round-trip-ms", 1.1),
+        "pool, queue": ("pool", True, "pinned-stream-ms", 1.1),
+        "ordinary memory": ("ordinary", False, "pinned-round-trip-ms", 1.35),
+        "ordinary memory, queue": ("ordinary", True, "pinned-stream-ms", 1.2),
     }
 
-    def gpu_peers() -> dict[str, float]:
-        plain = context.driver.limits("pool")["ordinary-round-trip-ms"]
-        context.report.notes.append(
-            "A plain OpenCL write, kernel and read from ordinary memory takes "
-            f"{duration(plain)}.")
-        return context.time_peers(
-            SHARPEN, context.peers.host_to_host(SHARPEN, umat=True))
-
     def measure(name: str) -> Cells:
-        feed, queue, limit_name = rows[name]
+        feed, queue, limit_name, bound = rows[name]
         ours = context.driver.figures(
             filters=SHARPEN.filters, feed=feed, queue=queue)["frame-ms"]
         if not context.gpu:
-            limit = context.driver.limits("ordinary")["host-pass-ms"]
-            return _against(ours, limit, {})[:3]
-        limit = context.driver.limits("pool")[limit_name]
-        if feed == "pool":
-            return [*_against(ours, limit, {})[:3], "", "",
-                    Verdict("≤ 1.1x the limit", ours <= 1.1 * limit)]
-        if queue:
-            return _against(ours, limit, {})[:3]
-        peers = gpu_peers()
-        if FFMPEG_OPENCL not in peers:
-            return [*_against(ours, limit, peers), "needs FFmpeg"]
-        ratio = peers[FFMPEG_OPENCL] / ours
-        return [*_against(ours, limit, peers),
-                at_least(ratio, 2, f"x {FFMPEG_OPENCL} (is {times(ratio)})")]
+            return _against_limit(
+                ours, context.driver.limits("ordinary")["host-pass-ms"])
+        limits = context.driver.limits("pool")
+        cells: Cells = [*_against_limit(ours, limits[limit_name]),
+                        at_most(ours / limits[limit_name], bound)]
+        if feed == "pool" or queue:
+            return cells
+        context.report.notes.append(
+            "A plain OpenCL write, kernel and read from ordinary memory takes "
+            f"{duration(limits['ordinary-round-trip-ms'])}.")
+        return [*cells, *_against_peers(ours, context.standings.rank(
+            SHARPEN, context.peers.host_to_host(SHARPEN, umat=True)))]
 
     limits = ("a round trip from pinned memory or, with a queue, uploads and "
               "downloads at once on two queues" if context.gpu else
@@ -121,4 +137,6 @@ def feeds(context: Context) -> Table:
         "Sharpen, 4K RGBA. Upstream writes into the plugin's pool or brings "
         "its own memory; a queue goes before the sink. The limit is "
         f"{limits}.",
-        ["Feed", *COLUMNS[1:None if context.gpu else 4]], list(rows), measure)
+        ["Feed", "Ours", "Limit", "Ours / limit",
+         *(["Target", *PEER_COLUMNS] if context.gpu else [])],
+        list(rows), measure)

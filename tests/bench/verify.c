@@ -20,6 +20,7 @@ typedef struct
   RefFilter *reference;
   guint reach; /* no fewer than the rows read above or below an output row */
   TestFrame *in;
+  GArray *regions; /* of RefRegion: the metas of `in` */
 } Verifier;
 
 static guint
@@ -85,6 +86,24 @@ check_component (const Verifier *verifier, const RefPicture *out, guint c)
   }
 }
 
+static void
+read_regions (Verifier *verifier, GstBuffer *buffer)
+{
+  const GstVideoRegionOfInterestMeta *meta;
+  gpointer state = NULL;
+
+  g_array_set_size (verifier->regions, 0);
+  while ((meta = (gpointer) gst_buffer_iterate_meta_filtered (
+              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
+    RefRegion region = { g_quark_to_string (meta->roi_type), meta->x, meta->y,
+      meta->w, meta->h };
+
+    g_array_append_val (verifier->regions, region);
+  }
+  verifier->in->picture.regions = (const RefRegion *) verifier->regions->data;
+  verifier->in->picture.n_regions = verifier->regions->len;
+}
+
 static GstPadProbeReturn
 on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -97,6 +116,7 @@ on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     fail ("a frame at %s could not be read", verifier->description);
   if (GST_PAD_IS_SINK (pad)) {
     verifier->in = frame;
+    read_regions (verifier, GST_PAD_PROBE_INFO_BUFFER (info));
     return GST_PAD_PROBE_OK;
   }
   if (frame->spec.width != verifier->in->spec.width ||
@@ -115,6 +135,7 @@ verifier_free (gpointer data)
   Verifier *verifier = data;
 
   ref_filter_free (verifier->reference);
+  g_array_unref (verifier->regions);
   g_free (verifier->description);
   g_free (verifier);
 }
@@ -128,6 +149,7 @@ verify_filter (GstElement *filter, const gchar *description)
 
   verifier->description = g_strdup (description);
   verifier->reference = ref_filter_new (description);
+  verifier->regions = g_array_new (FALSE, FALSE, sizeof (RefRegion));
   verifier->reach = rows_reached (filter, description);
   gst_pad_add_probe (
       sink, GST_PAD_PROBE_TYPE_BUFFER, on_buffer, verifier, NULL);
