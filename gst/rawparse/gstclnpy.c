@@ -8,7 +8,7 @@
 
 #include "gstclnpy.h"
 
-#include "format/gstclcaps.h"
+#include "gstclaxes.h"
 
 #include <string.h>
 
@@ -18,7 +18,6 @@
 /* A hundred bytes describe any array that is of use here. */
 #define MAX_TEXT_SIZE G_MAXUINT16
 #define MAX_QUOTED_SIZE 80
-#define MAX_DIMENSIONS 4
 #define BLANKS " \t\r\n"
 
 /* The dictionary's values, as they were written. */
@@ -111,28 +110,40 @@ parse_dtype (const gchar *descr, GstClSampleFile *file, GError **error)
   static const struct
   {
     const gchar *code;
-    gboolean is_complex;
-    gboolean is_double;
+    GstClNumberType type;
   } dtypes[] = {
-    { "f4'", FALSE, FALSE },
-    { "f8'", FALSE, TRUE },
-    { "c8'", TRUE, FALSE },
-    { "c16'", TRUE, TRUE },
+    { "b1'", GST_CL_NUMBER_BOOL },
+    { "i1'", GST_CL_NUMBER_INT8 },
+    { "u1'", GST_CL_NUMBER_UINT8 },
+    { "i2'", GST_CL_NUMBER_INT16 },
+    { "u2'", GST_CL_NUMBER_UINT16 },
+    { "i4'", GST_CL_NUMBER_INT32 },
+    { "u4'", GST_CL_NUMBER_UINT32 },
+    { "i8'", GST_CL_NUMBER_INT64 },
+    { "u8'", GST_CL_NUMBER_UINT64 },
+    { "f2'", GST_CL_NUMBER_FLOAT16 },
+    { "f4'", GST_CL_NUMBER_FLOAT32 },
+    { "f8'", GST_CL_NUMBER_FLOAT64 },
+    { "c8'", GST_CL_NUMBER_FLOAT32 },
+    { "c16'", GST_CL_NUMBER_FLOAT64 },
   };
   const gchar *at = descr;
+  gboolean has_order;
 
   file->big_endian = take (&at, "'>");
-  if (file->big_endian || take (&at, "'<")) {
+  has_order = file->big_endian || take (&at, "'<");
+  if (has_order || take (&at, "'|")) {
     for (gsize i = 0; i < G_N_ELEMENTS (dtypes); i++) {
-      if (g_str_equal (at, dtypes[i].code)) {
-        file->is_complex = dtypes[i].is_complex;
-        file->is_double = dtypes[i].is_double;
+      if (g_str_equal (at, dtypes[i].code) &&
+          (has_order || gst_cl_number_size (dtypes[i].type) == 1)) {
+        file->number_type = dtypes[i].type;
+        file->parts.size = *at == 'c' ? 2 : 1;
         return TRUE;
       }
     }
   }
   return refuse (error, "array has the dtype", descr,
-      "float32, float64, complex64 or complex128");
+      "bool, an integer, float16, float32, float64, complex64 or complex128");
 }
 
 static gboolean
@@ -145,7 +156,7 @@ parse_order (const gchar *value, GstClSampleFile *file, GError **error)
 
 /* Returns how many numbers the tuple has; 0 for too many, or for no tuple. */
 static guint
-parse_tuple (const gchar *at, guint64 numbers[MAX_DIMENSIONS])
+parse_tuple (const gchar *at, guint64 numbers[GST_CL_MAX_AXES])
 {
   guint count = 0;
 
@@ -155,7 +166,7 @@ parse_tuple (const gchar *at, guint64 numbers[MAX_DIMENSIONS])
   while (!take (&at, ")")) {
     gchar *end;
 
-    if (count == MAX_DIMENSIONS || !g_ascii_isdigit (*at))
+    if (count == GST_CL_MAX_AXES || !g_ascii_isdigit (*at))
       return 0;
     /* This saturates, which the limits then catch. */
     numbers[count++] = g_ascii_strtoull (at, &end, 10);
@@ -168,45 +179,23 @@ parse_tuple (const gchar *at, guint64 numbers[MAX_DIMENSIONS])
 }
 
 static gboolean
-parse_shape (const gchar *shape, GstClSampleFile *file, GError **error)
+parse_shape (
+    const gchar *text, const gchar *axes, GstClSampleFile *file, GError **error)
 {
-  static const gchar what[] = "array has the shape";
-  guint64 sizes[MAX_DIMENSIONS], width, height, data_size;
-  guint count = parse_tuple (shape, sizes);
+  GstClShape shape;
+  const gchar *expected;
 
-  /* (a, b, 3) could also be grey frames, 3 pixels wide. It is read
-   * as one RGB picture, as Matplotlib and Pillow read it. */
-  file->channels = count > 2 && sizes[count - 1] == 3 ? 3 : 1;
-  if (file->channels == 3)
-    count--;
-  if (count != 2 && count != 3)
-    return refuse (
-        error, what, shape, "(h, w), (n, h, w), (h, w, 3) or (n, h, w, 3)");
-
-  file->n_frames = count == 3 ? sizes[0] : 1;
-  height = sizes[count - 2];
-  width = sizes[count - 1];
-  if (file->n_frames == 0 || height == 0 || width == 0)
-    return refuse (error, what, shape, "an array that is not empty");
-  if (MAX (width, height) > GST_CL_MAX_SIDE)
-    return refuse (error, what, shape,
-        "at most " G_STRINGIFY (GST_CL_MAX_SIDE) " pixels a side");
-
-  file->width = width;
-  file->height = height;
-  if (!g_uint64_checked_mul (
-          &data_size, file->n_frames, gst_cl_sample_file_frame_size (file)) ||
-      data_size > G_MAXINT64 - file->header_size)
-    return refuse (error, what, shape, "a size that does not overflow");
-  return TRUE;
+  shape.count = parse_tuple (text, shape.sizes);
+  expected = gst_cl_axes_lay_out (&shape, axes, file);
+  return !expected || refuse (error, "array has the shape", text, expected);
 }
 
 static gboolean
-parse_text (
-    const gchar *data, gsize size, GstClSampleFile *file, GError **error)
+parse_text (const gchar *data, gsize size, const gchar *axes,
+    GstClSampleFile *file, GError **error)
 {
   g_autofree gchar *text = g_strndup (data, size);
-  Fields fields = { NULL };
+  Fields fields = { 0 };
   gboolean parsed;
 
   if (strlen (text) < size)
@@ -215,7 +204,7 @@ parse_text (
   parsed = split_fields (text, &fields, error) &&
       parse_dtype (fields.descr, file, error) &&
       parse_order (fields.fortran_order, file, error) &&
-      parse_shape (fields.shape, file, error);
+      parse_shape (fields.shape, axes, file, error);
   g_free (fields.descr);
   g_free (fields.fortran_order);
   g_free (fields.shape);
@@ -223,8 +212,8 @@ parse_text (
 }
 
 GstClNpyResult
-gst_cl_npy_parse_header (
-    const guint8 *data, gsize size, GstClSampleFile *file, GError **error)
+gst_cl_npy_parse_header (const guint8 *data, gsize size, const gchar *axes,
+    GstClSampleFile *file, GError **error)
 {
   gsize text_offset, text_size = 0;
   guint version;
@@ -258,7 +247,8 @@ gst_cl_npy_parse_header (
   file->header_size = text_offset + text_size;
   if (size < file->header_size)
     return GST_CL_NPY_NEED_MORE;
-  return parse_text ((const gchar *) data + text_offset, text_size, file, error)
+  return parse_text (
+             (const gchar *) data + text_offset, text_size, axes, file, error)
       ? GST_CL_NPY_OK
       : GST_CL_NPY_ERROR;
 }

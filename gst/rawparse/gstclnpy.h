@@ -20,8 +20,9 @@ typedef enum
 
 /* @data is the start of a file. On success the sides are within the limit, and
  * the length of the whole file fits a gint64. With GST_CL_NPY_NEED_MORE,
- * @file's header_size is the number of bytes to come back with. */
-GstClNpyResult gst_cl_npy_parse_header (
-    const guint8 *data, gsize size, GstClSampleFile *file, GError **error);
+ * @file's header_size is the number of bytes to come back with. @axes has
+ * valid letters, or is NULL or empty to go by the shape. */
+GstClNpyResult gst_cl_npy_parse_header (const guint8 *data, gsize size,
+    const gchar *axes, GstClSampleFile *file, GError **error);
 
 G_END_DECLS

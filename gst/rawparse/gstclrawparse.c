@@ -3,7 +3,7 @@
 /**
  * SECTION:element-clrawparse
  *
- * Turns a file of float or complex samples into timestamped, seekable frames.
+ * Turns a file of samples into timestamped, seekable float or complex frames.
  * A NumPy .npy file describes itself; the properties describe a raw one.
  *
  * |[
@@ -30,7 +30,7 @@ struct _GstClRawParse
 
   /* Under the object lock: the properties, and for seeks and queries a copy of
    * `file`, which is zero until the first frame has been read. */
-  GstClSampleFile settings;
+  GstClRawSettings settings;
   GstClSampleFile seekable;
 
   /* These belong to the streaming thread. */
@@ -41,7 +41,7 @@ struct _GstClRawParse
   gboolean length_checked;
   gboolean upstream_has_time;
   guint64 bytes_seen;
-  /* A Fortran-order array, kept because its frames are interleaved. */
+  /* The whole array, kept if its frames are interleaved. */
   GstMemory *array;
 };
 
@@ -85,7 +85,9 @@ gst_cl_raw_parse_convert (GstBaseParse *parse, GstFormat from, gint64 value,
 static const gchar *
 order_note (const GstClSampleFile *file)
 {
-  return file->fortran_order ? " in Fortran order" : "";
+  if (file->n_interleaved == 0)
+    return "";
+  return file->fortran_order ? " in Fortran order" : " interleaved with others";
 }
 
 /* Given the file's length, sets the duration and reports what does not fit. */
@@ -112,13 +114,14 @@ check_length (GstClRawParse *self, guint64 length)
     GST_ELEMENT_ERROR (self, STREAM, FORMAT,
         ("No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
          "%" G_GUINT64_FORMAT ", but a %ux%u frame%s needs %" G_GUINT64_FORMAT,
-            data_size, file->header_size, file->width, file->height,
-            order_note (file), gst_cl_sample_file_block_size (file)),
+            data_size, file->header_size, (guint) file->columns.size,
+            (guint) file->rows.size, order_note (file),
+            gst_cl_sample_file_block_size (file)),
         (NULL));
     return FALSE;
   }
 
-  frame_size = gst_cl_sample_file_frame_size (file);
+  frame_size = file->frame_size;
   n_frames = MIN (data_size / frame_size, file->n_frames);
   spare = data_size - n_frames * frame_size;
   if (spare > 0 && n_frames < file->n_frames)
@@ -158,14 +161,17 @@ wait_for_more (GstClRawParse *self, gsize available, guint64 needed)
 static gboolean
 check_block_size (const GstClSampleFile *file, GError **error)
 {
-  if (gst_cl_sample_file_block_size (file) <= MAX_BLOCK_SIZE)
+  guint64 size = MAX (gst_cl_sample_file_block_size (file),
+      gst_cl_sample_file_unpacked_size (file));
+
+  if (size <= MAX_BLOCK_SIZE)
     return TRUE;
 
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "Reading a %ux%u frame%s takes %" G_GUINT64_FORMAT
       " bytes at once; the limit is %d",
-      file->width, file->height, order_note (file),
-      gst_cl_sample_file_block_size (file), MAX_BLOCK_SIZE);
+      (guint) file->columns.size, (guint) file->rows.size, order_note (file),
+      size, MAX_BLOCK_SIZE);
   return FALSE;
 }
 
@@ -178,8 +184,8 @@ describe_stream (GstClRawParse *self, const GstMapInfo *start)
   gint64 length;
 
   GST_OBJECT_LOCK (self);
-  caps = gst_cl_raw_settings_describe (
-      &self->settings, start, &self->file, &error);
+  caps = gst_cl_raw_settings_describe (&self->settings, start,
+      GST_BASE_PARSE_DRAINING (self), &self->file, &error);
   GST_OBJECT_UNLOCK (self);
 
   if (!caps && !error)
@@ -216,9 +222,9 @@ make_frame (GstClRawParse *self, GstBuffer *input, const GstMapInfo *map,
 
   if (gst_cl_sample_file_is_native (file) &&
       (guintptr) data % sizeof (gfloat) == 0)
-    return gst_buffer_copy_region (input, GST_BUFFER_COPY_MEMORY, position,
-        gst_cl_sample_file_frame_size (file));
-  if (!file->fortran_order)
+    return gst_buffer_copy_region (
+        input, GST_BUFFER_COPY_MEMORY, position, file->frame_size);
+  if (file->n_interleaved == 0)
     return gst_cl_sample_file_unpack (file, data, index);
 
   if (!gst_memory_map (self->array, &array, GST_MAP_READ))
@@ -235,7 +241,7 @@ finish_frames (
     GstClRawParse *self, GstBaseParseFrame *input, const GstMapInfo *map)
 {
   const GstClSampleFile *file = &self->file;
-  gsize frame_size = gst_cl_sample_file_frame_size (file);
+  gsize frame_size = file->frame_size;
   guint64 first = (input->offset - file->header_size) / frame_size;
   guint64 count = MIN (map->size / frame_size, file->n_frames - first);
   GstClockTime shift = 0;
@@ -273,7 +279,7 @@ static guint64
 bytes_to_drop (GstClRawParse *self, guint64 offset)
 {
   const GstClSampleFile *file = &self->file;
-  guint64 frame_size = gst_cl_sample_file_frame_size (file), into_frame;
+  guint64 frame_size = file->frame_size, into_frame;
 
   if (offset < file->header_size)
     return file->header_size - offset;
@@ -292,7 +298,7 @@ handle_samples (
   GstBaseParse *parse = GST_BASE_PARSE (self);
   const GstClSampleFile *file = &self->file;
   guint64 drop = bytes_to_drop (self, frame->offset);
-  guint64 frame_size = gst_cl_sample_file_frame_size (file);
+  guint64 frame_size = file->frame_size;
   guint64 needed =
       self->array ? frame_size : gst_cl_sample_file_block_size (file);
 
@@ -308,7 +314,7 @@ handle_samples (
   if (map->size < needed)
     return wait_for_more (self, map->size, needed);
 
-  if (file->fortran_order && !self->array)
+  if (file->n_interleaved > 0 && !self->array)
     self->array = gst_buffer_get_all_memory (frame->buffer);
   gst_base_parse_set_min_frame_size (parse, frame_size);
   GST_OBJECT_LOCK (self);
@@ -452,6 +458,13 @@ gst_cl_raw_parse_get_property (
 }
 
 static void
+gst_cl_raw_parse_finalize (GObject *object)
+{
+  g_free (GST_CL_RAW_PARSE (object)->settings.axes);
+  G_OBJECT_CLASS (gst_cl_raw_parse_parent_class)->finalize (object);
+}
+
+static void
 gst_cl_raw_parse_class_init (GstClRawParseClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -461,6 +474,7 @@ gst_cl_raw_parse_class_init (GstClRawParseClass *klass)
   GST_DEBUG_CATEGORY_INIT (
       gst_cl_raw_parse_debug, "clrawparse", 0, "Float and complex file parser");
 
+  object_class->finalize = gst_cl_raw_parse_finalize;
   object_class->set_property = gst_cl_raw_parse_set_property;
   object_class->get_property = gst_cl_raw_parse_get_property;
   gst_cl_raw_settings_install_properties (object_class);

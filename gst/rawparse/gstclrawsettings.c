@@ -3,6 +3,8 @@
 #include "gstclrawsettings.h"
 
 #include "format/gstclcaps.h"
+#include "gstclaxes.h"
+#include "gstclforeignfile.h"
 #include "gstclnpy.h"
 
 #define SECONDS_PER_DAY 86400
@@ -22,6 +24,18 @@ static const GEnumValue formats[] = {
   { 0, NULL, NULL },
 };
 
+static const GEnumValue samples[] = {
+  { GST_CL_NUMBER_FLOAT32, "32-bit float", "float32" },
+  { GST_CL_NUMBER_FLOAT64, "64-bit float", "float64" },
+  { GST_CL_NUMBER_FLOAT16, "16-bit float", "float16" },
+  { GST_CL_NUMBER_INT8, "Signed 8-bit integer", "int8" },
+  { GST_CL_NUMBER_UINT8, "Unsigned 8-bit integer", "uint8" },
+  { GST_CL_NUMBER_INT16, "Signed 16-bit integer", "int16" },
+  { GST_CL_NUMBER_UINT16, "Unsigned 16-bit integer", "uint16" },
+  { GST_CL_NUMBER_INT32, "Signed 32-bit integer", "int32" },
+  { 0, NULL, NULL },
+};
+
 enum
 {
   PROP_FORMAT = 1,
@@ -31,79 +45,146 @@ enum
   PROP_STRIDE,
   PROP_BIG_ENDIAN,
   PROP_FRAMERATE,
+  PROP_SAMPLE,
+  PROP_COLUMN_MAJOR,
+  PROP_AXES,
 };
 
-static Format
-format_of (const GstClSampleFile *file)
+#define REFUSE(error, ...) \
+  (g_set_error ( \
+       error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, __VA_ARGS__), \
+      FALSE)
+
+static gboolean
+lay_out_raw_file (
+    const GstClRawSettings *settings, GstClSampleFile *file, GError **error)
 {
-  return (file->is_complex ? FORMAT_COMPLEX : 0) |
-      (file->channels == 3 ? FORMAT_RGB : FORMAT_GRAY);
+  /* As Fortran and MATLAB store an array of (height, width, channels). */
+  GstClAxis *const column_major[] = { &file->parts, &file->rows, &file->columns,
+    &file->channels };
+  GstClAxis *const row_major[] = { &file->parts, &file->channels,
+    &file->columns, &file->rows };
+  GstClAxis *const *axes = settings->column_major ? column_major : row_major;
+  const GstClAxis *lines =
+      settings->column_major ? &file->columns : &file->rows;
+  guint64 step = gst_cl_number_size (settings->sample);
+
+  if (settings->width == 0 || settings->height == 0)
+    return REFUSE (
+        error, "width and height must be set, as the input is not a .npy file");
+  if (settings->axes && *settings->axes)
+    return REFUSE (error,
+        "axes is set, but the input is not a .npy file; describe a raw file "
+        "with format and column-major");
+
+  *file = (GstClSampleFile){
+    .header_size = settings->header,
+    .n_frames = GST_CL_SAMPLE_FILE_ENDLESS,
+    .number_type = settings->sample,
+    .big_endian = settings->big_endian,
+    .rows.size = settings->height,
+    .columns.size = settings->width,
+    .channels.size = (settings->format & FORMAT_RGB) ? 3 : 1,
+    .parts.size = (settings->format & FORMAT_COMPLEX) ? 2 : 1,
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS (row_major); i++) {
+    if (axes[i] == lines && settings->stride > 0) {
+      if (settings->stride < step)
+        return REFUSE (error,
+            "stride %u is shorter than a %s of %" G_GUINT64_FORMAT " bytes",
+            settings->stride, settings->column_major ? "column" : "row", step);
+      step = settings->stride;
+    }
+    axes[i]->step = step;
+    step *= axes[i]->size;
+  }
+  file->frame_size = step;
+  return TRUE;
 }
 
 static gboolean
-check_raw_settings (const GstClSampleFile *file, GError **error)
+describe_file (const GstClRawSettings *settings, const GstMapInfo *start,
+    gboolean is_whole, GstClSampleFile *file, GError **error)
 {
-  if (file->width == 0 || file->height == 0)
-    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "width and height must be set, as the input is not a .npy file");
-  else if (file->stride > 0 &&
-      file->stride < gst_cl_sample_file_row_size (file))
-    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "stride %u is shorter than a row of %" G_GUINT64_FORMAT " bytes",
-        file->stride, gst_cl_sample_file_row_size (file));
-  else
-    return TRUE;
-  return FALSE;
+  g_autofree gchar *axes =
+      g_ascii_strdown (settings->axes ? settings->axes : "", -1);
+  GstClNpyResult npy;
+
+  if (*axes && !gst_cl_axes_are_valid (axes))
+    return REFUSE (error,
+        "axes=%s is not valid: it needs one h and one w, and may have one c, "
+        "one z and any number of n",
+        settings->axes);
+
+  npy = gst_cl_npy_parse_header (start->data, start->size, axes, file, error);
+  if (npy != GST_CL_NPY_OTHER_FORMAT)
+    return npy == GST_CL_NPY_OK;
+
+  if (settings->header == 0 &&
+      (!gst_cl_foreign_file_check (
+           start->data, start->size, &file->header_size, error) ||
+          (file->header_size > start->size && !is_whole)))
+    return FALSE;
+  return lay_out_raw_file (settings, file, error);
 }
 
 GstCaps *
-gst_cl_raw_settings_describe (const GstClSampleFile *settings,
-    const GstMapInfo *start, GstClSampleFile *file, GError **error)
+gst_cl_raw_settings_describe (const GstClRawSettings *settings,
+    const GstMapInfo *start, gboolean is_whole, GstClSampleFile *file,
+    GError **error)
 {
-  GstClNpyResult npy;
+  Format format;
 
-  *file = *settings;
-  file->n_frames = GST_CL_SAMPLE_FILE_ENDLESS;
-  npy = gst_cl_npy_parse_header (start->data, start->size, file, error);
-  if (npy == GST_CL_NPY_OTHER_FORMAT ? !check_raw_settings (file, error)
-                                     : npy != GST_CL_NPY_OK)
+  if (!describe_file (settings, start, is_whole, file, error))
     return NULL;
 
   file->fps_n = settings->fps_n;
   file->fps_d = settings->fps_d;
+  format = (file->parts.size == 2 ? FORMAT_COMPLEX : 0) |
+      (file->channels.size == 3 ? FORMAT_RGB : FORMAT_GRAY);
   return gst_caps_new_simple (
-      file->is_complex ? "video/x-complex" : "video/x-float", "format",
-      G_TYPE_STRING, formats[format_of (file)].value_name, "width", G_TYPE_INT,
-      file->width, "height", G_TYPE_INT, file->height, "framerate",
-      GST_TYPE_FRACTION, file->fps_n, file->fps_d, NULL);
+      (format & FORMAT_COMPLEX) ? "video/x-complex" : "video/x-float", "format",
+      G_TYPE_STRING, formats[format].value_name, "width", G_TYPE_INT,
+      (gint) file->columns.size, "height", G_TYPE_INT, (gint) file->rows.size,
+      "framerate", GST_TYPE_FRACTION, file->fps_n, file->fps_d, NULL);
 }
 
 gboolean
-gst_cl_raw_settings_set (GstClSampleFile *file, guint id, const GValue *value)
+gst_cl_raw_settings_set (
+    GstClRawSettings *settings, guint id, const GValue *value)
 {
   switch (id) {
     case PROP_FORMAT:
-      file->is_complex = (g_value_get_enum (value) & FORMAT_COMPLEX) != 0;
-      file->channels = (g_value_get_enum (value) & FORMAT_RGB) ? 3 : 1;
+      settings->format = g_value_get_enum (value);
       break;
     case PROP_WIDTH:
-      file->width = g_value_get_uint (value);
+      settings->width = g_value_get_uint (value);
       break;
     case PROP_HEIGHT:
-      file->height = g_value_get_uint (value);
+      settings->height = g_value_get_uint (value);
       break;
     case PROP_HEADER:
-      file->header_size = g_value_get_uint64 (value);
+      settings->header = g_value_get_uint64 (value);
       break;
     case PROP_STRIDE:
-      file->stride = g_value_get_uint (value);
+      settings->stride = g_value_get_uint (value);
       break;
     case PROP_BIG_ENDIAN:
-      file->big_endian = g_value_get_boolean (value);
+      settings->big_endian = g_value_get_boolean (value);
+      break;
+    case PROP_SAMPLE:
+      settings->sample = g_value_get_enum (value);
+      break;
+    case PROP_COLUMN_MAJOR:
+      settings->column_major = g_value_get_boolean (value);
+      break;
+    case PROP_AXES:
+      g_free (settings->axes);
+      settings->axes = g_value_dup_string (value);
       break;
     case PROP_FRAMERATE:
-      file->fps_n = gst_value_get_fraction_numerator (value);
-      file->fps_d = gst_value_get_fraction_denominator (value);
+      settings->fps_n = gst_value_get_fraction_numerator (value);
+      settings->fps_d = gst_value_get_fraction_denominator (value);
       break;
     default:
       return FALSE;
@@ -112,29 +193,39 @@ gst_cl_raw_settings_set (GstClSampleFile *file, guint id, const GValue *value)
 }
 
 gboolean
-gst_cl_raw_settings_get (const GstClSampleFile *file, guint id, GValue *value)
+gst_cl_raw_settings_get (
+    const GstClRawSettings *settings, guint id, GValue *value)
 {
   switch (id) {
     case PROP_FORMAT:
-      g_value_set_enum (value, format_of (file));
+      g_value_set_enum (value, settings->format);
       break;
     case PROP_WIDTH:
-      g_value_set_uint (value, file->width);
+      g_value_set_uint (value, settings->width);
       break;
     case PROP_HEIGHT:
-      g_value_set_uint (value, file->height);
+      g_value_set_uint (value, settings->height);
       break;
     case PROP_HEADER:
-      g_value_set_uint64 (value, file->header_size);
+      g_value_set_uint64 (value, settings->header);
       break;
     case PROP_STRIDE:
-      g_value_set_uint (value, file->stride);
+      g_value_set_uint (value, settings->stride);
       break;
     case PROP_BIG_ENDIAN:
-      g_value_set_boolean (value, file->big_endian);
+      g_value_set_boolean (value, settings->big_endian);
+      break;
+    case PROP_SAMPLE:
+      g_value_set_enum (value, settings->sample);
+      break;
+    case PROP_COLUMN_MAJOR:
+      g_value_set_boolean (value, settings->column_major);
+      break;
+    case PROP_AXES:
+      g_value_set_string (value, settings->axes);
       break;
     case PROP_FRAMERATE:
-      gst_value_set_fraction (value, file->fps_n, file->fps_d);
+      gst_value_set_fraction (value, settings->fps_n, settings->fps_d);
       break;
     default:
       return FALSE;
@@ -148,11 +239,13 @@ gst_cl_raw_settings_install_properties (GObjectClass *klass)
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_CONSTRUCT |
       G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GType format_type = g_enum_register_static ("GstClRawParseFormat", formats);
+  GType sample_type = g_enum_register_static ("GstClRawParseSample", samples);
 
+  gst_type_mark_as_plugin_api (sample_type, 0);
   gst_type_mark_as_plugin_api (format_type, 0);
   g_object_class_install_property (klass, PROP_FORMAT,
       g_param_spec_enum ("format", "Format",
-          "Samples of a raw file: float32, or complex pairs of float32",
+          "The frames that a raw file holds: grey or RGB, real or complex",
           format_type, FORMAT_COMPLEX | FORMAT_GRAY, flags));
   g_object_class_install_property (klass, PROP_WIDTH,
       g_param_spec_uint ("width", "Width",
@@ -168,8 +261,9 @@ gst_cl_raw_settings_install_properties (GObjectClass *klass)
           flags));
   g_object_class_install_property (klass, PROP_STRIDE,
       g_param_spec_uint ("stride", "Stride",
-          "Bytes from one row of a raw file to the next (0 = no padding)", 0,
-          G_MAXINT, 0, flags));
+          "Bytes from one row of a raw file to the next, or from one column if "
+          "column-major (0 = no padding)",
+          0, G_MAXINT, 0, flags));
   g_object_class_install_property (klass, PROP_BIG_ENDIAN,
       g_param_spec_boolean ("big-endian", "Big endian",
           "Whether a raw file's numbers are big-endian", FALSE, flags));
@@ -177,4 +271,18 @@ gst_cl_raw_settings_install_properties (GObjectClass *klass)
       gst_param_spec_fraction ("framerate", "Frame rate",
           "Frames per second, for raw and .npy files", 1, SECONDS_PER_DAY,
           G_MAXINT, 1, 25, 1, flags));
+  g_object_class_install_property (klass, PROP_SAMPLE,
+      g_param_spec_enum ("sample", "Sample",
+          "The type of a raw file's numbers; a complex sample is two of them",
+          sample_type, GST_CL_NUMBER_FLOAT32, flags));
+  g_object_class_install_property (klass, PROP_COLUMN_MAJOR,
+      g_param_spec_boolean ("column-major", "Column major",
+          "Whether a raw file stores each frame column by column", FALSE,
+          flags));
+  g_object_class_install_property (klass, PROP_AXES,
+      g_param_spec_string ("axes", "Axes",
+          "A letter for each axis of a .npy array: n (frames), h, w, c "
+          "(colours) or z (real and imaginary), as in chw (NULL = by its "
+          "shape)",
+          NULL, flags));
 }

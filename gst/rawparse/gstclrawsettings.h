@@ -8,17 +8,34 @@
 
 G_BEGIN_DECLS
 
+typedef struct
+{
+  gint format;
+  GstClNumberType sample;
+  guint width;
+  guint height;
+  guint64 header;
+  guint stride;
+  gboolean big_endian;
+  gboolean column_major;
+  gchar *axes;
+  gint fps_n;
+  gint fps_d;
+} GstClRawSettings;
+
 void gst_cl_raw_settings_install_properties (GObjectClass *klass);
 
 /* These return FALSE for an unknown property. */
 gboolean gst_cl_raw_settings_set (
-    GstClSampleFile *file, guint id, const GValue *value);
+    GstClRawSettings *settings, guint id, const GValue *value);
 gboolean gst_cl_raw_settings_get (
-    const GstClSampleFile *file, guint id, GValue *value);
+    const GstClRawSettings *settings, guint id, GValue *value);
 
-/* Given the start of a file, fills @file and returns the output caps. NULL
- * without an error asks for the first file->header_size bytes. */
-GstCaps *gst_cl_raw_settings_describe (const GstClSampleFile *settings,
-    const GstMapInfo *start, GstClSampleFile *file, GError **error);
+/* Given the start of a file, which may be the whole of it, fills @file and
+ * returns the output caps. NULL without an error asks for the first
+ * file->header_size bytes. */
+GstCaps *gst_cl_raw_settings_describe (const GstClRawSettings *settings,
+    const GstMapInfo *start, gboolean is_whole, GstClSampleFile *file,
+    GError **error);
 
 G_END_DECLS

@@ -2,50 +2,33 @@
 
 #include "gstclsamplefile.h"
 
-#include <string.h>
-
-static gsize
-number_size (const GstClSampleFile *file)
-{
-  return file->is_double ? sizeof (gdouble) : sizeof (gfloat);
-}
-
-static gsize
-numbers_per_sample (const GstClSampleFile *file)
-{
-  return file->is_complex ? 2 : 1;
-}
-
-static gsize
-sample_size (const GstClSampleFile *file)
-{
-  return numbers_per_sample (file) * number_size (file);
-}
-
-guint64
-gst_cl_sample_file_row_size (const GstClSampleFile *file)
-{
-  return (guint64) file->width * file->channels * sample_size (file);
-}
-
-guint64
-gst_cl_sample_file_frame_size (const GstClSampleFile *file)
-{
-  return MAX (file->stride, gst_cl_sample_file_row_size (file)) * file->height;
-}
-
 guint64
 gst_cl_sample_file_block_size (const GstClSampleFile *file)
 {
-  return gst_cl_sample_file_frame_size (file) *
-      (file->fortran_order ? file->n_frames : 1);
+  return file->frame_size * (file->n_interleaved > 0 ? file->n_frames : 1);
+}
+
+guint64
+gst_cl_sample_file_unpacked_size (const GstClSampleFile *file)
+{
+  return file->rows.size * file->columns.size * file->channels.size *
+      file->parts.size * sizeof (gfloat);
 }
 
 gboolean
 gst_cl_sample_file_is_native (const GstClSampleFile *file)
 {
-  return !file->is_double && !file->big_endian && !file->fortran_order &&
-      file->stride <= gst_cl_sample_file_row_size (file);
+  const GstClAxis axes[] = { file->parts, file->channels, file->columns,
+    file->rows };
+  guint64 step = sizeof (gfloat);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (axes); i++) {
+    if (axes[i].size > 1 && axes[i].step != step)
+      return FALSE;
+    step *= axes[i].size;
+  }
+  return file->number_type == GST_CL_NUMBER_FLOAT32 && !file->big_endian &&
+      file->n_interleaved == 0 && file->frame_size == step;
 }
 
 GstClockTime
@@ -67,13 +50,12 @@ gboolean
 gst_cl_sample_file_convert (const GstClSampleFile *file, GstFormat from,
     gint64 value, GstFormat to, gint64 *result)
 {
-  guint64 frame_size = gst_cl_sample_file_frame_size (file);
   guint64 index = value, converted;
 
   if (from == GST_FORMAT_TIME)
     index = frame_at_time (file, value);
   else if (from == GST_FORMAT_BYTES)
-    index = (index - MIN (index, file->header_size)) / frame_size;
+    index = (index - MIN (index, file->header_size)) / file->frame_size;
   else if (from != GST_FORMAT_DEFAULT)
     return FALSE;
 
@@ -82,7 +64,7 @@ gst_cl_sample_file_convert (const GstClSampleFile *file, GstFormat from,
   else if (to == GST_FORMAT_TIME)
     converted = gst_cl_sample_file_time_of_frame (file, index);
   else if (to != GST_FORMAT_BYTES ||
-      !g_uint64_checked_mul (&converted, index, frame_size) ||
+      !g_uint64_checked_mul (&converted, index, file->frame_size) ||
       !g_uint64_checked_add (&converted, converted, file->header_size))
     return FALSE;
 
@@ -90,48 +72,28 @@ gst_cl_sample_file_convert (const GstClSampleFile *file, GstFormat from,
   return converted <= G_MAXINT64;
 }
 
-/* @at may be misaligned, which GST_READ_FLOAT_LE() does not allow for. */
-static gfloat
-read_number (const GstClSampleFile *file, const guint8 *at)
-{
-  gdouble wide;
-  gfloat narrow;
-
-  if (file->is_double) {
-    memcpy (&wide, at, sizeof (wide));
-    return file->big_endian ? GDOUBLE_FROM_BE (wide) : GDOUBLE_FROM_LE (wide);
-  }
-  memcpy (&narrow, at, sizeof (narrow));
-  return file->big_endian ? GFLOAT_FROM_BE (narrow) : GFLOAT_FROM_LE (narrow);
-}
-
 GstBuffer *
 gst_cl_sample_file_unpack (
     const GstClSampleFile *file, const guint8 *block, guint64 index)
 {
-  gsize parts = numbers_per_sample (file);
-  gsize count = parts * file->channels * file->width * file->height;
-  gfloat *numbers = g_new (gfloat, count), *out = numbers;
-  gsize channel_step = sample_size (file);
-  gsize column_step = channel_step * file->channels;
-  gsize row_step = MAX (file->stride, column_step * file->width);
+  gsize size = gst_cl_sample_file_unpacked_size (file);
+  gsize per_pixel = file->channels.size * file->parts.size;
+  gfloat *numbers = g_malloc (size);
 
-  if (file->fortran_order) {
-    block += index * sample_size (file);
-    row_step = file->n_frames * sample_size (file);
-    column_step = row_step * file->height;
-    channel_step = column_step * file->width;
+  for (guint i = 0; i < file->n_interleaved; i++) {
+    block += index % file->interleaved[i].size * file->interleaved[i].step;
+    index /= file->interleaved[i].size;
   }
 
-  for (gsize y = 0; y < file->height; y++) {
-    for (gsize x = 0; x < file->width; x++) {
-      const guint8 *sample = block + y * row_step + x * column_step;
+  for (gsize y = 0; y < file->rows.size; y++) {
+    gfloat *out = numbers + y * file->columns.size * per_pixel;
 
-      for (gsize c = 0; c < file->channels; c++)
-        for (gsize part = 0; part < parts; part++)
-          *out++ = GFLOAT_TO_LE (read_number (
-              file, sample + c * channel_step + part * number_size (file)));
-    }
+    for (gsize c = 0; c < file->channels.size; c++)
+      for (gsize part = 0; part < file->parts.size; part++)
+        gst_cl_numbers_to_float (file->number_type, file->big_endian,
+            block + y * file->rows.step + c * file->channels.step +
+                part * file->parts.step,
+            file->columns.step, out++, per_pixel, file->columns.size);
   }
-  return gst_buffer_new_wrapped (numbers, count * sizeof (gfloat));
+  return gst_buffer_new_wrapped (numbers, size);
 }

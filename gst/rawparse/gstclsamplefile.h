@@ -1,42 +1,55 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How a file stores frames of float or complex samples, and their conversion
- * to packed little-endian float32. */
+/* Where a file's frames lie, in bytes and in time, and their conversion to
+ * packed little-endian float32. */
 
 #pragma once
 
-#include <gst/gst.h>
+#include "gstclnumber.h"
 
 G_BEGIN_DECLS
 
 /* The frames go on to the end of the file. */
 #define GST_CL_SAMPLE_FILE_ENDLESS G_MAXUINT64
+/* As in NumPy 2. */
+#define GST_CL_MAX_AXES 64
+
+typedef struct
+{
+  guint64 size;
+  /* Bytes from one index to the next. */
+  guint64 step;
+} GstClAxis;
 
 typedef struct
 {
   guint64 header_size;
   guint64 n_frames;
+  /* The bytes of the file that a frame takes, with any padding. */
+  guint64 frame_size;
   gint fps_n;
   gint fps_d;
-  guint width;
-  guint height;
-  guint channels;
-  /* Bytes from row to row; 0 when the rows are packed. */
-  guint stride;
-  gboolean is_complex;
-  gboolean is_double;
+  GstClNumberType number_type;
   gboolean big_endian;
-  /* The first index varies fastest: frame, row, column, then channel. */
+
+  GstClAxis rows;
+  GstClAxis columns;
+  /* 1 or 3 */
+  GstClAxis channels;
+  /* 1, or 2 for real and imaginary */
+  GstClAxis parts;
+
+  /* If the frames do not simply follow each other, the axes that count them,
+   * the fastest first. */
+  guint n_interleaved;
+  GstClAxis interleaved[GST_CL_MAX_AXES];
   gboolean fortran_order;
 } GstClSampleFile;
 
-/* The bytes of a row without its padding, and of a frame with it. */
-guint64 gst_cl_sample_file_row_size (const GstClSampleFile *file);
-guint64 gst_cl_sample_file_frame_size (const GstClSampleFile *file);
-
-/* The bytes that must be at hand to make a frame: that frame, or in Fortran
- * order, which interleaves the frames, all of them. */
+/* The bytes that must be at hand to make a frame: that frame, or all of them if
+ * they are interleaved. */
 guint64 gst_cl_sample_file_block_size (const GstClSampleFile *file);
+guint64 gst_cl_sample_file_unpacked_size (const GstClSampleFile *file);
 
 GstClockTime gst_cl_sample_file_time_of_frame (
     const GstClSampleFile *file, guint64 index);

@@ -285,6 +285,116 @@ GST_START_TEST (test_raw_stride_and_byte_order)
 }
 GST_END_TEST
 
+GST_START_TEST (test_npy_axes)
+{
+  static const struct
+  {
+    const gchar *properties, *axes;
+    guint sizes[5], n_frames;
+    const gchar *format;
+  } arrays[] = {
+    { "", "hwc", { 5, 7, 1 }, 1, "GRAY_F32LE" },
+    { "", "hwnn", { 5, 7, 1, 1 }, 1, "GRAY_F32LE" },
+    { "", "hwz", { 5, 7, 2 }, 1, "GRAY_CF32LE" },
+    { "", "hwcz", { 5, 7, 3, 2 }, 1, "RGB_CF32LE" },
+    { "", "nnhwc", { 2, 3, 5, 7, 3 }, 6, "RGB_F32LE" },
+    { "axes=hwc", "hwc", { 5, 7, 4 }, 1, "RGB_F32LE" },
+    { "axes=NCHW", "nchw", { 2, 3, 5, 7 }, 2, "RGB_F32LE" },
+    { "axes=hwn", "hwn", { 5, 7, 3 }, 3, "GRAY_F32LE" },
+    { "axes=znwh", "znwh", { 2, 4, 7, 5 }, 4, "GRAY_CF32LE" },
+  };
+
+  for (gsize i = 0; i < 4 * G_N_ELEMENTS (arrays); i++) {
+    guint n_frames = arrays[i / 4].n_frames, count;
+    Player *player = play (npy_counting_array ((i & 2) ? "<f4" : "<i2", i & 1,
+                               arrays[i / 4].axes, arrays[i / 4].sizes, &count),
+        __i__, arrays[i / 4].properties);
+
+    expect_frames (player, 0, n_frames, count / n_frames);
+    expect_caps (player, arrays[i / 4].format, 7, 5);
+    expect_outcome (player, GST_MESSAGE_EOS, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_raw_samples)
+{
+  static const gchar *const samples[][2] = { { "float64", "<f8" },
+    { "float16", "<f2" }, { "int8", "|i1" }, { "uint8", "|u1" },
+    { "int16", "<i2" }, { "uint16 big-endian=true", ">u2" },
+    { "int32", "<i4" } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (samples); i++) {
+    g_autofree gchar *properties =
+        g_strconcat ("width=5 height=4 sample=", samples[i][0], NULL);
+    GString *file = g_string_new (NULL);
+    Player *player;
+
+    for (guint rank = 0; rank < 2 * 40; rank++)
+      npy_append_counted (file, samples[i][1], rank);
+    player = play (file, __i__, properties);
+    expect_frames (player, 0, 2, 40);
+    expect_outcome (player, GST_MESSAGE_EOS, "");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_raw_column_major)
+{
+  GString *file = g_string_new (NULL);
+  Player *player;
+
+  for (guint plane = 0; plane < 2 * 3; plane++) {
+    for (guint x = 0; x < 5; x++) {
+      for (guint y = 0; y < 4; y++)
+        for (guint part = 0; part < 2; part++)
+          npy_append_counted (file, "<f4",
+              (((plane / 3 * 4 + y) * 5 + x) * 3 + plane % 3) * 2 + part);
+      append_filler (file, 1);
+    }
+  }
+  player = play (file, __i__,
+      "format=rgb-cf32le width=5 height=4 column-major=true stride=33");
+  expect_frames (player, 0, 2, 120);
+  expect_caps (player, "RGB_CF32LE", 5, 4);
+  expect_outcome (player, GST_MESSAGE_EOS, "");
+}
+GST_END_TEST
+
+GST_START_TEST (test_containers_are_refused_unless_skipped)
+{
+  static const struct
+  {
+    gchar start[20];
+    const gchar *error;
+  } files[] = {
+    { "PK\3\4", "*.npz*unzip*" },
+    { "II*\0", "*TIFF*numpy.save*" },
+    { "MM\0+", "*TIFF*numpy.save*" },
+    { "\x89HDF\r\n\x1a\n", "*HDF5*h5py*" },
+    { "MATLAB 5.0 MAT-file", "*MAT file*loadmat*" },
+  };
+  Player *player;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++) {
+    GString *file = append_count (g_string_new_len (files[i].start, 20), 40);
+
+    expect_outcome (play (g_string_new_len (file->str, file->len), __i__,
+                        i % 2 ? "" : "width=5 height=4"),
+        GST_MESSAGE_ERROR, files[i].error);
+    player = play (file, __i__, "width=5 height=4 header=20");
+    expect_frames (player, 0, 1, 40);
+    expect_outcome (player, GST_MESSAGE_EOS, "");
+  }
+
+  /* A file that ends before a signature would is raw. */
+  player =
+      play (g_string_new ("MATL"), __i__, "format=gray-f32le width=1 height=1");
+  gst_sample_unref (gst_app_sink_pull_sample (player->sink));
+  expect_outcome (player, GST_MESSAGE_EOS, "");
+}
+GST_END_TEST
+
 GST_START_TEST (test_wrong_length_warns)
 {
   static const struct
@@ -330,7 +440,17 @@ GST_START_TEST (test_errors)
     { npy_header ("<f4", FALSE, "(4, 5)"), "", "*found 0 bytes*needs 80" },
     { append_count (npy_header ("<f4", TRUE, "(2, 4, 5)"), 30), "",
         "*found 120 bytes*Fortran order needs 160" },
-    { npy_header ("<i2", FALSE, "(4, 5)"), "", "*dtype '<i2'*" },
+    { npy_header ("<U2", FALSE, "(4, 5)"), "", "*dtype '<U2'*" },
+    { npy_header ("|u1", FALSE, "(6, 5, 4)"), "", "*axes=hwc*" },
+    { npy_header ("|u1", FALSE, "(32768, 32768)"), "", "*4294967296*limit*" },
+    { npy_header ("|u1", FALSE, "(4, 5, 6)"), "axes=hwn",
+        "*interleaved*needs 120" },
+    { npy_header ("|u1", FALSE, "(4, 5)"), "axes=xy", "axes=xy is not valid*" },
+    { npy_header ("|u1", FALSE, "(4, 5)"), "axes=hww", "axes=hww is not*" },
+    { npy_header ("|u1", FALSE, "(4, 5)"), "axes=nw", "axes=nw is not*" },
+    { g_string_new ("text"), "width=1 height=1 axes=hw", "axes is set*" },
+    { g_string_new ("text"), "width=5 height=4 stride=31 column-major=true",
+        "stride 31*column of 32*" },
     { npy_header ("<f4", FALSE, "(20,)"), "", "*shape (20,)*" },
     { npy_header_from_text (1, "{'descr"), "", "*header is damaged*" },
   };
@@ -421,11 +541,11 @@ GST_END_TEST
 GST_START_TEST (test_refusal_is_given_once)
 {
   g_autoptr (GString) file =
-      append_count (npy_header ("<i4", FALSE, "(3, 4, 5)"), 60);
+      append_count (npy_header ("<U1", FALSE, "(3, 4, 5)"), 60);
   g_autofree gchar *complaints =
       stop_short (file, "clrawparse", GST_FLOW_ERROR);
 
-  fail_unless (g_pattern_match_simple ("*dtype '<i4'*", complaints) &&
+  fail_unless (g_pattern_match_simple ("*dtype '<U1'*", complaints) &&
           !g_pattern_match_simple ("*.npy*.npy*", complaints),
       "%s", complaints);
 }
@@ -513,6 +633,11 @@ clrawparse_suite (void)
   tcase_add_loop_test (tests, test_npy_dtypes_shapes_and_orders, 0, N_MODES);
   tcase_add_loop_test (tests, test_raw_formats, 0, N_MODES);
   tcase_add_loop_test (tests, test_raw_stride_and_byte_order, 0, N_MODES);
+  tcase_add_loop_test (tests, test_npy_axes, 0, N_MODES);
+  tcase_add_loop_test (tests, test_raw_samples, 0, N_MODES);
+  tcase_add_loop_test (tests, test_raw_column_major, 0, N_MODES);
+  tcase_add_loop_test (
+      tests, test_containers_are_refused_unless_skipped, 0, N_MODES);
   tcase_add_loop_test (tests, test_wrong_length_warns, 0, N_MODES);
   tcase_add_loop_test (tests, test_errors, 0, N_MODES);
   tcase_add_loop_test (tests, test_duration_and_seeking, 0, MODE_PIPE);

@@ -46,25 +46,29 @@ matrix_parser_behaves (const gchar *text)
 static gboolean
 last_frame_unpacks (const GstClSampleFile *file, const guint8 *data, gsize size)
 {
-  guint64 data_size = file->n_frames * gst_cl_sample_file_frame_size (file);
+  guint64 data_size = file->n_frames * file->frame_size;
   g_autoptr (GstBuffer) frame = NULL;
+  guint64 used;
 
   if (size - file->header_size < data_size)
     return TRUE;
 
   data += file->header_size + data_size - gst_cl_sample_file_block_size (file);
   frame = gst_cl_sample_file_unpack (file, data, file->n_frames - 1);
-  return gst_buffer_get_size (frame) * (file->is_double ? 2 : 1) ==
-      gst_cl_sample_file_frame_size (file);
+  /* A fourth channel is all that may be left out. */
+  used = gst_buffer_get_size (frame) / sizeof (gfloat) *
+      gst_cl_number_size (file->number_type);
+  return used == file->frame_size ||
+      (file->channels.size == 3 && used / 3 * 4 == file->frame_size);
 }
 
-gboolean
-npy_parser_behaves (const guint8 *data, gsize size)
+static gboolean
+behaves_with_axes (const guint8 *data, gsize size, const gchar *axes)
 {
   g_autoptr (GError) error = NULL;
   GstClSampleFile file;
 
-  switch (gst_cl_npy_parse_header (data, size, &file, &error)) {
+  switch (gst_cl_npy_parse_header (data, size, axes, &file, &error)) {
     case GST_CL_NPY_OTHER_FORMAT:
       return !error;
     case GST_CL_NPY_NEED_MORE:
@@ -73,12 +77,25 @@ npy_parser_behaves (const guint8 *data, gsize size)
       return explains (error, "; expected ");
     default:
       return !error && file.header_size <= size &&
-          MIN (file.width, file.height) >= 1 &&
-          MAX (file.width, file.height) <= GST_CL_MAX_SIDE &&
-          file.n_frames >= 1 &&
-          file.n_frames <= G_MAXINT64 / gst_cl_sample_file_frame_size (&file) &&
+          MIN (file.columns.size, file.rows.size) >= 1 &&
+          MAX (file.columns.size, file.rows.size) <= GST_CL_MAX_SIDE &&
+          (file.channels.size == 1 || file.channels.size == 3) &&
+          (file.parts.size == 1 || file.parts.size == 2) &&
+          file.n_frames >= 1 && file.n_frames <= G_MAXINT64 / file.frame_size &&
           last_frame_unpacks (&file, data, size);
   }
+}
+
+gboolean
+npy_parser_behaves (const guint8 *data, gsize size)
+{
+  static const gchar *const axes[] = { NULL, "wh", "chw", "hwn", "hwc", "nzhw",
+    "hnwn", "nhwcz" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (axes); i++)
+    if (!behaves_with_axes (data, size, axes[i]))
+      return FALSE;
+  return TRUE;
 }
 
 void

@@ -1,6 +1,8 @@
 # The plugin exports no symbols, so the parsers are compiled again here.
 parser_sources = files(
+  '../../gst/rawparse/gstclaxes.c',
   '../../gst/rawparse/gstclnpy.c',
+  '../../gst/rawparse/gstclnumber.c',
   '../../gst/rawparse/gstclsamplefile.c',
   '../../gst/convolve/gstclmatrix.c',
   '../../gst/convolve/gstclmatrixscan.c',

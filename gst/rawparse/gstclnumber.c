@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclnumber.h"
+
+#include <math.h>
+#include <string.h>
+
+gsize
+gst_cl_number_size (GstClNumberType type)
+{
+  static const guint8 sizes[] = {
+    [GST_CL_NUMBER_FLOAT32] = 4,
+    [GST_CL_NUMBER_FLOAT64] = 8,
+    [GST_CL_NUMBER_FLOAT16] = 2,
+    [GST_CL_NUMBER_INT8] = 1,
+    [GST_CL_NUMBER_UINT8] = 1,
+    [GST_CL_NUMBER_INT16] = 2,
+    [GST_CL_NUMBER_UINT16] = 2,
+    [GST_CL_NUMBER_INT32] = 4,
+    [GST_CL_NUMBER_UINT32] = 4,
+    [GST_CL_NUMBER_INT64] = 8,
+    [GST_CL_NUMBER_UINT64] = 8,
+    [GST_CL_NUMBER_BOOL] = 1,
+  };
+
+  return sizes[type];
+}
+
+/* @at may be misaligned, which GST_READ_UINT64_LE() may not allow for. */
+static inline guint64
+read_bits (const guint8 *at, gsize size, gboolean big_endian)
+{
+  guint64 bits = 0;
+
+  memcpy (&bits, at, size);
+  return big_endian ? GUINT64_FROM_BE (bits) >> (64 - 8 * size)
+                    : GUINT64_FROM_LE (bits);
+}
+
+/* A sign, 5 bits of exponent with a bias of 15, and 10 of fraction. */
+static gfloat
+half_to_float (guint16 bits)
+{
+  guint exponent = bits >> 10 & 0x1f, fraction = bits & 0x3ff;
+  gfloat size;
+
+  if (exponent == 0x1f)
+    size = fraction ? NAN : INFINITY;
+  else if (exponent == 0)
+    size = fraction * 0x1p-24F;
+  else
+    size = (fraction | 0x400) * 0x1p-25F * (1 << exponent);
+  return bits >> 15 ? -size : size;
+}
+
+static inline gfloat
+bits_to_float (GstClNumberType type, guint64 bits)
+{
+  union
+  {
+    guint32 bits;
+    gfloat value;
+  } narrow = { bits };
+  union
+  {
+    guint64 bits;
+    gdouble value;
+  } wide = { bits };
+
+  switch (type) {
+    case GST_CL_NUMBER_FLOAT32:
+      return narrow.value;
+    case GST_CL_NUMBER_FLOAT64:
+      return wide.value;
+    case GST_CL_NUMBER_FLOAT16:
+      return half_to_float (bits);
+    case GST_CL_NUMBER_INT8:
+      return (gint8) bits;
+    case GST_CL_NUMBER_INT16:
+      return (gint16) bits;
+    case GST_CL_NUMBER_INT32:
+      return (gint32) bits;
+    case GST_CL_NUMBER_INT64:
+      return (gint64) bits;
+    case GST_CL_NUMBER_BOOL:
+      return bits != 0;
+    default:
+      return bits;
+  }
+}
+
+void
+gst_cl_numbers_to_float (GstClNumberType type, gboolean big_endian,
+    const guint8 *in, gsize in_step, gfloat *out, gsize out_step, gsize count)
+{
+  /* A loop for each size, as a constant size makes a read one instruction. */
+#define CONVERT(size) \
+  for (gsize i = 0; i < count; i++) \
+  out[i * out_step] = GFLOAT_TO_LE ( \
+      bits_to_float (type, read_bits (in + i * in_step, size, big_endian)))
+
+  switch (gst_cl_number_size (type)) {
+    case 1:
+      CONVERT (1);
+      break;
+    case 2:
+      CONVERT (2);
+      break;
+    case 4:
+      CONVERT (4);
+      break;
+    default:
+      CONVERT (8);
+      break;
+  }
+}
