@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The source of each program, as kernels/meson.build puts it together. */
+/* The kernels' source, as embed.py puts it together. */
 
 #pragma once
 
-extern const char gst_cl_source_convolve[];
-extern const char gst_cl_source_convolve_bytes_gpu[];
-extern const char gst_cl_source_gradient_bytes_gpu[];
-extern const char gst_cl_source_magnitude[];
-extern const char gst_cl_source_threshold[];
+typedef struct
+{
+  const char *file; /* below kernels/ */
+  const char *text;
+} GstClSource;
+
+/* Ends with an entry that has no file. */
+extern const GstClSource gst_cl_sources[];

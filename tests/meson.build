@@ -6,8 +6,13 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
 endif
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, libm_dep]
-test_env = plugin_path + {
+base_env = plugin_path + {
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+}
+test_env = base_env + {
+  'GST_CL_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
+  # Its own tests turn it on. Elsewhere it would only take the cores.
+  'GST_CL_HELPER': '',
   'CK_DEFAULT_TIMEOUT': '600',
 }
 

@@ -3,7 +3,7 @@
 #include "gstclconvolveplanner.h"
 
 #include "gstclmethod.h"
-#include "kernels/sources.h"
+#include "plan/gstcllevels.h"
 
 #include <math.h>
 
@@ -81,7 +81,7 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
     const KernelLevels copy = { 0 };
 
     pass->kernel.selected = 0;
-    gst_cl_plan_launch_levels (plan, pass, &copy);
+    gst_cl_levels_launch (plan, pass, &copy);
     return;
   }
 
@@ -121,8 +121,8 @@ convolve_clear (GstClOp *op)
 }
 
 static const GstClOpClass convolve_class = {
-  .source = gst_cl_source_convolve,
-  .window_source = gst_cl_source_convolve_bytes_gpu,
+  .kernels = (const GstClKernel *const[]){ gst_cl_bytes_kernels,
+      gst_cl_smooth_kernels, gst_cl_box_kernels, gst_cl_general_kernels, NULL },
   .mixes_grids = TRUE,
   .launch = convolve_launch,
   .check = convolve_check,

@@ -59,25 +59,30 @@ gst_cl_add_integer_taps (GstClPlan *plan, GArray *taps)
   return gst_cl_plan_add_list (plan, packed);
 }
 
-KernelSettings
+KernelConvolve
 gst_cl_convolution_settings (const GstClConvolution *self, gdouble scale)
 {
   const gdouble divisor = self->divisor * scale;
-  KernelSettings settings = {
-    .convolve = {
-      .total = (gfloat) (self->taps->sum * scale),
-      .divisor = (gfloat) divisor,
-      .reciprocal = (gfloat) (1 / divisor),
-      .integer_divisor = self->exact ? llrint (divisor) : 1,
-      .strength = (gfloat) self->strength,
-      .absolute = self->absolute,
-      .exact = self->exact,
-    },
+  KernelConvolve settings = {
+    .total = (gfloat) (self->taps->sum * scale),
+    .divisor = (gfloat) divisor,
+    .reciprocal = (gfloat) (1 / divisor),
+    .integer_divisor = self->exact ? llrint (divisor) : 1,
+    .strength = (gfloat) self->strength,
+    .absolute = self->absolute,
+    .exact = self->exact,
   };
 
   for (gint i = 0; i < 4; i++)
-    settings.convolve.offset.s[i] = (gfloat) self->offset[i];
+    settings.offset.s[i] = (gfloat) self->offset[i];
   return settings;
+}
+
+gint
+gst_cl_convolution_line_entries (const GstClPlan *plan)
+{
+  return LINE_ENTRIES (
+      plan->device->cpu_variants, (gint) plan->device->local_bytes);
 }
 
 gdouble

@@ -44,7 +44,7 @@ GArray *gst_cl_sample_taps (
 KernelList gst_cl_add_integer_taps (GstClPlan *plan, GArray *taps);
 
 /* For taps that have been multiplied by @scale. */
-KernelSettings gst_cl_convolution_settings (
+KernelConvolve gst_cl_convolution_settings (
     const GstClConvolution *convolution, gdouble scale);
 
 /* The scale for float sums. Integer taps stay so, which keeps them exact. */
@@ -55,6 +55,12 @@ gdouble gst_cl_convolution_largest_offset (const GstClConvolution *convolution);
 /* Rounds in floats alone, if that is still exact. */
 void gst_cl_convolution_skip_remainder (const GstClConvolution *convolution,
     const GstClPlan *plan, KernelConvolve *convolve);
+
+extern const GstClKernel gst_cl_general_kernels[], gst_cl_box_kernels[],
+    gst_cl_bytes_kernels[], gst_cl_smooth_kernels[];
+
+/* See LINE_ENTRIES. */
+gint gst_cl_convolution_line_entries (const GstClPlan *plan);
 
 /* Launches a kernel that can do any matrix. */
 void gst_cl_convolution_launch_general (

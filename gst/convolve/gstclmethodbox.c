@@ -11,10 +11,30 @@
 #define SMALL_FLOAT_BOX 14
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
+#define MIN_TILE 128
+
+#define CPU_INTEGERS (GST_CL_CPU_8 | GST_CL_CPU_16)
+
+enum
+{
+  SLIDING,
+  COLUMNS,
+  ROWS,
+};
+
+const GstClKernel gst_cl_box_kernels[] = {
+  [SLIDING] = { "convolve/box-cpu.cl", "", sizeof (KernelConvolve),
+      CPU_INTEGERS },
+  [COLUMNS] = { "convolve/box-columns.cl", "", sizeof (KernelConvolve),
+      GST_CL_ANY & ~CPU_INTEGERS },
+  [ROWS] = { "convolve/box-rows.cl", "", sizeof (KernelConvolve),
+      GST_CL_ANY & ~CPU_INTEGERS },
+  { NULL },
+};
 
 static void
 launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
-    const KernelSettings *settings)
+    const KernelConvolve *settings)
 {
   const KernelPass *area = &pass->kernel;
   GstClReach reach = self->taps->reach;
@@ -30,21 +50,21 @@ launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
       gst_cl_divide_up (2 * (gint64) plan->device->compute_units,
           gst_cl_divide_up (area->x1 - area->x0, tile));
 
-  gst_cl_plan_launch_tiles (plan, "box_sliding", pass, settings, tile,
-      gst_cl_divide_up (area->y1 - area->y0, strips));
+  gst_cl_plan_launch_tiles (plan, &gst_cl_box_kernels[SLIDING], pass, settings,
+      tile, gst_cl_divide_up (area->y1 - area->y0, strips));
 }
 
 /* In bands of rows that fit the scratch. */
 static void
 launch_in_two_steps (const GstClConvolution *self, GstClPlan *plan,
-    GstClPass *pass, KernelSettings *settings)
+    GstClPass *pass, KernelConvolve *settings)
 {
   const GstClDevice *device = plan->device;
   const KernelPass *area = &pass->kernel;
 
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
-  const gint tile = gst_cl_plan_fit_tile (plan, pass,
-      device->cpu_variants ? CPU_BOX_LINE : GPU_BOX_LINE, 2 * CPU_TILE, 4);
+  const gint tile = gst_cl_plan_fit_tile (
+      plan, pass, gst_cl_convolution_line_entries (plan) / 2, 2 * CPU_TILE, 4);
 
   const gint first = GST_ROUND_DOWN_4 (area->x0);
   const gint entries =
@@ -57,7 +77,7 @@ launch_in_two_steps (const GstClConvolution *self, GstClPlan *plan,
       gst_cl_divide_up (rows, gst_cl_divide_up (rows, room / row_bytes));
   GstClPass columns = *pass, sums = *pass;
 
-  settings->convolve.scratch_row = entries;
+  settings->scratch_row = entries;
   plan->scratch_size = MAX (plan->scratch_size, (gsize) (band * row_bytes));
   columns.kernel.x0 = first - area->left;
   columns.kernel.x1 = columns.kernel.x0 + entries;
@@ -65,19 +85,19 @@ launch_in_two_steps (const GstClConvolution *self, GstClPlan *plan,
   for (gint y = area->y0; y < area->y1; y += band) {
     columns.kernel.y0 = sums.kernel.y0 = y;
     columns.kernel.y1 = sums.kernel.y1 = MIN (y + band, area->y1);
-    gst_cl_plan_launch_tiles (plan, "box_columns", &columns, settings,
-        device->cpu_variants ? CPU_TILE
-                             : GPU_VECTOR * (gint) device->group_size,
+    gst_cl_plan_launch_runs (plan, &gst_cl_box_kernels[COLUMNS], &columns,
+        settings, device->cpu_variants ? CPU_TILE : GPU_VECTOR,
         GST_CL_LAYOUT_IS_FLOAT (plan->in) ? area->above + 1 + area->below
                                           : GPU_COLUMN_STRIP);
-    gst_cl_plan_launch_tiles (plan, "box_rows", &sums, settings, tile, 1);
+    gst_cl_plan_launch_tiles (
+        plan, &gst_cl_box_kernels[ROWS], &sums, settings, tile, 1);
   }
 }
 
 /* Integer kernels sum the samples themselves, as if each tap were 1. */
 static gboolean
 fit_integers (const GstClConvolution *self, const GstClPlan *plan, gdouble area,
-    KernelSettings *settings)
+    KernelConvolve *settings)
 {
   const gdouble tap = self->taps->sum / area, divisor = self->divisor / tap;
   const gdouble largest = area * gst_cl_layout_top (plan->in) / divisor;
@@ -92,8 +112,8 @@ fit_integers (const GstClConvolution *self, const GstClPlan *plan, gdouble area,
     return FALSE;
 
   *settings = gst_cl_convolution_settings (self, 1 / tap);
-  gst_cl_convolution_skip_remainder (self, plan, &settings->convolve);
-  settings->convolve.integer_total = llrint (area);
+  gst_cl_convolution_skip_remainder (self, plan, settings);
+  settings->integer_total = llrint (area);
   return TRUE;
 }
 
@@ -105,25 +125,29 @@ gst_cl_convolution_launch_box (
   const gint width = reach->left + 1 + reach->right;
   const gint height = reach->above + 1 + reach->below;
   const gboolean floats = GST_CL_LAYOUT_IS_FLOAT (plan->in);
-  KernelSettings settings;
+  KernelConvolve settings;
 
   if (!self->taps->is_box || width * height <= GST_CL_FEW_TAPS ||
       (floats && width + height <= SMALL_FLOAT_BOX))
+    return FALSE;
+
+  /* With little local memory, two lines may not hold a wide box and a tile. */
+  if (width * MAX (pass->steps[0], pass->steps[1]) + MIN_TILE >
+      gst_cl_convolution_line_entries (plan) / 2)
     return FALSE;
 
   if (floats) {
     const gdouble scale = gst_cl_convolution_float_scale (self);
 
     settings = gst_cl_convolution_settings (self, scale);
-    settings.convolve.box_weight =
-        (gfloat) (self->taps->sum * scale / (width * height));
+    settings.box_weight = (gfloat) (self->taps->sum * scale / (width * height));
   } else if (!fit_integers (self, plan, width * height, &settings)) {
     return FALSE;
   }
 
-  settings.convolve.box_left = reach->left;
-  settings.convolve.box_right = reach->right;
-  settings.convolve.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
+  settings.box_left = reach->left;
+  settings.box_right = reach->right;
+  settings.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
   if (plan->device->cpu_variants && !floats)
     launch_sliding (self, plan, pass, &settings);
   else

@@ -4,8 +4,6 @@
 
 #include "gstclmethod.h"
 
-#include "plan/gstclbytewindow.h"
-
 #include <math.h>
 
 #define MAX_DENOMINATOR 256
@@ -13,6 +11,28 @@
 #define MAX_TAPS (2 * CPU_BYTE_PAIRS)
 /* Two such weights times two bytes fit a short. */
 #define MAX_PAIRED_WEIGHT 64
+
+enum
+{
+  PAIRS,
+  PLAIN_3,
+  PLAIN_5,
+  FULL_3,
+  FULL_5,
+};
+
+const GstClKernel gst_cl_bytes_kernels[] = {
+  [PAIRS] = { "convolve/bytes-cpu.cl", "", sizeof (KernelBytes), GST_CL_CPU_8 },
+  [PLAIN_3] = { "convolve/bytes-gpu.cl", "-DRADIUS=1 -DPLAIN=1",
+      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
+  [PLAIN_5] = { "convolve/bytes-gpu.cl", "-DRADIUS=2 -DPLAIN=1",
+      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
+  [FULL_3] = { "convolve/bytes-gpu.cl", "-DRADIUS=1 -DPLAIN=0",
+      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
+  [FULL_5] = { "convolve/bytes-gpu.cl", "-DRADIUS=2 -DPLAIN=0",
+      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
+  { NULL },
+};
 
 /* The taps, the identity's share, and an offset for each lane. */
 typedef struct
@@ -220,7 +240,7 @@ add_to_pairs (
 
 static gboolean
 launch_on_cpu (const GstClConvolution *self, const Terms *terms,
-    GstClPlan *plan, GstClPass *pass, KernelSettings *settings)
+    GstClPlan *plan, GstClPass *pass, KernelBytes *bytes)
 {
   g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (GstClTap));
   g_autoptr (GArray) taps = gst_cl_sample_taps (
@@ -233,9 +253,9 @@ launch_on_cpu (const GstClConvolution *self, const Terms *terms,
   if (pairs->len > CPU_BYTE_PAIRS)
     return FALSE;
 
-  settings->bytes.pairs = gst_cl_plan_add_list (plan, pairs);
+  bytes->pairs = gst_cl_plan_add_list (plan, pairs);
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
-  gst_cl_plan_launch_bytes (plan, "convolve_bytes", pass, settings);
+  gst_cl_plan_launch_bytes (plan, &gst_cl_bytes_kernels[PAIRS], pass, bytes);
   return TRUE;
 }
 
@@ -250,13 +270,11 @@ farthest (const GstClReach *reach)
 
 static void
 launch_on_gpu (const GstClConvolution *self, const Terms *terms,
-    GstClPlan *plan, const GstClPass *pass, KernelSettings *settings)
+    GstClPlan *plan, const GstClPass *pass, KernelBytes *bytes)
 {
   const gint middle = GPU_BYTE_SIDE / 2;
-  KernelBytes *bytes = &settings->bytes;
-  g_autofree gchar *name = g_strdup_printf ("convolve_bytes%d_%s",
-      farthest (&self->taps->reach) > 1 ? 5 : 3,
-      bytes->absolute || bytes->keep != 0 ? "" : "plain_");
+  const gint kernel = (bytes->absolute || bytes->keep != 0 ? FULL_3 : PLAIN_3) +
+      (farthest (&self->taps->reach) > 1);
 
   for (guint i = 0; i < terms->count; i++) {
     const GstClTap *tap = &terms->taps[i];
@@ -265,7 +283,7 @@ launch_on_gpu (const GstClConvolution *self, const Terms *terms,
         (cl_int) tap->weight;
     bytes->has_corners |= ABS (tap->dx) + ABS (tap->dy) > middle;
   }
-  gst_cl_byte_window_launch (plan, name, pass, settings);
+  gst_cl_plan_launch_bytes (plan, &gst_cl_bytes_kernels[kernel], pass, bytes);
 }
 
 static gboolean
@@ -273,7 +291,7 @@ suits_gpu (
     const GstClConvolution *self, const GstClPlan *plan, const GstClPass *pass)
 {
   return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 &&
-      gst_cl_byte_window_suits (plan, pass);
+      gst_cl_plan_suits_windows (plan, pass);
 }
 
 gboolean
@@ -281,14 +299,14 @@ gst_cl_convolution_launch_bytes (
     const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
 {
   const GArray *taps = self->taps->all;
-  KernelSettings settings = { .bytes.absolute = self->absolute };
+  KernelBytes settings = { .absolute = self->absolute };
   Terms terms;
 
   if (!gst_cl_plan_is_bytewise (plan, pass) || !taps || taps->len >= MAX_TAPS ||
       !(plan->device->cpu_variants || suits_gpu (self, plan, pass)))
     return FALSE;
-  if (!fit_fraction (self, pass, &terms, &settings.bytes) &&
-      (self->exact || !fit_taps (self, pass, &terms, &settings.bytes)))
+  if (!fit_fraction (self, pass, &terms, &settings) &&
+      (self->exact || !fit_taps (self, pass, &terms, &settings)))
     return FALSE;
 
   if (plan->device->cpu_variants)

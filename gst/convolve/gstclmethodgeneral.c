@@ -7,6 +7,23 @@
 #include <math.h>
 
 #define CPU_TILE_STRIP 32
+#define GPU_TILE_STRIP 4
+
+enum
+{
+  DIRECT,
+  SEPARABLE,
+  WIDE,
+};
+
+const GstClKernel gst_cl_general_kernels[] = {
+  [DIRECT] = { "convolve/direct.cl", "", sizeof (KernelConvolve), GST_CL_ANY },
+  [SEPARABLE] = { "convolve/separable.cl", "", sizeof (KernelConvolve),
+      GST_CL_ANY },
+  [WIDE] = { "convolve/wide.cl", "", sizeof (KernelConvolve),
+      GST_CL_ANY_INTEGER },
+  { NULL },
+};
 
 static KernelList
 add_float_taps (
@@ -29,7 +46,8 @@ add_float_taps (
 static gint
 separable_rows (const GstClPlan *plan)
 {
-  return GST_CL_LAYOUT_IS_FLOAT (plan->in) ? 1 : SEPARABLE_ROWS;
+  return SEPARABLE_ROWS (
+      plan->in->bits, gst_cl_convolution_line_entries (plan));
 }
 
 static KernelList
@@ -83,16 +101,17 @@ floats_suffice (
       GST_CL_MAX_SUM_ERROR;
 }
 
+/* For a kernel that keeps a line for each of @rows. */
 static void
-launch_lines (GstClPlan *plan, const gchar *kernel, GstClPass *pass,
-    const KernelSettings *settings, gint lines)
+launch_lines (GstClPlan *plan, gint kernel, GstClPass *pass,
+    const KernelConvolve *settings, gint rows)
 {
-  const gboolean cpu = plan->device->cpu_variants;
-  const gint tile = gst_cl_plan_fit_tile (
-      plan, pass, (cpu ? CPU_LINE : GPU_LINE) * lines, CPU_TILE * lines, 4);
+  const gint tile = gst_cl_plan_fit_tile (plan, pass,
+      gst_cl_convolution_line_entries (plan) / rows, 4 * CPU_TILE / rows, 4);
 
-  gst_cl_plan_launch_tiles (plan, kernel, pass, settings, tile,
-      cpu ? CPU_TILE_STRIP : SEPARABLE_ROWS);
+  gst_cl_plan_launch_tiles (plan, &gst_cl_general_kernels[kernel], pass,
+      settings, tile,
+      plan->device->cpu_variants ? CPU_TILE_STRIP : GPU_TILE_STRIP);
 }
 
 static gboolean
@@ -109,8 +128,7 @@ launch_wide (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   const gdouble top = gst_cl_layout_top (plan->in);
   const gdouble size = taps->size + 2 * fabs (taps->centre);
   const gdouble scale = taps->is_integer || size == 0 ? 1 : 0x1p45 / size;
-  KernelSettings settings = gst_cl_convolution_settings (self, scale);
-  KernelConvolve *convolve = &settings.convolve;
+  KernelConvolve settings = gst_cl_convolution_settings (self, scale);
   gboolean separate = is_worth_separating (taps);
 
   /* Between the two passes there are only 31 bits. */
@@ -121,23 +139,23 @@ launch_wide (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
             (taps->row->len + 2) * 0x1p-31 <=
         GST_CL_MAX_SUM_ERROR / 2;
 
-  convolve->integer_total = llrint (taps->sum * scale);
+  settings.integer_total = llrint (taps->sum * scale);
   if (separate) {
     const gdouble line_scale =
         taps->is_integer ? 1 : 0x1p14 / gst_cl_tap_list_size (taps->column);
 
-    convolve->line_shift = taps->is_integer ? 0 : 30;
-    convolve->integer_centre = llrint (taps->centre * scale);
-    convolve->row_taps = gst_cl_add_integer_taps (plan,
+    settings.line_shift = taps->is_integer ? 0 : 30;
+    settings.integer_centre = llrint (taps->centre * scale);
+    settings.row_taps = gst_cl_add_integer_taps (plan,
         gst_cl_sample_taps (
-            taps->column, pass, ldexp (line_scale, convolve->line_shift)));
-    convolve->taps = gst_cl_add_integer_taps (
+            taps->column, pass, ldexp (line_scale, settings.line_shift)));
+    settings.taps = gst_cl_add_integer_taps (
         plan, gst_cl_sample_taps (taps->row, pass, scale / line_scale));
   } else {
-    convolve->taps = gst_cl_add_integer_taps (
+    settings.taps = gst_cl_add_integer_taps (
         plan, gst_cl_sample_taps (taps->all, pass, scale));
   }
-  launch_lines (plan, "convolve_wide", pass, &settings, 1);
+  launch_lines (plan, WIDE, pass, &settings, 1);
 }
 
 static void
@@ -145,19 +163,17 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
 {
   const GstClTaps *taps = self->taps;
   const gdouble scale = gst_cl_convolution_float_scale (self);
-  KernelSettings settings = gst_cl_convolution_settings (self, scale);
-  KernelConvolve *convolve = &settings.convolve;
+  KernelConvolve settings = gst_cl_convolution_settings (self, scale);
 
-  gst_cl_convolution_skip_remainder (self, plan, convolve);
+  gst_cl_convolution_skip_remainder (self, plan, &settings);
   if (is_worth_separating (taps)) {
-    convolve->centre = (gfloat) (taps->centre * scale);
-    convolve->row_taps = add_row_taps (plan, taps);
-    convolve->taps = add_float_taps (plan, taps->row, pass, scale);
-    launch_lines (plan, "convolve_separable", pass, &settings,
-        SEPARABLE_ROWS / separable_rows (plan));
+    settings.centre = (gfloat) (taps->centre * scale);
+    settings.row_taps = add_row_taps (plan, taps);
+    settings.taps = add_float_taps (plan, taps->row, pass, scale);
+    launch_lines (plan, SEPARABLE, pass, &settings, separable_rows (plan));
   } else {
-    convolve->taps = add_float_taps (plan, taps->all, pass, scale);
-    gst_cl_plan_launch (plan, "convolve_direct", pass, &settings);
+    settings.taps = add_float_taps (plan, taps->all, pass, scale);
+    gst_cl_plan_launch (plan, &gst_cl_general_kernels[DIRECT], pass, &settings);
   }
 }
 

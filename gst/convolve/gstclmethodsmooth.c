@@ -8,6 +8,11 @@
 
 #define WEIGHT_UNIT 65536.0
 
+const GstClKernel gst_cl_smooth_kernels[] = {
+  { "convolve/smooth-cpu.cl", "", sizeof (KernelBytes), GST_CL_CPU_8 },
+  { NULL },
+};
+
 /* One axis: the taps from the centre outwards, as shares of their sum. */
 typedef struct
 {
@@ -93,8 +98,8 @@ gst_cl_convolution_launch_smooth (
     const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
 {
   const GstClTaps *taps = self->taps;
-  KernelSettings settings = { .bytes.absolute = self->absolute };
-  KernelBytes *bytes = &settings.bytes;
+  KernelBytes settings = { .absolute = self->absolute };
+  KernelBytes *bytes = &settings;
   g_auto (Axis) down = { 0 };
   g_auto (Axis) across = { 0 };
 
@@ -125,6 +130,6 @@ gst_cl_convolution_launch_smooth (
   bytes->across =
       gst_cl_add_integer_taps (plan, g_steal_pointer (&across.taps));
   gst_cl_plan_add_borders (plan, pass, &taps->reach, self->border);
-  gst_cl_plan_launch_bytes (plan, "convolve_smooth", pass, &settings);
+  gst_cl_plan_launch_bytes (plan, gst_cl_smooth_kernels, pass, &settings);
   return TRUE;
 }

@@ -7,6 +7,8 @@
 #include "gstclmatrix.h"
 #include "plan/gstclplan.h"
 
+#include "kernels/convolve/arguments.h"
+
 G_BEGIN_DECLS
 
 typedef struct

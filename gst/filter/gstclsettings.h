@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A filter's property values: those asked for, and those last found good. */
+/* A filter's property values: those last found good, and each thread's change
+ * that is still to be judged. */
 
 #pragma once
 
@@ -15,8 +16,8 @@ G_BEGIN_DECLS
 /* The caller does the locking. */
 typedef struct
 {
-  GstStructure *requested; /* a field for each property */
-  GstStructure *accepted;
+  GstStructure *accepted; /* a field for each property */
+  GQueue changes;
 } GstClSettings;
 
 /* With the defaults of the writable properties that @base and its subclasses
@@ -25,19 +26,17 @@ void gst_cl_settings_init (
     GstClSettings *settings, GObject *object, GType base);
 void gst_cl_settings_clear (GstClSettings *settings);
 
+/* Adds to the calling thread's change. */
 void gst_cl_settings_set (
     GstClSettings *settings, const gchar *name, const GValue *value);
+/* The newest value that has not been refused. */
+const GValue *gst_cl_settings_get (GstClSettings *settings, const gchar *name);
 
-/* The accepted values with the requested ones of @properties, or NULL if none
- * of those is a setting. Other requests may be half of another thread's group.
+/* The accepted values with the oldest change. */
+GstStructure *gst_cl_settings_propose (GstClSettings *settings);
+/* Drops that change, and makes @proposal the accepted values unless it is NULL.
  */
-GstStructure *gst_cl_settings_propose (
-    GstClSettings *settings, GParamSpec **properties, guint count);
-
-/* Answers a proposal: accept() takes it, and refuse() undoes its requests. */
-void gst_cl_settings_accept (GstClSettings *settings, GstStructure *proposal);
-void gst_cl_settings_refuse (
-    GstClSettings *settings, GParamSpec **properties, guint count);
+void gst_cl_settings_decide (GstClSettings *settings, GstStructure *proposal);
 
 gint gst_cl_settings_get_enum (const GstStructure *values, const gchar *name);
 

@@ -4,6 +4,7 @@
 
 #include "gstclregions.h"
 #include "plan/gstclpasses.h"
+#include "plan/gstclrunner.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
@@ -18,33 +19,61 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
 struct _GstClStream
 {
   GstClQueues *queues;
-  GstClRunner *kernels;
+  const GstClOpClass *klass;
+  GstClLoader *loader;
   GQueue in_flight; /* each frame's last GstClBatch */
 
   GstClLayout in, out;
   /* NULL until it is configured. Recycled memory of another format would have
    * picture in its padding, so each has its own allocator. */
   GstClImporter *importer;
+  GstClRunner *runner;
   GstClAllocator *allocator;
   gboolean downstream_reads_on_device;
   gboolean downstream_takes_strides;
+  gboolean asked_helper;
+
+  /* The last plan, and what it was made from; no @planned_op means none. */
+  GstClPlan plan;
+  GstClOp *planned_op;
+  GArray *planned_areas;
 };
 
 GstClStream *
-gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass,
-    const GstCaps *likely, GError **error)
+gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass)
 {
-  GstClRunner *kernels = gst_cl_runner_new (queues, klass, likely, error);
-
-  if (!kernels)
-    return NULL;
-
   GstClStream *self = g_new0 (GstClStream, 1);
   GST_CL_DEBUG_CATEGORY_INIT_ONCE (gst_cl_stream_debug, "clstream",
       "Frames on their way through an OpenCL device");
   self->queues = gst_object_ref (queues);
-  self->kernels = kernels;
+  self->klass = klass;
+  self->loader = gst_cl_loader_new (queues);
   return self;
+}
+
+gboolean
+gst_cl_stream_preload (GstClStream *self, GstPad *pad, GError **error)
+{
+  g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
+      self->klass, &self->queues->context->device, NULL);
+
+  return gst_cl_loader_load (self->loader, variants, pad, error);
+}
+
+/* For later settings first, and then for other formats. */
+static void
+ask_helper (GstClStream *self)
+{
+  GstClContext *context = self->queues->context;
+
+  for (gint urgent = TRUE; urgent >= FALSE; urgent--) {
+    g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
+        self->klass, &context->device, urgent ? &self->in : NULL);
+
+    for (guint i = 0; i < variants->len; i++)
+      gst_cl_helper_request (context->helper, variants->pdata[i], urgent);
+  }
+  self->asked_helper = TRUE;
 }
 
 /* Drops the finished frames, and waits until at most @limit are left. */
@@ -70,8 +99,19 @@ gst_cl_stream_drain (GstClStream *self)
 }
 
 static void
+forget_plan (GstClStream *self)
+{
+  gst_cl_plan_clear (&self->plan);
+  g_clear_pointer (&self->planned_op, gst_cl_op_unref);
+  g_clear_pointer (&self->planned_areas, g_array_unref);
+}
+
+static void
 forget_format (GstClStream *self)
 {
+  forget_plan (self);
+  self->asked_helper = FALSE;
+  g_clear_pointer (&self->runner, gst_cl_runner_free);
   g_clear_pointer (&self->importer, gst_cl_importer_free);
   if (self->allocator)
     gst_cl_allocator_retire (self->allocator);
@@ -83,7 +123,7 @@ gst_cl_stream_free (GstClStream *self)
 {
   gst_cl_stream_drain (self);
   forget_format (self);
-  gst_cl_runner_free (self->kernels);
+  gst_cl_loader_free (self->loader);
   gst_object_unref (self->queues);
   g_free (self);
 }
@@ -110,12 +150,12 @@ gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
   const GstClDevice *device = &self->queues->context->device;
 
   forget_format (self);
-  if (!fits_device (device, in, error) || !fits_device (device, out, error) ||
-      !gst_cl_runner_prepare (self->kernels, in, error))
+  if (!fits_device (device, in, error) || !fits_device (device, out, error))
     return FALSE;
 
   self->in = *in;
   self->out = *out;
+  self->runner = gst_cl_runner_new (self->queues, self->loader);
   self->importer = gst_cl_importer_new (self->queues, in);
   self->allocator = gst_cl_allocator_new (self->queues);
   return TRUE;
@@ -185,42 +225,79 @@ is_interlaced (const GstClLayout *layout, GstBuffer *buffer)
           GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
 }
 
+/* One frame's work. */
+typedef struct
+{
+  GstClOp *op;
+  GstPad *pad;
+  GstBuffer *buffer;
+  GstClPlacement placement;
+  GArray *areas;
+} Job;
+
 static gboolean
-start_kernels (GstClStream *self, const GstClOp *op, GArray *areas,
-    const GstClInput *input, gboolean interlaced, GstClBlock *output,
+has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source)
+{
+  const GArray *areas = job->areas;
+
+  return self->planned_op == job->op &&
+      self->plan.interlaced == is_interlaced (&self->in, job->buffer) &&
+      memcmp (&self->plan.source, source, sizeof (*source)) == 0 &&
+      self->planned_areas->len == areas->len &&
+      (areas->len == 0 ||
+          memcmp (self->planned_areas->data, areas->data,
+              areas->len * sizeof (GstClArea)) == 0);
+}
+
+static gboolean
+ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
+    GError **error)
+{
+  GstClPlan *plan = &self->plan;
+
+  if (has_plan_for (self, job, source))
+    return TRUE;
+
+  forget_plan (self);
+  gst_cl_plan_init (plan, &self->queues->context->device, &self->in, &self->out,
+      source, is_interlaced (&self->in, job->buffer));
+  gst_cl_passes_plan (plan, job->op, job->areas);
+  if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
+      !gst_cl_runner_prepare (self->runner, plan, error))
+    return FALSE;
+
+  self->planned_op = gst_cl_op_ref (job->op);
+  self->planned_areas = g_array_ref (job->areas);
+  return TRUE;
+}
+
+static gboolean
+start_kernels (GstClStream *self, const GstClInput *input, GstClBlock *output,
     GstClBatch *batch, GError **error)
 {
-  g_auto (GstClPlan) plan;
-
-  gst_cl_plan_init (&plan, &self->queues->context->device, &self->in,
-      &self->out, &input->placement, interlaced);
-  plan.has_windows = gst_cl_runner_have_windows (self->kernels);
-  gst_cl_passes_plan (&plan, op, areas);
-
   if (!self->downstream_reads_on_device)
     gst_cl_allocator_pass_on_buffer (self->allocator, output);
 
   cl_mem target = gst_cl_block_begin_write (output, batch, error);
   return target &&
       gst_cl_runner_run (
-          self->kernels, &plan, input->buffers, target, batch, error) &&
+          self->runner, &self->plan, input->buffers, target, batch, error) &&
       gst_cl_batch_submit (batch, error);
 }
 
 static gboolean
-start_frame (GstClStream *self, const GstClOp *op, GArray *areas,
-    GstBuffer *buffer, const GstClPlacement *placement, GstClBlock *output,
-    GError **error)
+start_frame (
+    GstClStream *self, const Job *job, GstClBlock *output, GError **error)
 {
   g_autoptr (GstClBatch) kernels =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
   GstClBatch *last = NULL;
   GstClInput input;
 
-  if (gst_cl_importer_begin (
-          self->importer, buffer, placement, kernels, &input, error) &&
-      start_kernels (self, op, areas, &input, is_interlaced (&self->in, buffer),
-          output, kernels, error)) {
+  if (gst_cl_importer_begin (self->importer, job->buffer, &job->placement,
+          kernels, &input, error) &&
+      ensure_plan (self, job, &input.placement, error) &&
+      start_kernels (self, &input, output, kernels, error)) {
     gst_cl_block_end_write (output, kernels);
     last = self->downstream_reads_on_device
         ? gst_cl_batch_ref (kernels)
@@ -236,21 +313,17 @@ start_frame (GstClStream *self, const GstClOp *op, GArray *areas,
 }
 
 static GstBuffer *
-filter_frame (
-    GstClStream *self, const GstClOp *op, GstBuffer *input, GError **error)
+filter_frame (GstClStream *self, Job *job, GError **error)
 {
-  g_autoptr (GArray) areas = gst_cl_scope_list_areas (op, &self->in, input);
-  GstClPlacement placement;
-
-  if (!gst_cl_layout_place (&self->in, input, &placement, error))
+  if (!gst_cl_layout_place (&self->in, job->buffer, &job->placement, error))
     return NULL;
-  if (can_pass_through (self, op, &placement, areas))
-    return input;
+  if (can_pass_through (self, job->op, &job->placement, job->areas))
+    return job->buffer;
 
   g_autoptr (GstMemory) memory =
       gst_cl_allocator_alloc (self->allocator, self->out.size, error);
   if (!memory ||
-      !start_frame (self, op, areas, input, &placement,
+      !start_frame (self, job,
           gst_cl_memory_get_block (memory, self->queues->context), error))
     return NULL;
 
@@ -259,26 +332,32 @@ filter_frame (
   return output;
 }
 
-GstBuffer *
-gst_cl_stream_filter (GstClStream *self, const GstClOp *op, GstBuffer *input)
+GstFlowReturn
+gst_cl_stream_filter (GstClStream *self, GstClOp *op, GstPad *pad,
+    GstBuffer *input, GstBuffer **output)
 {
   g_autoptr (GError) error = NULL;
 
   if (!self->importer || !retire_frames (self, MAX_FRAMES_IN_FLIGHT - 1))
-    return NULL;
+    return GST_FLOW_ERROR;
 
-  GstBuffer *output = filter_frame (self, op, input, &error);
-  if (!output) {
+  g_autoptr (GArray) areas = gst_cl_scope_list_areas (op, &self->in, input);
+  Job job = { .op = op, .pad = pad, .buffer = input, .areas = areas };
+  GstBuffer *frame = filter_frame (self, &job, &error);
+  if (error)
     gst_cl_queues_fail (self->queues, error);
-    return NULL;
-  }
+  if (!frame)
+    return error ? GST_FLOW_ERROR : GST_FLOW_FLUSHING;
 
   /* A frame that is already known to have failed goes no further. */
   if (!retire_frames (self, MAX_FRAMES_IN_FLIGHT)) {
-    if (output != input)
-      gst_buffer_unref (output);
-    return NULL;
+    if (frame != input)
+      gst_buffer_unref (frame);
+    return GST_FLOW_ERROR;
   }
+  if (!self->asked_helper)
+    ask_helper (self);
   gst_cl_queues_count (self->queues, GST_CL_COUNT_FRAMES, 1);
-  return output;
+  *output = frame;
+  return GST_FLOW_OK;
 }

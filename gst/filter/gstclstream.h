@@ -6,16 +6,20 @@
 #pragma once
 
 #include "memory/gstclimporter.h"
-#include "plan/gstclrunner.h"
+#include "plan/gstclop.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstClStream GstClStream;
 
-/* Builds what operations of @klass need; see gst_cl_runner_new(). */
-GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass,
-    const GstCaps *likely, GError **error);
+/* For operations of @klass. */
+GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass);
 void gst_cl_stream_free (GstClStream *stream);
+
+/* Builds all that any setting or format could need. Here and below, a flush of
+ * @pad, which may be NULL, ends a wait for builds with no error. */
+gboolean gst_cl_stream_preload (
+    GstClStream *stream, GstPad *pad, GError **error);
 
 gboolean gst_cl_stream_configure (GstClStream *stream, const GstClLayout *in,
     const GstClLayout *out, GError **error);
@@ -26,10 +30,10 @@ gboolean gst_cl_stream_propose_allocation (
 /* Notes what downstream can take. */
 void gst_cl_stream_decide_allocation (GstClStream *stream, GstQuery *query);
 
-/* Starts the work, and returns the frame that it will fill: @input itself,
- * without a new reference, if there is nothing to do, or NULL on failure. */
-GstBuffer *gst_cl_stream_filter (
-    GstClStream *stream, const GstClOp *op, GstBuffer *input);
+/* Starts the work, and gives the frame that it will fill: @input itself,
+ * without a new reference, if there is nothing to do. */
+GstFlowReturn gst_cl_stream_filter (GstClStream *stream, GstClOp *op,
+    GstPad *pad, GstBuffer *input, GstBuffer **output);
 
 /* Waits for the frames in flight. */
 void gst_cl_stream_drain (GstClStream *stream);

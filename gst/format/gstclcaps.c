@@ -66,6 +66,29 @@ gst_cl_caps_new_all (void)
       gst_static_caps_get (&complexes));
 }
 
+const GstClLayout *
+gst_cl_caps_get_layouts (guint *count)
+{
+  static GArray *layouts;
+
+  if (g_once_init_enter (&layouts)) {
+    g_autoptr (GstCaps) formats = gst_caps_normalize (gst_cl_caps_new_all ());
+    GArray *all = g_array_new (FALSE, FALSE, sizeof (GstClLayout));
+
+    for (guint i = 0; i < gst_caps_get_size (formats); i++) {
+      g_autoptr (GstCaps) format =
+          gst_caps_fixate (gst_caps_copy_nth (formats, i));
+      GstClLayout layout;
+
+      if (gst_cl_layout_from_caps (&layout, format, NULL))
+        g_array_append_val (all, layout);
+    }
+    g_once_init_leave (&layouts, all);
+  }
+  *count = layouts->len;
+  return (const GstClLayout *) layouts->data;
+}
+
 static void
 change_family (GstStructure *structure, GstStaticCaps *family)
 {

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include "gstcllayout.h"
 
 G_BEGIN_DECLS
 
@@ -26,6 +26,9 @@ typedef enum
 
 /* Every format, 8-bit ones first. */
 GstCaps *gst_cl_caps_new_all (void);
+
+/* A static layout of a tiny frame for each of those. */
+const GstClLayout *gst_cl_caps_get_layouts (guint *count);
 
 /* The caps that @caps, on a pad of @direction, allow on the other pad, the
  * preferred ones first. */

@@ -2,11 +2,6 @@
 
 #include "gstcllayout.h"
 
-#define FORMAT_ERROR(error, ...) \
-  (g_set_error ( \
-       error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), \
-      FALSE)
-
 static GstClComponents
 component_role (const GstVideoFormatInfo *format, guint component)
 {
@@ -80,7 +75,7 @@ describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
   GstVideoInfo info;
 
   if (!gst_video_info_from_caps (&info, caps))
-    return FORMAT_ERROR (error,
+    return GST_CL_BAD_FORMAT (error,
         "The video caps are invalid, or a frame of %dx%d is too large for "
         "GStreamer's 4 GiB limit",
         layout->width, layout->height);
@@ -125,13 +120,14 @@ describe_floats (GstClLayout *layout, const GstStructure *caps, GError **error)
   gint stride = row;
   if (gst_structure_has_field (caps, "stride") &&
       !gst_structure_get_int (caps, "stride", &stride))
-    return FORMAT_ERROR (error, "The caps' stride must be an int, in bytes");
+    return GST_CL_BAD_FORMAT (
+        error, "The caps' stride must be an int, in bytes");
   if (stride < row)
-    return FORMAT_ERROR (error,
+    return GST_CL_BAD_FORMAT (error,
         "The caps' stride of %d bytes is shorter than a row of %d bytes",
         stride, row);
   if (stride % 4 != 0)
-    return FORMAT_ERROR (
+    return GST_CL_BAD_FORMAT (
         error, "The caps' stride of %d bytes is not a multiple of 4", stride);
 
   layout->placement.stride[0] = stride;
@@ -151,79 +147,14 @@ gst_cl_layout_from_caps (
   if (!layout->name ||
       !gst_structure_get_int (fields, "width", &layout->width) ||
       !gst_structure_get_int (fields, "height", &layout->height))
-    return FORMAT_ERROR (error, "The caps need a format, a width and a height");
+    return GST_CL_BAD_FORMAT (
+        error, "The caps need a format, a width and a height");
   if (mode)
     layout->interlace_mode = gst_video_interlace_mode_from_string (mode);
 
   return gst_structure_has_name (fields, "video/x-raw")
       ? describe_video (layout, caps, error)
       : describe_floats (layout, fields, error);
-}
-
-void
-gst_cl_layout_get_extent (const GstClLayout *layout,
-    const GstClPlacement *placement, gint plane, gint64 *start, gint64 *size)
-{
-  const gint64 to_last_row =
-      placement->stride[plane] * (layout->planes[plane].field_rows - 1);
-
-  *start = placement->offset[plane] + MIN (to_last_row, 0);
-  *size = ABS (to_last_row) + gst_cl_layout_row_bytes (layout, plane);
-}
-
-static gboolean
-place_by_meta (const GstClLayout *layout, const GstVideoMeta *meta,
-    gsize buffer_size, GstClPlacement *placement, GError **error)
-{
-  if (meta->format != layout->format ||
-      meta->n_planes < (guint) layout->n_planes ||
-      meta->width < (guint) layout->width ||
-      meta->height < (guint) layout->height)
-    return FORMAT_ERROR (error,
-        "The buffer's GstVideoMeta (%s, %ux%u, %u planes) does not hold the "
-        "frame of the caps (%s, %dx%d)",
-        gst_video_format_to_string (meta->format), meta->width, meta->height,
-        meta->n_planes, layout->name, layout->width, layout->height);
-
-  for (gint i = 0; i < layout->n_planes; i++) {
-    const gint64 row = gst_cl_layout_row_bytes (layout, i);
-    gint64 start, size;
-
-    placement->offset[i] = (gint64) MIN (meta->offset[i], buffer_size);
-    placement->stride[i] = meta->stride[i];
-    if (ABS (placement->stride[i]) < row)
-      return FORMAT_ERROR (error,
-          "The buffer's GstVideoMeta gives plane %d a stride of %d bytes, "
-          "which is shorter than a row of %" G_GINT64_FORMAT " bytes",
-          i, meta->stride[i], row);
-
-    gst_cl_layout_get_extent (layout, placement, i, &start, &size);
-    if (start < 0 || (guint64) (start + size) > buffer_size)
-      return FORMAT_ERROR (error,
-          "The buffer of %" G_GSIZE_FORMAT " bytes is too short: its "
-          "GstVideoMeta puts plane %d outside it (offset %" G_GSIZE_FORMAT
-          ", stride %d)",
-          buffer_size, i, meta->offset[i], meta->stride[i]);
-  }
-  return TRUE;
-}
-
-gboolean
-gst_cl_layout_place (const GstClLayout *layout, GstBuffer *buffer,
-    GstClPlacement *placement, GError **error)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  const gsize size = gst_buffer_get_size (buffer);
-
-  *placement = layout->placement;
-  if (meta && !GST_CL_LAYOUT_IS_FLOAT (layout))
-    return place_by_meta (layout, meta, size, placement, error);
-  if (size < layout->size)
-    return FORMAT_ERROR (error,
-        "The buffer of %" G_GSIZE_FORMAT " bytes is too short for a %dx%d %s "
-        "frame of %" G_GUINT64_FORMAT " bytes",
-        size, layout->width, layout->height, layout->name, layout->size);
-  return TRUE;
 }
 
 gint

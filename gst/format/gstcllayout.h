@@ -76,13 +76,11 @@ typedef struct
 gboolean gst_cl_layout_from_caps (
     GstClLayout *layout, const GstCaps *caps, GError **error);
 
-/* Finds the planes of @buffer, and checks that they are inside it. */
-gboolean gst_cl_layout_place (const GstClLayout *layout, GstBuffer *buffer,
-    GstClPlacement *placement, GError **error);
-
-/* The bytes from a plane's lowest address to its highest. */
-void gst_cl_layout_get_extent (const GstClLayout *layout,
-    const GstClPlacement *placement, gint plane, gint64 *start, gint64 *size);
+/* Sets an error for caps or a buffer, and is FALSE. */
+#define GST_CL_BAD_FORMAT(error, ...) \
+  (g_set_error ( \
+       error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__), \
+      FALSE)
 
 gint gst_cl_layout_sample_bytes (const GstClLayout *layout);
 gint64 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane);

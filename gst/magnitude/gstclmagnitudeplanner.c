@@ -2,9 +2,6 @@
 
 #include "gstclmagnitudeplanner.h"
 
-#include "plan/gstclbytewindow.h"
-#include "kernels/sources.h"
-
 #include <math.h>
 
 typedef struct
@@ -12,6 +9,29 @@ typedef struct
   GstClOp parent;
   GstClMagnitudeSettings settings;
 } MagnitudeOp;
+
+enum
+{
+  GRADIENT_BYTES,
+  /* Each of these is followed by its form in doubles. */
+  GRADIENT,
+  COMPLEX = GRADIENT + 2,
+};
+
+#define KERNEL(file, defines, use) \
+  { \
+    "magnitude/" file, defines, sizeof (KernelMagnitude), use \
+  }
+
+static const GstClKernel kernels[] = {
+  [GRADIENT_BYTES] =
+      KERNEL ("gradient-bytes-gpu.cl", "", GST_CL_GPU_8 | GST_CL_BY_STEP),
+  [GRADIENT] = KERNEL ("gradient.cl", "", GST_CL_ANY_REAL),
+  KERNEL ("gradient.cl", "-DDOUBLE", GST_CL_ANY_REAL | GST_CL_WITH_DOUBLE),
+  [COMPLEX] = KERNEL ("complex.cl", "", GST_CL_ANY_COMPLEX),
+  KERNEL ("complex.cl", "-DDOUBLE", GST_CL_ANY_COMPLEX | GST_CL_WITH_DOUBLE),
+  { NULL },
+};
 
 static const struct
 {
@@ -56,20 +76,19 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 {
   static const GstClReach neighbours = { 1, 1, 1, 1 };
   const GstClMagnitudeSettings *own = &((const MagnitudeOp *) op)->settings;
-  const KernelSettings settings = { .magnitude = kernel_settings (own, pass) };
+  const KernelMagnitude settings = kernel_settings (own, pass);
   const gboolean doubles = own->precision == GST_CL_PRECISION_DOUBLE;
-  const gchar *kernel = doubles ? "magnitude_double" : "magnitude_float";
 
-  if (!plan->in->is_complex) {
-    kernel = doubles ? "gradient_double" : "gradient_float";
-    gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
-    if (!doubles && settings.magnitude.plain &&
-        gst_cl_byte_window_suits (plan, pass)) {
-      gst_cl_byte_window_launch (plan, "gradient_bytes_", pass, &settings);
-      return;
-    }
+  if (plan->in->is_complex) {
+    gst_cl_plan_launch (plan, &kernels[COMPLEX + doubles], pass, &settings);
+    return;
   }
-  gst_cl_plan_launch (plan, kernel, pass, &settings);
+
+  gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
+  if (!doubles && settings.plain && gst_cl_plan_suits_windows (plan, pass))
+    gst_cl_plan_launch_bytes (plan, &kernels[GRADIENT_BYTES], pass, &settings);
+  else
+    gst_cl_plan_launch (plan, &kernels[GRADIENT + doubles], pass, &settings);
 }
 
 static gboolean
@@ -86,8 +105,7 @@ magnitude_check_device (
 }
 
 static const GstClOpClass magnitude_class = {
-  .source = gst_cl_source_magnitude,
-  .window_source = gst_cl_source_gradient_bytes_gpu,
+  .kernels = (const GstClKernel *const[]){ kernels, NULL },
   .launch = magnitude_launch,
   .check_device = magnitude_check_device,
 };

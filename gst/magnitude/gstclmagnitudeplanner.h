@@ -6,6 +6,8 @@
 
 #include "plan/gstclop.h"
 
+#include "kernels/magnitude/arguments.h"
+
 G_BEGIN_DECLS
 
 typedef enum

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "format/gstclplacement.h"
 #include "gstclmemory.h"
 
 G_BEGIN_DECLS

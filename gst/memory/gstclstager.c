@@ -15,6 +15,7 @@
 /* Some rows of a plane, for one thread to copy. */
 typedef struct
 {
+  GstClStager *stager;
   const guint8 *from;
   guint8 *to;
   gint64 from_stride, to_stride;
@@ -60,10 +61,10 @@ copy_rows (const Slice *slice)
 }
 
 static void
-copy_slice (gpointer data, gpointer stager)
+copy_slice (gpointer data, gpointer unused)
 {
-  GstClStager *self = stager;
   Slice *slice = data;
+  GstClStager *self = slice->stager;
 
   copy_rows (slice);
   g_mutex_lock (&self->lock);
@@ -72,18 +73,37 @@ copy_slice (gpointer data, gpointer stager)
   g_mutex_unlock (&self->lock);
 }
 
+/* One pool for the process, for as long as any stager uses it. */
+static GThreadPool *copiers;
+static guint copiers_users;
+G_LOCK_DEFINE_STATIC (copiers);
+
 /* The threads start now, so that no slice can be left waiting for one that the
  * system refuses. Without them, the caller copies. */
 static GThreadPool *
-start_copiers (GstClStager *self)
+copiers_ref (void)
 {
   g_autoptr (GError) error = NULL;
-  GThreadPool *copiers = g_thread_pool_new (copy_slice, self,
-      MIN ((gint) g_get_num_processors (), MAX_THREADS), TRUE, &error);
 
+  G_LOCK (copiers);
+  if (!copiers)
+    copiers = g_thread_pool_new (copy_slice, NULL,
+        MIN ((gint) g_get_num_processors (), MAX_THREADS), TRUE, &error);
   if (error && copiers)
     g_thread_pool_free (g_steal_pointer (&copiers), TRUE, TRUE);
-  return copiers;
+  GThreadPool *pool = copiers;
+  copiers_users += pool != NULL;
+  G_UNLOCK (copiers);
+  return pool;
+}
+
+static void
+copiers_unref (void)
+{
+  G_LOCK (copiers);
+  if (--copiers_users == 0)
+    g_thread_pool_free (g_steal_pointer (&copiers), TRUE, TRUE);
+  G_UNLOCK (copiers);
 }
 
 GstClStager *
@@ -107,7 +127,7 @@ gst_cl_stager_new (
   g_mutex_init (&self->lock);
   g_cond_init (&self->progress);
   if (layout->size > SLICES_A_PIECE * MIN_SLICE_BYTES)
-    self->copiers = start_copiers (self);
+    self->copiers = copiers_ref ();
   return self;
 }
 
@@ -118,7 +138,7 @@ gst_cl_stager_free (GstClStager *self)
   g_ptr_array_unref (self->uploads);
   gst_cl_block_unref (self->block);
   if (self->copiers)
-    g_thread_pool_free (self->copiers, TRUE, TRUE);
+    copiers_unref ();
   g_cond_clear (&self->progress);
   g_mutex_clear (&self->lock);
   gst_object_unref (self->queues);
@@ -141,6 +161,7 @@ cut_slices (
 
     for (gint row = 0; row < rows; row += step) {
       const Slice slice = {
+        .stager = self,
         .from = first_rows[i] + row * strides[i],
         .to = self->host + layout->placement.offset[i] + row * stride,
         .from_stride = strides[i],
@@ -171,7 +192,7 @@ static void
 finish_copy (GstClStager *self, Slice *slice)
 {
   if (!self->copiers)
-    copy_slice (slice, self);
+    copy_slice (slice, NULL);
 
   g_mutex_lock (&self->lock);
   while (!slice->copied)

@@ -2,6 +2,8 @@
 
 #include "gstclop.h"
 
+#include "gstcllevels.h"
+
 gpointer
 gst_cl_op_alloc (const GstClOpClass *klass, gsize size)
 {
@@ -47,6 +49,23 @@ gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
     const GstClLayout *out, GError **error)
 {
   return !op->klass->check || op->klass->check (op, in, out, error);
+}
+
+GPtrArray *
+gst_cl_op_list_variants (
+    const GstClOpClass *klass, const GstClDevice *device, const GstClLayout *in)
+{
+  GPtrArray *variants = g_ptr_array_new ();
+  guint count = 1;
+  const GstClLayout *layouts = in ? in : gst_cl_caps_get_layouts (&count);
+
+  for (guint i = 0; i < count; i++) {
+    for (const GstClKernel *const *table = klass->kernels; *table; table++)
+      gst_cl_kernels_list_variants (*table, device, &layouts[i], variants);
+    gst_cl_kernels_list_variants (
+        gst_cl_levels_kernels, device, &layouts[i], variants);
+  }
+  return variants;
 }
 
 gboolean

@@ -36,7 +36,8 @@ typedef struct
 
 typedef struct
 {
-  const char *source; /* from kernels/sources.h */
+  /* The tables of all that it launches, bar levels; NULL after the last. */
+  const GstClKernel *const *kernels;
   /* Whether one pass can filter both grids of packed 4:2:2. */
   gboolean mixes_grids;
   /* Adds the launches for the selected lanes of @pass. */
@@ -47,7 +48,6 @@ typedef struct
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,
       const GstClLayout *out, GError **error);
-  const char *window_source; /* see gstclbytewindow.h */
   /* Whether it changes nothing in frames of @layout. */
   gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
   /* If it returns TRUE, @areas take the place of the scope's region. */
@@ -77,6 +77,11 @@ gboolean gst_cl_op_check_device (
     const GstClOp *op, const GstClDevice *device, GError **error);
 gboolean gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
     const GstClLayout *out, GError **error);
+
+/* The variants that any operation of @klass may need for frames of @in or, if
+ * that is NULL, of any format. */
+GPtrArray *gst_cl_op_list_variants (const GstClOpClass *klass,
+    const GstClDevice *device, const GstClLayout *in);
 
 gboolean gst_cl_op_has_region (const GstClOp *op);
 

@@ -2,6 +2,8 @@
 
 #include "gstclpasses.h"
 
+#include "gstcllevels.h"
+
 #include <math.h>
 
 #define ALL_LANES G_MAXUINT
@@ -193,7 +195,7 @@ launch_unfiltered (const Work *work, const GstClPass *pass)
     levels.low.s[i] = -INFINITY;
     levels.high.s[i] = INFINITY;
   }
-  gst_cl_plan_launch_levels (work->plan, pass, &levels);
+  gst_cl_levels_launch (work->plan, pass, &levels);
 }
 
 static void

@@ -21,6 +21,7 @@ gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
     .source = *source,
     .interlaced = interlaced,
     .launches = g_array_new (FALSE, FALSE, sizeof (GstClLaunch)),
+    .variants = g_ptr_array_new (),
     .table = g_byte_array_new (),
     .table_offsets = g_hash_table_new_full (
         g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
@@ -31,6 +32,7 @@ void
 gst_cl_plan_clear (GstClPlan *plan)
 {
   g_clear_pointer (&plan->launches, g_array_unref);
+  g_clear_pointer (&plan->variants, g_ptr_array_unref);
   g_clear_pointer (&plan->table, g_byte_array_unref);
   g_clear_pointer (&plan->table_offsets, g_hash_table_unref);
 }
@@ -124,52 +126,65 @@ gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass, gint capacity,
   return GST_ROUND_UP_16 (gst_cl_divide_up (width, tiles));
 }
 
-void
-gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings, gint tile,
-    gint strip)
+static GstClLaunch *
+add_launch (GstClPlan *plan, const GstClKernel *kernel, const GstClPass *pass,
+    gconstpointer settings, gint strip)
 {
-  const KernelPass *area = &pass->kernel;
   GstClLaunch launch = {
-    .pass = *area,
-    .settings = *settings,
-    .kernel = g_intern_string (kernel),
+    .pass = pass->kernel,
+    .variant = gst_cl_kernel_get_variant (kernel, plan->in, pass->src_plane),
     .src_plane = pass->src_plane,
-    .groups = { gst_cl_divide_up (area->x1 - GST_ROUND_DOWN_4 (area->x0), tile),
-        gst_cl_divide_up (area->y1 - area->y0, strip) },
+    .settings_size = kernel->settings_size,
   };
 
+  g_assert (kernel->settings_size <= sizeof (launch.settings));
+  memcpy (launch.settings, settings, kernel->settings_size);
+  launch.pass.strip = strip;
   launch.pass.overflows_cache =
       plan->in->size + plan->out->size > plan->device->cache_size;
-  launch.pass.tile = tile;
-  launch.pass.strip = strip;
+  if (!g_ptr_array_find (plan->variants, launch.variant, NULL))
+    g_ptr_array_add (plan->variants, (gpointer) launch.variant);
   g_array_append_val (plan->launches, launch);
+  return &g_array_index (plan->launches, GstClLaunch, plan->launches->len - 1);
+}
+
+void
+gst_cl_plan_launch_tiles (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, gint tile, gint strip)
+{
+  add_launch (plan, kernel, pass, settings, strip)->pass.tile = tile;
+}
+
+void
+gst_cl_plan_launch_runs (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, gint run, gint strip)
+{
+  add_launch (plan, kernel, pass, settings, strip)->run = run;
 }
 
 static void
-launch_runs (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
-    const KernelSettings *settings, gint run, gint rows)
+launch_rows_or_runs (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, gint run, gint rows)
 {
   if (plan->device->cpu_variants)
     gst_cl_plan_launch_tiles (
         plan, kernel, pass, settings, pass->kernel.x1, CPU_STRIP);
   else
-    gst_cl_plan_launch_tiles (plan, kernel, pass, settings,
-        run * (gint) plan->device->group_size, rows);
+    gst_cl_plan_launch_runs (plan, kernel, pass, settings, run, rows);
 }
 
 void
-gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel, const GstClPass *pass,
-    const KernelSettings *settings)
+gst_cl_plan_launch (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings)
 {
-  launch_runs (plan, kernel, pass, settings, GPU_VECTOR, GPU_STRIP);
+  launch_rows_or_runs (plan, kernel, pass, settings, GPU_VECTOR, GPU_STRIP);
 }
 
 void
-gst_cl_plan_launch_bytes (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings)
+gst_cl_plan_launch_bytes (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings)
 {
-  launch_runs (plan, kernel, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
+  launch_rows_or_runs (plan, kernel, pass, settings, GPU_BYTES, GPU_BYTE_ROWS);
 }
 
 gboolean
@@ -178,14 +193,15 @@ gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass)
   return plan->in->bits == 8 && plan->out->bits == 8 && !pass->kernel.scatter;
 }
 
-void
-gst_cl_plan_launch_levels (
-    GstClPlan *plan, const GstClPass *pass, const KernelLevels *levels)
+gboolean
+gst_cl_plan_suits_windows (const GstClPlan *plan, const GstClPass *pass)
 {
-  const KernelSettings settings = { .levels = *levels };
+  const KernelPass *area = &pass->kernel;
+  const gint samples = plan->in->planes[pass->src_plane].samples;
+  const gint64 places = area->src_offset | area->src_stride | area->dst_offset |
+      area->dst_stride | samples;
 
-  if (!levels->mapped && gst_cl_plan_is_bytewise (plan, pass))
-    gst_cl_plan_launch_bytes (plan, "clamp_bytes", pass, &settings);
-  else
-    gst_cl_plan_launch (plan, "levels", pass, &settings);
+  return !plan->device->cpu_variants && gst_cl_plan_is_bytewise (plan, pass) &&
+      area->x0 == 0 && area->x1 == samples && area->inner == samples &&
+      places % GPU_BYTES == 0;
 }

@@ -4,12 +4,13 @@
 
 #pragma once
 
-#include "format/gstcllayout.h"
-#include "runtime/gstcldevice.h"
+#include "gstclkernel.h"
 
-#include "kernels/include/arguments.h"
+#include "kernels/include/pass.h"
 
 G_BEGIN_DECLS
+
+#define GST_CL_MAX_SETTINGS_SIZE 512
 
 static inline gint
 gst_cl_divide_up (gint64 total, gint64 part)
@@ -37,10 +38,13 @@ gst_cl_pass_is_neutral (const GstClPass *pass, gint lane)
 typedef struct
 {
   KernelPass pass;
-  KernelSettings settings;
-  const gchar *kernel; /* interned */
+  const gchar *variant;
   gint src_plane;
-  gsize groups[2];
+  /* Samples of a work-item, if they and the size of the kernel's groups are to
+   * decide the pass's tile. */
+  gint run;
+  gsize settings_size;
+  guint8 settings[GST_CL_MAX_SETTINGS_SIZE];
 } GstClLaunch;
 
 typedef struct
@@ -49,10 +53,10 @@ typedef struct
   const GstClLayout *in, *out;
   GstClPlacement source;
   gboolean interlaced;
-  gboolean has_windows; /* the kernels of gstclbytewindow.h are loaded */
 
   gboolean clears_output;
   GArray *launches;
+  GPtrArray *variants; /* of the launches, once each */
   /* Taps and border positions: whatever is too large for an argument. */
   GByteArray *table;
   /* Bytes that one launch fills for the next. */
@@ -92,22 +96,25 @@ gint gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass,
     gint capacity, gint cpu_tile, gint halos);
 
 /* Launches a work-group for every @tile samples of every @strip rows. */
-void gst_cl_plan_launch_tiles (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings, gint tile,
-    gint strip);
+void gst_cl_plan_launch_tiles (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, gint tile, gint strip);
+
+/* The same, for work-items that each take @run samples of a row. */
+void gst_cl_plan_launch_runs (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, gint run, gint strip);
 
 /* These launch a kernel whose CPU work-items take whole rows, and whose GPU
  * work-items take vectors, or runs of GPU_BYTES. */
-void gst_cl_plan_launch (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings);
-void gst_cl_plan_launch_bytes (GstClPlan *plan, const gchar *kernel,
-    const GstClPass *pass, const KernelSettings *settings);
-
-/* Launches the fastest kernel that can apply @levels. */
-void gst_cl_plan_launch_levels (
-    GstClPlan *plan, const GstClPass *pass, const KernelLevels *levels);
+void gst_cl_plan_launch (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings);
+void gst_cl_plan_launch_bytes (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings);
 
 /* Whether the 8-bit kernels, which cannot scatter, can do @pass. */
 gboolean gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass);
+
+/* Whether a GPU can do it with the kernels of bytes-gpu.clh. */
+gboolean gst_cl_plan_suits_windows (
+    const GstClPlan *plan, const GstClPass *pass);
 
 G_END_DECLS

@@ -2,8 +2,6 @@
 
 #include "gstclrunner.h"
 
-#include "gstcllaunch.h"
-#include "gstclprograms.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_runner_debug);
@@ -21,9 +19,7 @@ typedef struct
 struct _GstClRunner
 {
   GstClQueues *queues;
-  const GstClOpClass *klass;
-  GHashTable *by_name;
-  gboolean has_windows;
+  GstClLoader *loader;
   const gchar *logged;
 
   Storage table, scratch;
@@ -31,29 +27,22 @@ struct _GstClRunner
 };
 
 GstClRunner *
-gst_cl_runner_new (GstClQueues *queues, const GstClOpClass *klass,
-    const GstCaps *likely, GError **error)
+gst_cl_runner_new (GstClQueues *queues, GstClLoader *loader)
 {
-  if (!gst_cl_programs_build (queues, klass, likely, error))
-    return NULL;
-
   GstClRunner *self = g_new0 (GstClRunner, 1);
   GST_CL_DEBUG_CATEGORY_INIT_ONCE (
       gst_cl_runner_debug, "clkernels", "OpenCL kernel launches");
-  self->queues = gst_object_ref (queues);
-  self->klass = klass;
-  self->by_name = gst_cl_launch_new_kernel_table ();
+  self->queues = queues;
+  self->loader = loader;
   return self;
 }
 
 void
 gst_cl_runner_free (GstClRunner *self)
 {
-  g_hash_table_unref (self->by_name);
   g_clear_pointer (&self->table.buffer, clReleaseMemObject);
   g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
-  gst_object_unref (self->queues);
   g_free (self);
 }
 
@@ -89,34 +78,6 @@ reserve_scratch (GstClRunner *self, const GstClPlan *plan, GError **error)
           "allocate a frame of partial sums", error);
 }
 
-gboolean
-gst_cl_runner_prepare (GstClRunner *self, const GstClLayout *in, GError **error)
-{
-  GstClContext *context = self->queues->context;
-
-  g_hash_table_remove_all (self->by_name);
-  g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
-
-  self->has_windows = TRUE;
-  for (gint i = 0; self->has_windows && i < in->n_planes; i++) {
-    cl_program window =
-        gst_cl_programs_get_window (context, self->klass, in, i);
-
-    self->has_windows = window != NULL;
-    if (window && !gst_cl_launch_add_kernels (self->by_name, window, error))
-      return FALSE;
-  }
-  return reserve_table (self, 0, error) &&
-      gst_cl_launch_add_kernels (self->by_name,
-          gst_cl_programs_get_general (context, self->klass, in), error);
-}
-
-gboolean
-gst_cl_runner_have_windows (GstClRunner *self)
-{
-  return self->has_windows;
-}
-
 /* The queue is in order, so earlier frames have read the table by then. It
  * waits because a driver may run a kernel after a failed write, and kernels
  * find their indices here. */
@@ -149,34 +110,58 @@ update_table (GstClRunner *self, const GByteArray *table, GError **error)
 }
 
 gboolean
+gst_cl_runner_prepare (GstClRunner *self, const GstClPlan *plan, GError **error)
+{
+  const gchar *last = plan->variants->len > 0
+      ? plan->variants->pdata[plan->variants->len - 1]
+      : NULL;
+
+  if (last && last != self->logged)
+    GST_INFO_OBJECT (self->queues, "launches a frame: %u, among them %s",
+        plan->launches->len, last);
+  self->logged = last;
+  return reserve_table (self, 0, error) &&
+      update_table (self, plan->table, error) &&
+      reserve_scratch (self, plan, error);
+}
+
+static gboolean
+enqueue (GstClRunner *self, const GstClLaunch *launch, cl_mem source,
+    cl_mem target, GstClBatch *batch, GError **error)
+{
+  const GstClLoadedKernel *kernel =
+      gst_cl_loader_get (self->loader, launch->variant);
+  KernelPass pass = launch->pass;
+  const GstClArguments arguments = { source, target, self->table.buffer,
+    self->scratch.buffer, &pass, launch->settings, launch->settings_size };
+
+  if (launch->run)
+    pass.tile = launch->run * (gint) kernel->group_size;
+
+  const gsize groups[] = {
+    gst_cl_divide_up (pass.x1 - GST_ROUND_DOWN_4 (pass.x0), pass.tile),
+    gst_cl_divide_up (pass.y1 - pass.y0, pass.strip),
+  };
+  GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
+      launch->variant, launch->src_plane, pass.x0, pass.x1, pass.y0, pass.y1);
+  return gst_cl_arguments_set (&arguments, kernel->handle, error) &&
+      gst_cl_batch_launch (
+          batch, kernel->handle, kernel->group_size, groups, error);
+}
+
+gboolean
 gst_cl_runner_run (GstClRunner *self, const GstClPlan *plan,
     const cl_mem *sources, cl_mem target, GstClBatch *batch, GError **error)
 {
   const GstClLaunch *launches = (const GstClLaunch *) plan->launches->data;
 
-  if (!update_table (self, plan->table, error) ||
-      !reserve_scratch (self, plan, error) ||
-      (plan->clears_output &&
-          !gst_cl_batch_clear (batch, target, plan->out->size, error)))
+  if (plan->clears_output &&
+      !gst_cl_batch_clear (batch, target, plan->out->size, error))
     return FALSE;
 
-  if (plan->launches->len > 0 && launches[0].kernel != self->logged) {
-    self->logged = launches[0].kernel;
-    GST_INFO_OBJECT (self->queues, "launches a frame: %u, the first of %s",
-        plan->launches->len, self->logged);
-  }
-
   for (guint i = 0; i < plan->launches->len; i++) {
-    const GstClLaunch *next = &launches[i];
-    const GstClLaunchBuffers buffers = { sources[next->src_plane], target,
-      self->table.buffer, self->scratch.buffer };
-
-    GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
-        next->kernel, next->src_plane, next->pass.x0, next->pass.x1,
-        next->pass.y0, next->pass.y1);
-    if (!gst_cl_launch_enqueue (next,
-            g_hash_table_lookup (self->by_name, next->kernel), &buffers, batch,
-            error))
+    if (!enqueue (self, &launches[i], sources[launches[i].src_plane], target,
+            batch, error))
       return FALSE;
   }
   return TRUE;

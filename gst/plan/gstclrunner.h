@@ -1,30 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* One element's kernels for its present format, and running plans on them. */
+/* Runs plans for one element, which gives them their table and scratch. */
 
 #pragma once
 
-#include "gstclop.h"
+#include "gstclloader.h"
+#include "gstclplan.h"
 #include "runtime/gstclbatch.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstClRunner GstClRunner;
 
-/* Builds for frames of any format, and best for those in @likely. */
-GstClRunner *gst_cl_runner_new (GstClQueues *queues, const GstClOpClass *klass,
-    const GstCaps *likely, GError **error);
-void gst_cl_runner_free (GstClRunner *kernels);
+/* The arguments must outlive it. */
+GstClRunner *gst_cl_runner_new (GstClQueues *queues, GstClLoader *loader);
+void gst_cl_runner_free (GstClRunner *runner);
 
-/* Loads all that any settings could launch on frames of @in. Builds nothing. */
+/* Readies the device for @plan, whose variants have been loaded. */
 gboolean gst_cl_runner_prepare (
-    GstClRunner *kernels, const GstClLayout *in, GError **error);
+    GstClRunner *runner, const GstClPlan *plan, GError **error);
 
-/* For GstClPlan.has_windows. */
-gboolean gst_cl_runner_have_windows (GstClRunner *kernels);
-
-/* @sources has a buffer for each plane of the input. */
-gboolean gst_cl_runner_run (GstClRunner *kernels, const GstClPlan *plan,
+/* Of the plan last prepared. @sources has a buffer for each plane. */
+gboolean gst_cl_runner_run (GstClRunner *runner, const GstClPlan *plan,
     const cl_mem *sources, cl_mem target, GstClBatch *batch, GError **error);
 
 G_END_DECLS

@@ -146,10 +146,10 @@ gst_cl_batch_clear (GstClBatch *self, cl_mem buffer, gsize size, GError **error)
 }
 
 gboolean
-gst_cl_batch_launch (
-    GstClBatch *self, cl_kernel kernel, const gsize groups[2], GError **error)
+gst_cl_batch_launch (GstClBatch *self, cl_kernel kernel, gsize group_size,
+    const gsize groups[2], GError **error)
 {
-  const gsize local[] = { self->queues->context->device.group_size, 1 };
+  const gsize local[] = { group_size, 1 };
   const gsize global[] = { groups[0] * local[0], groups[1] };
   Command command = { .step = "run a kernel", .is_kernel = TRUE };
   const cl_int status = clEnqueueNDRangeKernel (

@@ -29,8 +29,8 @@ gboolean gst_cl_batch_read (GstClBatch *batch, cl_mem buffer, gpointer data,
     gsize size, GError **error);
 gboolean gst_cl_batch_clear (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
-gboolean gst_cl_batch_launch (
-    GstClBatch *batch, cl_kernel kernel, const gsize groups[2], GError **error);
+gboolean gst_cl_batch_launch (GstClBatch *batch, cl_kernel kernel,
+    gsize group_size, const gsize groups[2], GError **error);
 
 gboolean gst_cl_batch_submit (GstClBatch *batch, GError **error);
 

@@ -9,27 +9,21 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_context_debug);
 
 G_DEFINE_TYPE_WITH_CODE (GstClContext, gst_cl_context, GST_TYPE_OBJECT,
     GST_DEBUG_CATEGORY_INIT (
-        gst_cl_context_debug, "clcontext", 0, "OpenCL contexts and programs"));
+        gst_cl_context_debug, "clcontext", 0, "OpenCL contexts"));
 
 /* GWeakRefs to the live contexts. */
 static GList *registry;
 G_LOCK_DEFINE_STATIC (registry);
 
 static void
-release_program (gpointer program)
-{
-  clReleaseProgram (program);
-}
-
-static void
 gst_cl_context_finalize (GObject *object)
 {
   GstClContext *self = GST_CL_CONTEXT (object);
 
-  g_hash_table_unref (self->programs);
+  g_clear_pointer (&self->helper, gst_cl_helper_free);
+  g_clear_pointer (&self->cache, gst_cl_cache_free);
   g_clear_pointer (&self->service_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
-  g_mutex_clear (&self->build_lock);
 
   G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
 }
@@ -43,9 +37,6 @@ gst_cl_context_class_init (GstClContextClass *klass)
 static void
 gst_cl_context_init (GstClContext *self)
 {
-  g_mutex_init (&self->build_lock);
-  self->programs =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
 }
 
 static gboolean
@@ -85,6 +76,9 @@ context_new (cl_context adopted, cl_device_id id, GError **error)
       !open_handle (self, adopted, error))
     return NULL;
 
+  self->cache =
+      gst_cl_cache_new (self->handle, &self->device, self->service_queue);
+  self->helper = gst_cl_helper_new (self->cache, &self->device);
   GST_INFO_OBJECT (self, "opened %s", self->device.name);
   return g_steal_pointer (&self);
 }
@@ -138,100 +132,4 @@ gst_cl_context_new_buffer (GstClContext *self, cl_mem_flags flags, gsize size,
   cl_mem buffer = clCreateBuffer (self->handle, flags, size, host, &status);
 
   return gst_cl_check (status, step, error) ? buffer : NULL;
-}
-
-static void
-append_build_log (GstClContext *self, cl_program program, GError **error)
-{
-  gsize size = 0;
-
-  clGetProgramBuildInfo (
-      program, self->device.id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  g_autofree gchar *log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (
-      program, self->device.id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-
-  if (*g_strstrip (log)) {
-    g_autofree gchar *text = g_utf8_make_valid (log, -1);
-    g_autofree gchar *sentence = g_strconcat ("The build log:\n", text, NULL);
-
-    gst_cl_error_append (error, sentence);
-  }
-  if (!strstr (log, "error"))
-    gst_cl_error_append_cache_hint (error);
-}
-
-static cl_program
-build_program (GstClContext *self, const gchar *source, const gchar *options,
-    GstClWarmUpFunc warm_up, gpointer user_data, GError **error)
-{
-  GST_CL_GUARD_SIGNALS ();
-  /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
-   * default to a later language, whose address spaces differ. */
-  g_autofree gchar *all_options =
-      g_strconcat ("-w -cl-std=CL1.2 ", options, NULL);
-  const gint64 start = g_get_monotonic_time ();
-  cl_int status;
-  cl_program program =
-      clCreateProgramWithSource (self->handle, 1, &source, NULL, &status);
-
-  if (!gst_cl_check (status, "create a program", error))
-    return NULL;
-
-  status =
-      clBuildProgram (program, 1, &self->device.id, all_options, NULL, NULL);
-  if (!gst_cl_check (status, "build the kernels", error)) {
-    append_build_log (self, program, error);
-  } else if (warm_up (program, user_data, error)) {
-    GST_INFO_OBJECT (self, "built a program in %" G_GINT64_FORMAT " ms: %s",
-        (g_get_monotonic_time () - start) / 1000, options);
-    return program;
-  }
-  clReleaseProgram (program);
-  return NULL;
-}
-
-static gchar *
-program_key (const gchar *source, const gchar *options)
-{
-  return g_strdup_printf ("%p %s", source, options);
-}
-
-cl_program
-gst_cl_context_find_program (
-    GstClContext *self, const gchar *source, const gchar *options)
-{
-  g_autofree gchar *key = program_key (source, options);
-
-  GST_OBJECT_LOCK (self);
-  cl_program program = g_hash_table_lookup (self->programs, key);
-  GST_OBJECT_UNLOCK (self);
-  return program;
-}
-
-gboolean
-gst_cl_context_build_program (GstClContext *self, const gchar *source,
-    const gchar *options, GstClWarmUpFunc warm_up, gpointer user_data,
-    gboolean *built, GError **error)
-{
-  cl_program program = gst_cl_context_find_program (self, source, options);
-
-  /* A program that is ready does not wait for the build of another. */
-  *built = FALSE;
-  if (program)
-    return TRUE;
-
-  g_mutex_lock (&self->build_lock);
-  program = gst_cl_context_find_program (self, source, options);
-  if (!program &&
-      (program = build_program (
-           self, source, options, warm_up, user_data, error))) {
-    *built = TRUE;
-    GST_OBJECT_LOCK (self);
-    g_hash_table_insert (
-        self->programs, program_key (source, options), program);
-    GST_OBJECT_UNLOCK (self);
-  }
-  g_mutex_unlock (&self->build_lock);
-  return program != NULL;
 }

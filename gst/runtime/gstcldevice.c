@@ -8,6 +8,11 @@
 #include <string.h>
 
 #define GPU_GROUP_SIZE 128
+#define MIN_LOCAL_BYTES 8192
+/* What OpenCL 1.2 promises, and no kernel wants more. */
+#define MAX_LOCAL_BYTES 32768
+#define MIN_ARGUMENT_BYTES 1024
+#define MAX_DIMENSIONS 16
 
 /* PoCL's first device query fails when threads race. */
 G_LOCK_DEFINE_STATIC (enumeration);
@@ -34,42 +39,82 @@ overrule (const gchar *variable, const gchar *yes, const gchar *no,
   return TRUE;
 }
 
+/* Mesa's software device, which runs work-items in the lanes of vectors, as a
+ * GPU does. It takes a minute to compile one CPU variant. */
+static gboolean
+is_llvmpipe (const GstClDevice *device)
+{
+  return g_str_has_prefix (device->name, "llvmpipe");
+}
+
+static gboolean
+find_flaw (GstClDevice *device, GError **error)
+{
+  cl_device_id id = device->id;
+  cl_bool available, has_compiler, little_endian;
+  cl_ulong local_bytes;
+  gsize argument_bytes;
+  gchar language[256];
+
+  if (!QUERY (id, CL_DEVICE_AVAILABLE, available, error) ||
+      !QUERY (id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler, error) ||
+      !QUERY (id, CL_DEVICE_ENDIAN_LITTLE, little_endian, error) ||
+      !QUERY (id, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes, error) ||
+      !QUERY (id, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes, error) ||
+      !QUERY (id, CL_DEVICE_OPENCL_C_VERSION, language, error))
+    return FALSE;
+
+  if (!available)
+    device->flaw = "it is not available";
+  else if (!has_compiler)
+    device->flaw = "its driver has no compiler";
+  else if (g_str_has_prefix (language, "OpenCL C 1.0") ||
+      g_str_has_prefix (language, "OpenCL C 1.1"))
+    device->flaw = "its compiler is older than OpenCL C 1.2";
+  else if (!little_endian)
+    device->flaw = "it is big-endian";
+  else if (local_bytes < MIN_LOCAL_BYTES)
+    device->flaw = "it has less than 8 KiB of local memory";
+  else if (argument_bytes < MIN_ARGUMENT_BYTES)
+    device->flaw = "its kernels take less than 1 KiB of arguments";
+  device->local_bytes = MIN (local_bytes, MAX_LOCAL_BYTES);
+  return TRUE;
+}
+
 static gboolean
 identify (GstClDevice *device, cl_device_id id, GError **error)
 {
+  gchar version[256], driver[256];
+
   *device = (GstClDevice){ .id = id };
-  return QUERY (id, CL_DEVICE_NAME, device->name, error) &&
-      QUERY (id, CL_DEVICE_TYPE, device->type, error);
-}
-
-gboolean
-gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
-{
-  cl_device_fp_config floats = 0, doubles = 0;
-  gsize max_group = 0;
-
-  if (!identify (device, id, error) ||
-      !gst_cl_check (clGetDeviceInfo (id, CL_DEVICE_PLATFORM,
-                         sizeof (cl_platform_id), &device->platform, NULL),
-          "query the device's platform", error) ||
-      !QUERY (id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units, error) ||
-      !QUERY (
-          id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation, error) ||
-      !QUERY (id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_size, error) ||
-      !QUERY (id, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group, error) ||
-      !QUERY (id, CL_DEVICE_SINGLE_FP_CONFIG, floats, error) ||
-      !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error))
+  if (!QUERY (id, CL_DEVICE_NAME, device->name, error) ||
+      !QUERY (id, CL_DEVICE_TYPE, device->type, error) ||
+      !QUERY (id, CL_DEVICE_VERSION, version, error) ||
+      !QUERY (id, CL_DRIVER_VERSION, driver, error))
     return FALSE;
 
-  device->has_double = doubles != 0;
-  device->has_exact_division =
-      (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  /* Oclgrind claims every type at once. */
-  device->cpu_variants = (device->type & CL_DEVICE_TYPE_CPU) &&
-      !(device->type & CL_DEVICE_TYPE_GPU);
-  device->staged = !device->cpu_variants;
+  g_autofree gchar *all = g_strjoin ("\n", device->name, version, driver, NULL);
+  g_autofree gchar *digest =
+      g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+  g_strlcpy (device->identity, digest, sizeof (device->identity));
+  device->has_costly_binaries =
+      g_regex_match_simple ("pocl", version, G_REGEX_CASELESS, 0);
+  return find_flaw (device, error);
+}
 
-  if (!overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_variants, error) ||
+static gboolean
+choose_variants (GstClDevice *device, GError **error)
+{
+  /* Oclgrind claims every type at once. */
+  const gboolean is_cpu = (device->type & CL_DEVICE_TYPE_CPU) &&
+      !(device->type & CL_DEVICE_TYPE_GPU);
+  gsize max_group = 0, max_items[MAX_DIMENSIONS] = { 0 };
+
+  device->cpu_variants = is_cpu && !is_llvmpipe (device);
+  device->staged = !is_cpu;
+  if (!QUERY (device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group, error) ||
+      !QUERY (device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_items, error) ||
+      !overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_variants, error) ||
       !overrule (
           "GST_CL_TRANSFER", "staged", "direct", &device->staged, error) ||
       !overrule ("GST_CL_PORTABLE", "1", "0", &device->portable, error) ||
@@ -77,9 +122,41 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
     return FALSE;
 
   device->group_size = device->cpu_variants ? 1 : GPU_GROUP_SIZE;
-  while (device->group_size > MAX (max_group, 1))
+  while (device->group_size > 1 &&
+      device->group_size > MIN (max_group, max_items[0]))
     device->group_size /= 2;
   return TRUE;
+}
+
+gboolean
+gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
+{
+  cl_device_fp_config floats = 0, doubles = 0;
+
+  if (!identify (device, id, error))
+    return FALSE;
+  if (device->flaw) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "The OpenCL device %s cannot run this plugin: %s", device->name,
+        device->flaw);
+    return FALSE;
+  }
+
+  if (!gst_cl_check (clGetDeviceInfo (id, CL_DEVICE_PLATFORM,
+                         sizeof (cl_platform_id), &device->platform, NULL),
+          "query the device's platform", error) ||
+      !QUERY (id, CL_DEVICE_MAX_COMPUTE_UNITS, device->compute_units, error) ||
+      !QUERY (
+          id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation, error) ||
+      !QUERY (id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_size, error) ||
+      !QUERY (id, CL_DEVICE_SINGLE_FP_CONFIG, floats, error) ||
+      !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error))
+    return FALSE;
+
+  device->has_double = doubles != 0;
+  device->has_exact_division =
+      (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  return choose_variants (device, error);
 }
 
 static gboolean
@@ -157,7 +234,7 @@ matches (const GstClDevice *device, guint index, const gchar *wanted)
   g_autofree gchar *name = g_ascii_strdown (device->name, -1);
   guint64 number;
 
-  if (g_str_equal (word, "auto"))
+  if (g_str_equal (word, "auto") || g_str_equal (word, device->identity))
     return TRUE;
   if (g_str_equal (word, "gpu"))
     return (device->type & CL_DEVICE_TYPE_GPU) != 0;
@@ -172,8 +249,12 @@ matches (const GstClDevice *device, guint index, const gchar *wanted)
 static gint
 rank (const GstClDevice *device, cl_device_id favourite)
 {
+  if (device->flaw)
+    return -2;
   if (device->id == favourite)
     return 3;
+  if (is_llvmpipe (device))
+    return -1;
   if (device->type & CL_DEVICE_TYPE_GPU)
     return 2;
   return (device->type & CL_DEVICE_TYPE_CPU) != 0;

@@ -13,26 +13,32 @@ typedef struct
   cl_device_id id;
   cl_platform_id platform;
   gchar name[256];
+  gchar identity[65]; /* a digest of its name and its driver's versions */
+  const gchar *flaw;  /* why it cannot run the plugin, or NULL */
   cl_device_type type;
   guint compute_units;
   guint64 max_allocation;
   guint64 cache_size;
   gboolean has_double;
-  gboolean has_exact_division; /* and square roots */
+  gboolean has_exact_division;  /* and square roots */
+  gboolean has_costly_binaries; /* asking for one compiles it again */
 
   /* How the plugin drives it. */
   gboolean cpu_variants; /* kernels walk rows in wide vectors */
   guint group_size;
+  guint local_bytes;
   gboolean staged;   /* frames are copied to and from it */
   gboolean portable; /* no compiler extensions */
   gboolean profiled;
 } GstClDevice;
 
+/* Fails for a device that has a flaw. */
 gboolean gst_cl_device_describe (
     GstClDevice *device, cl_device_id id, GError **error);
 
-/* @wanted is "auto", "gpu", "cpu", an index or part of a name. @favourite,
- * which may be NULL, wins if it is among the matches. */
+/* @wanted is "auto", "gpu", "cpu", an index, part of a name or an identity.
+ * @favourite, which may be NULL, wins if it is among the matches. A device with
+ * a flaw is the last choice. */
 cl_device_id gst_cl_device_find (
     const gchar *wanted, cl_device_id favourite, GError **error);
 

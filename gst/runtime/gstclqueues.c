@@ -53,6 +53,12 @@ gst_cl_queues_new (GstClContext *context, GstElement *element, GError **error)
   return g_steal_pointer (&self);
 }
 
+GstElement *
+gst_cl_queues_get_element (GstClQueues *self)
+{
+  return g_weak_ref_get (&self->element);
+}
+
 void
 gst_cl_queues_count (GstClQueues *self, GstClCount count, guint64 amount)
 {
@@ -79,13 +85,17 @@ gst_cl_queues_get_stats (GstClQueues *self)
   }
   for (gint i = 0; i < shown; i++)
     gst_structure_set (stats, names[i], G_TYPE_UINT64, counts[i], NULL);
+  gst_structure_set (stats, "pending-builds", G_TYPE_UINT64,
+      (guint64) (self ? gst_cl_helper_count_pending (self->context->helper)
+                      : 0),
+      NULL);
   return stats;
 }
 
 void
 gst_cl_queues_fail (GstClQueues *self, const GError *error)
 {
-  g_autoptr (GstElement) element = g_weak_ref_get (&self->element);
+  g_autoptr (GstElement) element = gst_cl_queues_get_element (self);
 
   if (g_atomic_int_compare_and_exchange (&self->failed, FALSE, TRUE) && element)
     GST_CL_POST (element, GST_MESSAGE_ERROR, error);

@@ -48,6 +48,9 @@ struct _GstClQueues
 GstClQueues *gst_cl_queues_new (
     GstClContext *context, GstElement *element, GError **error);
 
+/* NULL once the element has gone. */
+GstElement *gst_cl_queues_get_element (GstClQueues *queues);
+
 void gst_cl_queues_count (
     GstClQueues *queues, GstClCount count, guint64 amount);
 

@@ -2,7 +2,7 @@
 
 #include "gstclthresholdplanner.h"
 
-#include "kernels/sources.h"
+#include "plan/gstcllevels.h"
 
 #include <math.h>
 
@@ -16,6 +16,12 @@ typedef struct
 {
   gint64 to, from, length;
 } Run;
+
+static const GstClKernel limit_complex[] = {
+  { "threshold/limit-complex.cl", "", sizeof (KernelLevels),
+      GST_CL_ANY_COMPLEX },
+  { NULL },
+};
 
 static const GstClThresholdSettings *
 op_settings (const GstClOp *op)
@@ -91,16 +97,15 @@ set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
 static void
 threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 {
-  KernelSettings settings = { .levels.mapped = op_settings (op)->stretch };
+  KernelLevels levels = { .mapped = op_settings (op)->stretch };
 
   for (gint i = 0; i < 4; i++)
-    set_lane_levels (
-        op_settings (op), plan, pass->components[i], i, &settings.levels);
+    set_lane_levels (op_settings (op), plan, pass->components[i], i, &levels);
 
   if (plan->in->is_complex)
-    gst_cl_plan_launch (plan, "limit_complex", pass, &settings);
+    gst_cl_plan_launch (plan, limit_complex, pass, &levels);
   else
-    gst_cl_plan_launch_levels (plan, pass, &settings.levels);
+    gst_cl_levels_launch (plan, pass, &levels);
 }
 
 static gboolean
@@ -206,7 +211,7 @@ threshold_list_areas (const GstClOp *op, const GstClLayout *in, GArray *areas)
 }
 
 static const GstClOpClass threshold_class = {
-  .source = gst_cl_source_threshold,
+  .kernels = (const GstClKernel *const[]){ limit_complex, NULL },
   .mixes_grids = TRUE,
   .launch = threshold_launch,
   .check = threshold_check,

@@ -4,7 +4,8 @@
  * launch: running sums down the columns, then differences of prefix sums along
  * the row. The sums may wrap, because their differences fit 32 bits. */
 
-#if !SRC_IS_FLOAT && CPU_VARIANT
+#include "../include/bytes-cpu.clh"
+#include "epilogue.clh"
 
 /* Zeros before each line, for the shifted reads of prefix_sums(). */
 #define BOX_ZEROS (3 * N)
@@ -177,13 +178,13 @@ repeat_borders (vuint *line, int2 distinct, int length)
     line[v] = line[v - PATTERN / N];
 }
 
-KERNEL (box_sliding)
+KERNEL (box_sliding, KernelConvolve)
 {
   vuint storage[2 * BOX_STRIDE / N];
   uint *const line = (uint *) storage + BOX_ZEROS;
   vuint columns[CPU_SLIDING_LINE / N];
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const Tile tile = this_tile (&frame);
   const int origin = tile.start - pass.left;
   const int2 distinct =
@@ -222,5 +223,3 @@ KERNEL (box_sliding)
       store_box (&frame, &s, x, y, prefix + x - origin);
   }
 }
-
-#endif

@@ -2,7 +2,7 @@
 
 /* Small integer matrices on bytes, on a CPU, two taps at a time. */
 
-#if SRC_IS_BYTES && CPU_VARIANT
+#include "byte-epilogue.clh"
 
 /* Samples at the start of a block that keep their order in Words.low. */
 #define EDGE_RUN 8
@@ -118,10 +118,10 @@ filter_interior (const Frame *f, const KernelBytes *s, int epilogue,
   }
 }
 
-KERNEL (convolve_bytes)
+KERNEL (convolve_bytes, KernelBytes)
 {
   const Frame frame = THIS_FRAME;
-  const KernelBytes s = settings.bytes;
+  const KernelBytes s = settings;
   const Levels levels = lane_levels (&s);
   Block masks[N_BLOCK_MASKS];
   RowTaps taps;
@@ -149,5 +149,3 @@ KERNEL (convolve_bytes)
     }
   }
 }
-
-#endif

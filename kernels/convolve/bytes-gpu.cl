@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Integer matrices of up to 5x5 on bytes, on a GPU. */
+/* Integer matrices of up to 5x5 on bytes, on a GPU. The host defines RADIUS,
+ * and PLAIN where there is no absolute value and none of the input is kept. */
+
+#include "../include/bytes-gpu.clh"
+#include "arguments.h"
 
 INLINE uint
 end_word (const KernelBytes *s, uint even, uint odd, uint in, bool plain)
@@ -74,12 +78,5 @@ filter_window (const Frame *f, const KernelBytes *s,
   }
 }
 
-#define CONVOLVE_KERNEL(name, radius, plain) \
-  WINDOW_KERNEL (name, radius, \
-      filter_window (&frame, &settings.bytes, window, x, y, radius, plain))
-
-/* The plain ones take no absolute value and keep none of the input. */
-CONVOLVE_KERNEL (convolve_bytes3_plain_, 1, true)
-CONVOLVE_KERNEL (convolve_bytes5_plain_, 2, true)
-CONVOLVE_KERNEL (convolve_bytes3_, 1, false)
-CONVOLVE_KERNEL (convolve_bytes5_, 2, false)
+WINDOW_KERNEL (convolve_bytes, KernelBytes, RADIUS,
+    filter_window (&frame, &settings, window, x, y, RADIUS, PLAIN))

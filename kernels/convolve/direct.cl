@@ -2,10 +2,12 @@
 
 /* Any matrix, at a cost of its non-zero taps. */
 
-KERNEL (convolve_direct)
+#include "epilogue.clh"
+
+KERNEL (convolve_direct, KernelConvolve)
 {
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const __global KernelTap *taps = LIST (KernelTap, &frame, s.taps);
 
   FOR_EACH_VECTOR (&frame, x, y) {

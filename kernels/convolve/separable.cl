@@ -3,10 +3,10 @@
 /* A column times a row, at a cost of their lengths. The column sums stay in
  * lines that fit a cache, so there is no frame between the two passes. */
 
-/* Rows made together share each load and conversion. Floats need no
- * conversion, and the zeros that pad the weights would spread their NaNs. */
-#define ROWS (SRC_IS_FLOAT ? 1 : SEPARABLE_ROWS)
-#define ROW_LINE (LINE * SEPARABLE_ROWS / ROWS)
+#include "epilogue.clh"
+
+#define ROWS SEPARABLE_ROWS (SRC_BITS, LINES)
+#define ROW_LINE (LINES / ROWS)
 
 /* Float output shows the rounding errors of a long run of equal terms, so
  * float input is summed in short runs. */
@@ -92,11 +92,11 @@ sum_rows (const Frame *f, const KernelConvolve *s, int x, int y,
   }
 }
 
-KERNEL (convolve_separable)
+KERNEL (convolve_separable, KernelConvolve)
 {
   LINE_SPACE vfloat lines[ROWS * ROW_LINE / N];
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const Tile tile = this_tile (&frame);
   const int origin = tile.start - pass.left;
 

@@ -3,7 +3,7 @@
 /* Separable, symmetric smoothing of bytes on a CPU, in 16-bit fixed point:
  * twice the lanes of floats, and one multiplication for two taps. */
 
-#if SRC_IS_BYTES && CPU_VARIANT
+#include "byte-epilogue.clh"
 
 /* Room at each end of the line for the farthest neighbour. */
 #define SMOOTH_MARGIN (4 * CPU_BYTE_PAIRS)
@@ -101,15 +101,20 @@ smooth_across (const Frame *f, const KernelBytes *s, const ushort16 *weights,
           weights[t]);
   }
 
+  /* Not reorder ((Words){ ... }): Mesa 25 drops all but the last turn's stores
+   * to that temporary. */
   UNROLL
-  for (int b = 0; b < BLOCKS; b++)
-    sums[b] = reorder ((Words){ totals[2 * b], totals[2 * b + 1] });
+  for (int b = 0; b < BLOCKS; b++) {
+    sums[b].low = totals[2 * b];
+    sums[b].high = totals[2 * b + 1];
+    sums[b] = reorder (sums[b]);
+  }
 }
 
-KERNEL (convolve_smooth)
+KERNEL (convolve_smooth, KernelBytes)
 {
   const Frame frame = THIS_FRAME;
-  const KernelBytes s = settings.bytes;
+  const KernelBytes s = settings;
   const Levels levels = lane_levels (&s);
   const ushort16 first = (ushort) (s.across.count / 2) + levels.add;
   const int start = pass.x0 - pass.left, end = pass.x1 + pass.right;
@@ -138,5 +143,3 @@ KERNEL (convolve_smooth)
     }
   }
 }
-
-#endif

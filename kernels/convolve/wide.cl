@@ -4,7 +4,7 @@
  * a float to keep within the promised error. Separable when there are row
  * taps. */
 
-#if !SRC_IS_FLOAT
+#include "epilogue.clh"
 
 INLINE vlong
 weigh_samples (const Frame *f, KernelList list, int x, int y)
@@ -53,11 +53,11 @@ store_wide (const Frame *f, const KernelConvolve *s, int x, int y, vlong sum)
   store_filtered (f, s, x, y, filtered, in);
 }
 
-KERNEL (convolve_wide)
+KERNEL (convolve_wide, KernelConvolve)
 {
-  LINE_SPACE vint line[LINE / N];
+  LINE_SPACE vint line[LINES / N];
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const Tile tile = this_tile (&frame);
   const int origin = tile.start - pass.left;
   const bool separable = s.row_taps.count > 0;
@@ -77,5 +77,3 @@ KERNEL (convolve_wide)
     SYNC_LINES ();
   }
 }
-
-#endif

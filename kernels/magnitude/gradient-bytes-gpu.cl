@@ -2,6 +2,9 @@
 
 /* The gradient of bytes on a GPU, for plain settings. */
 
+#include "../include/bytes-gpu.clh"
+#include "measure.clh"
+
 /* More than any slope, so that the halves of a word stay positive. */
 #define SLOPE_BIAS 0x1000
 
@@ -44,5 +47,5 @@ gradient_window (const Frame *f, const KernelMagnitude *s,
   }
 }
 
-WINDOW_KERNEL (gradient_bytes_, 1,
-    gradient_window (&frame, &settings.magnitude, window, x, y))
+WINDOW_KERNEL (gradient_bytes, KernelMagnitude, 1,
+    gradient_window (&frame, &settings, window, x, y))

@@ -2,6 +2,9 @@
 
 /* The magnitude of a picture's gradient. */
 
+#include "../include/bytes-cpu.clh"
+#include "measure.clh"
+
 /* The 3x3 neighbourhood, row by row. */
 INLINE void
 load_window (const Frame *f, int x, int y, int step, vsrc window[9])
@@ -127,10 +130,11 @@ gradient_blocks (
 
 #endif
 
-KERNEL (gradient_float)
+#if !DOUBLE
+KERNEL (gradient_float, KernelMagnitude)
 {
   const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
+  const KernelMagnitude s = settings;
 #ifdef HAS_AVX2
   Block masks[N_BLOCK_MASKS];
 
@@ -161,12 +165,11 @@ KERNEL (gradient_float)
     }
   }
 }
-
-#if HAS_DOUBLE
-KERNEL (gradient_double)
+#else
+KERNEL (gradient_double, KernelMagnitude)
 {
   const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
+  const KernelMagnitude s = settings;
 
   FOR_EACH_VECTOR (&frame, x, y) {
     vsrc window[9];

@@ -2,7 +2,8 @@
 
 /* Scales complex samples down to a magnitude, keeping their phase. */
 
-#if SRC_IS_FLOAT
+#include "../include/frame.clh"
+#include "../levels/arguments.h"
 
 #if CPU_VARIANT
 #define OTHER_PART(v) (v).s1032547698badcfe
@@ -11,10 +12,10 @@
 #endif
 
 /* Each lane holds one part, and works out its sample's magnitude itself. */
-KERNEL (limit_complex)
+KERNEL (limit_complex, KernelLevels)
 {
   const Frame frame = THIS_FRAME;
-  const vfloat bound = settings.levels.high.x;
+  const vfloat bound = settings.high.x;
 
   FOR_EACH_VECTOR (&frame, x, y) {
     const vfloat in = load_own (&frame, x, y);
@@ -22,19 +23,21 @@ KERNEL (limit_complex)
     const vint endless = infinite | OTHER_PART (infinite);
     const vfloat unit = in < 0.0f ? (vfloat) -1.0f : (vfloat) 1.0f;
 
-    /* Beside an infinite part a finite one is nothing; NaN stays NaN. */
-    vfloat part = infinite ? unit : (endless ? in * 0.0f : in);
+    /* Beside an infinite part a finite one is nothing; NaN stays NaN. Mesa
+     * takes any product with zero for zero. */
+    const vfloat nothing = AS (float, AS (int, in) & INT_MIN);
+    vfloat part = infinite
+        ? unit
+        : (endless & (without_sign (in) < INFINITY) ? nothing : in);
     vfloat other = OTHER_PART (part);
     const vint exponent = normalise (&part, &other);
     const vfloat length = sqrt (part * part + other * other);
     const vint over = endless ? (length > 0.0f) & (bound < INFINITY)
                               : length > bound * power_of_two (-exponent);
 
-    const vfloat out = settings.levels.mapped
+    const vfloat out = settings.mapped
         ? (over ? part / length : (length == length ? in / bound : in))
         : (over ? part / length * bound : in);
     store (&frame, x, y, out, in);
   }
 }
-
-#endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A 60 Hz camera through all three elements, into a sink that keeps time as a
  * display does, while the settings change ten times a second. Given several
- * formats, it moves to the next one every second. */
+ * formats, it moves to the next one every second. Without preloading, all that
+ * begins once the helper is done. */
 #include "feed.h"
 #include "figures.h"
 #include "measures.h"
@@ -18,7 +19,11 @@ typedef struct
   GPtrArray *clips, *feeders; /* one for each format */
   Pipeline *pipeline;
   guint next, total;
+  gint first; /* atomic: the frame that the count starts at, or G_MAXINT */
   guint shown, late;
+  /* Before that: the frames from the first that was on time. */
+  guint first_on_time, shown_before;
+  gint on_time; /* atomic: there has been one */
 } Live;
 
 static GstClockTime
@@ -38,7 +43,9 @@ capture_frame (gpointer data)
 
   while (now >= frame_time (live->next + 1 + CAMERA_BUFFERS))
     live->next++;
-  if (live->next >= live->total) {
+
+  const guint first = g_atomic_int_get (&live->first);
+  if (live->next >= first + live->total) {
     gst_app_src_end_of_stream (GST_APP_SRC (live->pipeline->source));
     return;
   }
@@ -47,7 +54,8 @@ capture_frame (gpointer data)
   if (now < frame_time (live->next + 1))
     g_usleep (GST_TIME_AS_USECONDS (frame_time (live->next + 1) - now));
 
-  const guint format = live->next / FRAME_RATE % live->clips->len;
+  const guint format =
+      (MAX (live->next, first) - first) / FRAME_RATE % live->clips->len;
   const Clip *clip = live->clips->pdata[format];
 
   gst_app_src_set_caps (GST_APP_SRC (live->pipeline->source), clip->caps);
@@ -62,8 +70,19 @@ show_frame (GstBuffer *buffer, gpointer data)
       GST_BUFFER_PTS (buffer) + frame_time (1) + PROCESSING_DEADLINE;
 
   read_spread (buffer);
-  live->shown++;
-  live->late += running_time (live) > due + frame_time (1);
+
+  const gboolean late = running_time (live) > due + frame_time (1);
+  const guint number = gst_util_uint64_scale_round (
+      GST_BUFFER_PTS (buffer), FRAME_RATE, GST_SECOND);
+
+  if (number >= (guint) g_atomic_int_get (&live->first)) {
+    live->shown++;
+    live->late += late;
+  } else if (live->shown_before > 0 || !late) {
+    if (live->shown_before++ == 0)
+      live->first_on_time = number;
+    g_atomic_int_set (&live->on_time, TRUE);
+  }
 }
 
 static void
@@ -95,11 +114,26 @@ change_settings (GPtrArray *filters, guint step)
   g_object_set (filters->pdata[2], "value", 120.0 + step % 100, NULL);
 }
 
+static void
+wait_for_helper (Live *live)
+{
+  while (!g_atomic_int_get (&live->on_time))
+    pipeline_wait (live->pipeline, CHANGE_INTERVAL);
+
+  const gdouble start = now_ms ();
+  while (pipeline_stat (live->pipeline, "pending-builds") > 0)
+    pipeline_wait (live->pipeline, CHANGE_INTERVAL);
+  report ("helper-seconds", (now_ms () - start) / 1000);
+  g_atomic_int_set (
+      &live->first, (gint) (running_time (live) / frame_time (1)) + 1);
+}
+
 void
 measure_live (const Options *given)
 {
   Options options = *given;
-  Live live = { .total = (guint) (given->seconds * FRAME_RATE) };
+  Live live = { .total = (guint) (given->seconds * FRAME_RATE),
+    .first = given->preload ? 0 : G_MAXINT };
   g_auto (GStrv) formats = g_strsplit (given->format, ",", -1);
   guint changes = 0;
 
@@ -125,12 +159,19 @@ measure_live (const Options *given)
       "processing-deadline", (guint64) PROCESSING_DEADLINE, "max-lateness",
       (gint64) MAX_LATENESS, NULL);
 
+  for (guint i = 0; i < live.pipeline->filters->len; i++)
+    g_object_set (
+        live.pipeline->filters->pdata[i], "preload", given->preload, NULL);
   pipeline_start (live.pipeline);
+  if (!given->preload)
+    wait_for_helper (&live);
   while (!pipeline_wait (live.pipeline, CHANGE_INTERVAL))
     change_settings (live.pipeline->filters, changes++);
 
   report ("frames", live.total);
   report ("dropped", live.total - live.shown);
+  report ("dropped-while-building",
+      live.first - live.first_on_time - live.shown_before);
   report ("late", live.late);
   report ("changes", changes);
   report ("builds", (gdouble) pipeline_stat (live.pipeline, "builds"));

@@ -27,7 +27,7 @@ python = find_program('python3', required: false)
 if python.found()
   benchmark('bench', python,
     args: ['-B', files('bench.py'), '--driver', bench_driver],
-    env: test_env,
-    depends: gstopencl,
+    env: base_env,
+    depends: [gstopencl, helper],
     timeout: 1800)
 endif

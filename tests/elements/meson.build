@@ -10,6 +10,7 @@ element_test_sources = {
   'examples': [],
   'formats': [],
   'jobs': [],
+  'limits': [],
   'negotiation': [],
   'pitfalls': [],
   'precision': [],
@@ -52,6 +53,13 @@ foreach run : element_runs
 endforeach
 
 if find_program('oclgrind', required: false).found()
+  small_env = gpu_like_env + {'LOCAL_BYTES': '8192'}
+  test('limits-oclgrind', find_program('run-oclgrind'),
+    args: element_tests['limits'],
+    env: test_env + small_env,
+    depends: gstopencl,
+    suite: 'oclgrind',
+    timeout: 900)
   foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
     test('random-oclgrind-' + shape, find_program('run-oclgrind'),
       args: element_tests['random'],

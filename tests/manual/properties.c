@@ -122,8 +122,9 @@ static void
 check_flags (GstElement *element, GParamSpec *spec)
 {
   const gchar *blurb = g_param_spec_get_blurb (spec);
-  const gboolean is_live =
-      GST_IS_VIDEO_FILTER (element) && !g_str_equal (spec->name, "device");
+  const gboolean is_live = GST_IS_VIDEO_FILTER (element) &&
+      !g_str_equal (spec->name, "device") &&
+      !g_str_equal (spec->name, "preload");
   const gboolean is_number = G_IS_PARAM_SPEC_DOUBLE (spec) ||
       G_IS_PARAM_SPEC_UINT (spec) || G_IS_PARAM_SPEC_INT64 (spec);
   const guint wanted =

@@ -19,6 +19,8 @@ typedef struct
   gboolean large; /* enough to be uploaded in pieces */
   /* Nothing maps the output until the element has stopped. */
   gboolean read_late;
+  /* Programs come from the cache on disk, rather than from their source. */
+  gboolean cached;
 } Scenario;
 
 typedef struct
@@ -132,12 +134,14 @@ runs_well (const Sweep *sweep, guint n_frames)
   return !error && run.right == n_frames;
 }
 
-/* These are also called where memory is given up, with nobody left to tell. */
+/* These are also called where memory is given up, with nobody left to tell, or
+ * only to fill the cache on disk. */
 static gboolean
 may_fail_quietly (const gchar *function)
 {
   return g_str_equal (function, "clEnqueueUnmapMemObject") ||
-      g_str_equal (function, "clFinish");
+      g_str_equal (function, "clFinish") ||
+      g_str_equal (function, "clGetProgramInfo");
 }
 
 static const gchar *
@@ -147,7 +151,9 @@ judge (const Sweep *sweep, const Run *run, const gchar *function)
     return "a wrong frame passed as good";
   if (run->error && !g_pattern_match_simple (FAULT_MESSAGE, run->error))
     return "the error does not name the step and the cause";
-  if (!run->error && run->failed_while_running && !may_fail_quietly (function))
+  /* A failure to load or store a binary only costs a compilation. */
+  if (!run->error && run->failed_while_running &&
+      !may_fail_quietly (function) && !sweep->scenario->cached)
     return "there was no error";
   if (!run->error && run->right != sweep->n_frames &&
       !sweep->scenario->read_late)
@@ -212,10 +218,9 @@ count_calls (Sweep *sweep)
 
 /* The plugin passes over a driver that fails, if there is another. */
 static void
-hide_other_drivers (void)
+hide_other_drivers (LayerDevice device)
 {
   GstHarness *h = test_harness_new ("clthreshtop");
-  LayerDevice device = REAL_DEVICE;
 
   clGetDeviceInfo (rig_query_context (h, "device"), CL_DEVICE_PLATFORM,
       sizeof (cl_platform_id), &device.only_platform, NULL);
@@ -237,9 +242,11 @@ sweep_begin (const Scenario *scenario, guint n_frames)
 
   if (scenario->profiled)
     g_setenv ("GST_CL_PROFILE", "1", TRUE);
+  g_setenv ("GST_CL_CACHE_DIR",
+      scenario->cached ? rig_empty_cache () : "/dev/null", TRUE);
   /* With the device held, later runs find their programs built. */
   test_device_hold ();
-  hide_other_drivers ();
+  hide_other_drivers (scenario->cached ? rig_storing_device () : REAL_DEVICE);
   fail_unless (runs_well (&sweep, n_frames));
   return sweep;
 }
@@ -287,12 +294,14 @@ GST_END_TEST
  * and building call are failed again. */
 GST_START_TEST (test_each_fault_of_opening_and_building)
 {
-  static const Scenario scenario = { .filters = "clthreshtop value=99",
-    .format = "GRAY8" };
+  const Scenario scenario = {
+    .filters = "clthreshtop value=99", .format = "GRAY8", .cached = __i__
+  };
   Sweep sweep = sweep_begin (&scenario, 1);
   g_autofree guint *warm = count_calls (&sweep);
 
   test_device_release ();
+  fail_unless (runs_well (&sweep, 1));
   g_autofree guint *cold = count_calls (&sweep);
 
   for (guint f = 0; layer ()->functions[f]; f++) {
@@ -346,7 +355,7 @@ faults_suite (void)
 
   tcase_add_loop_test (
       cold, test_each_fault_of_a_stream, 0, G_N_ELEMENTS (scenarios));
-  tcase_add_test (cold, test_each_fault_of_opening_and_building);
+  tcase_add_loop_test (cold, test_each_fault_of_opening_and_building, 0, 2);
   tcase_add_test (cold, test_failed_kernel_whose_frame_is_not_read);
   tcase_add_test (cold, test_failed_piece_of_an_upload);
   return suite;

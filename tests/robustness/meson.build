@@ -34,19 +34,29 @@ foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusa
   endforeach
 endforeach
 
+foreach name : ['cache', 'devices', 'helper']
+  test(name, executable(name, name + '.c', dependencies: rig_dep),
+    env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
+    depends: [gstopencl, helper, test_layer],
+    suite: 'robustness',
+    timeout: 900)
+endforeach
+
 under_tsan = get_option('b_sanitize').contains('thread')
-threads_program = executable('threads', 'threads.c', under_tsan ? 'tsan.c' : [],
-  dependencies: [rig_dep, dependency('threads')],
-  export_dynamic: true)
 tsan_env = {
   'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'tsan.supp',
   # Memory that GLib passed between threads itself would look like a race.
   'G_SLICE': 'always-malloc',
 }
-foreach suffix, mode_env : robustness_modes
-  test('threads' + suffix, threads_program,
-    env: test_env + tsan_env + mode_env,
-    depends: gstopencl,
-    suite: 'threads',
-    timeout: 900)
+foreach name : ['races', 'threads']
+  program = executable(name, name + '.c', under_tsan ? 'tsan.c' : [],
+    dependencies: [rig_dep, dependency('threads')],
+    export_dynamic: true)
+  foreach suffix, mode_env : robustness_modes
+    test(name + suffix, program,
+      env: test_env + tsan_env + mode_env,
+      depends: gstopencl,
+      suite: 'threads',
+      timeout: 900)
+  endforeach
 endforeach

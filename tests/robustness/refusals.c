@@ -197,8 +197,9 @@ GST_END_TEST
 
 GST_START_TEST (test_failed_build_at_the_start)
 {
-  GstElement *element = test_element_new (SHARPEN);
+  GstElement *element = test_element_new ("clthreshtop preload=true");
 
+  rig_empty_cache ();
   layer ()->set_device ((LayerDevice){ .broken_compiler = TRUE });
   expect_no_start (element, "CL_BUILD_PROGRAM_FAILURE");
   expect_no_start (element, LAYER_BUILD_COMPLAINT);
@@ -219,6 +220,21 @@ GST_START_TEST (test_failed_build_at_the_start)
 }
 GST_END_TEST
 
+GST_START_TEST (test_failed_build_at_the_first_frame)
+{
+  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
+
+  rig_empty_cache ();
+  layer ()->set_device ((LayerDevice){ .broken_compiler = TRUE });
+  GstHarness *h = test_harness_new (SHARPEN);
+
+  fail_unless_equals_int (test_harness_push (h, in), GST_FLOW_ERROR);
+  fail_unless_equals_int (gst_harness_buffers_received (h), 0);
+  test_expect_error (h->element, LAYER_BUILD_COMPLAINT);
+  test_harness_free (h);
+}
+GST_END_TEST
+
 static Suite *
 refusals_suite (void)
 {
@@ -234,6 +250,7 @@ refusals_suite (void)
   tcase_add_test (cold, test_process_out_of_memory);
   tcase_add_test (cold, test_double_precision_without_fp64);
   tcase_add_test (cold, test_failed_build_at_the_start);
+  tcase_add_test (cold, test_failed_build_at_the_first_frame);
 
   return suite;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "rig.h"
 
+#include <glib/gstdio.h>
 #include <gmodule.h>
 
 const LayerControl *
@@ -18,12 +19,50 @@ layer (void)
   return control;
 }
 
+static gchar *cache_folder;
+
+static void
+remove_cache (void)
+{
+  g_autoptr (GDir) dir =
+      cache_folder ? g_dir_open (cache_folder, 0, NULL) : NULL;
+
+  for (const gchar *name; dir && (name = g_dir_read_name (dir));) {
+    g_autofree gchar *path = g_build_filename (cache_folder, name, NULL);
+
+    g_unlink (path);
+  }
+  if (dir)
+    g_rmdir (cache_folder);
+  g_clear_pointer (&cache_folder, g_free);
+}
+
+const gchar *
+rig_empty_cache (void)
+{
+  remove_cache ();
+  cache_folder = g_dir_make_tmp ("gst-opencl-XXXXXX", NULL);
+  fail_unless (cache_folder);
+  g_setenv ("GST_CL_CACHE_DIR", cache_folder, TRUE);
+  return cache_folder;
+}
+
+LayerDevice
+rig_storing_device (void)
+{
+  static const gchar version[] = "OpenCL 1.2 of the test layer";
+
+  return (LayerDevice){ .claim = { NULL, CL_DEVICE_VERSION, version,
+                            sizeof (version) } };
+}
+
 TCase *
 rig_add_case (Suite *suite, RigStart start)
 {
   TCase *tests = tcase_create (start == RIG_WARM ? "warm" : "cold");
 
   tcase_set_timeout (tests, 600);
+  tcase_add_checked_fixture (tests, NULL, remove_cache);
   if (start == RIG_WARM)
     tcase_add_checked_fixture (tests, test_device_hold, test_device_release);
   suite_add_tcase (suite, tests);

@@ -32,6 +32,12 @@ typedef enum
 
 TCase *rig_add_case (Suite *suite, RigStart start);
 
+/* Gives the plugin an empty cache on disk for the rest of the test, and returns
+ * its folder. The driver keeps its own cache. */
+const gchar *rig_empty_cache (void);
+/* Has the plugin take the driver for one whose binaries it stores at once. */
+LayerDevice rig_storing_device (void);
+
 /* A small random frame. */
 TestFrame *rig_frame (const gchar *format, guint32 seed);
 /* NULL, or how `out` differs from what `filters` must make of `in`. */

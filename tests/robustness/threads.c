@@ -17,9 +17,6 @@ typedef struct
 {
   GstElement *filter;
   gint stop;
-  /* Overlapping g_object_set () calls mix their values, as on any GObject. */
-  gboolean take_turns;
-  GMutex turn;
 } Meddling;
 
 static void
@@ -43,11 +40,7 @@ keep_setting (gpointer data)
     test_element_new (SETTING_B) };
 
   for (guint i = 0; !g_atomic_int_get (&meddling->stop); i++) {
-    g_autoptr (GMutexLocker) turn =
-        meddling->take_turns ? g_mutex_locker_new (&meddling->turn) : NULL;
-
     copy_setting (models[i % 2], meddling->filter);
-    g_clear_pointer (&turn, g_mutex_locker_free);
     g_usleep (100);
   }
   test_element_free (models[0]);
@@ -74,14 +67,14 @@ keep_reading (gpointer data)
 
 /* Runs `work` while two threads change the settings and one reads them. */
 static void
-meddle_during (void (*work) (GstElement *pipeline), gboolean take_turns)
+meddle_during (void (*work) (GstElement *pipeline))
 {
   GstElement *pipeline = test_pipeline_new (MOVING_SOURCE (
       -1) " ! " SETTING_A " name=filter ! queue max-size-buffers=2 "
           "! appsink name=sink sync=false max-buffers=2");
   g_autoptr (GstElement) filter =
       gst_bin_get_by_name (GST_BIN (pipeline), "filter");
-  Meddling meddling = { .filter = filter, .take_turns = take_turns };
+  Meddling meddling = { .filter = filter };
   GThread *threads[] = { g_thread_new ("set", keep_setting, &meddling),
     g_thread_new ("set", keep_setting, &meddling),
     g_thread_new ("get", keep_reading, &meddling) };
@@ -127,7 +120,7 @@ watch_frames (GstElement *pipeline)
 
 GST_START_TEST (test_settings_from_other_threads_apply_whole)
 {
-  meddle_during (watch_frames, TRUE);
+  meddle_during (watch_frames);
 }
 GST_END_TEST
 
@@ -179,7 +172,7 @@ seek_and_restart (GstElement *pipeline)
 
 GST_START_TEST (test_settings_during_seeks_and_restarts)
 {
-  meddle_during (seek_and_restart, TRUE);
+  meddle_during (seek_and_restart);
 }
 GST_END_TEST
 
@@ -202,7 +195,7 @@ count_frames (GstElement *pipeline)
 
 GST_START_TEST (test_overlapping_settings_lose_no_frame)
 {
-  meddle_during (count_frames, FALSE);
+  meddle_during (count_frames);
 }
 GST_END_TEST
 
@@ -248,19 +241,20 @@ GST_START_TEST (test_16_pipelines_start_and_stop_at_once)
   for (guint i = 0; i < N_PIPELINES; i++) {
     pipelines[i] = test_pipeline_new (MOVING_SOURCE (
         8) " ! " SHARPEN
-           " ! clthreshtop name=last value=99 ! fakesink name=sink");
+           " name=first ! clthreshtop name=last value=99 ! fakesink name=sink");
     out[i] = rig_record (pipelines[i], "sink");
   }
   run_at_once (play_with_the_others, pipelines, N_PIPELINES);
   for (guint i = 0; i < N_PIPELINES; i++) {
     g_autoptr (GstElement) last = gst_bin_get_by_name (pipelines[i], "last");
+    g_autoptr (GstElement) first = gst_bin_get_by_name (pipelines[i], "first");
 
-    builds += test_stat (last, "builds");
+    builds += test_stat (first, "builds") + test_stat (last, "builds");
   }
   run_at_once (stop_with_the_others, pipelines, N_PIPELINES);
 
-  /* One for each size of sample. */
-  fail_unless_equals_uint64 (builds, 3);
+  /* One kernel sharpens, and another both copies chroma and bounds luma. */
+  fail_unless_equals_uint64 (builds, 2);
   for (guint i = 0; i < N_PIPELINES; i++) {
     rig_check_frames (SHARPEN " ! clthreshtop value=99", in, out[i]);
     g_ptr_array_unref (out[i]);

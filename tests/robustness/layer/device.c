@@ -49,6 +49,10 @@ get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
   LayerDevice device = device_get ();
   cl_ulong answer = 0;
 
+  if (what == device.claim.what &&
+      (!device.claim.device || id == device.claim.device))
+    return answer_query (
+        device.claim.value, device.claim.size, size, value, size_out);
   if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
     answer = device.largest_allocation;
   if (answer || (what == CL_DEVICE_DOUBLE_FP_CONFIG && device.no_fp64))
@@ -61,6 +65,18 @@ get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
       memset (extension, ' ', strlen ("cl_khr_fp64"));
   }
   return error;
+}
+
+static cl_int CL_API_CALL
+get_kernel_limits (cl_kernel kernel, cl_device_id id,
+    cl_kernel_work_group_info what, size_t size, void *value, size_t *size_out)
+{
+  const gsize limit = device_get ().kernel_group_limit;
+
+  if (limit && what == CL_KERNEL_WORK_GROUP_SIZE)
+    return answer_query (&limit, sizeof limit, size, value, size_out);
+  return below.clGetKernelWorkGroupInfo (
+      kernel, id, what, size, value, size_out);
 }
 
 static cl_mem CL_API_CALL
@@ -83,6 +99,11 @@ create_spoilt_program (cl_context context, cl_uint count, const char **strings,
     const size_t *lengths, cl_int *status)
 {
   const char *spoilt = "constant int spoilt = " LAYER_BUILD_COMPLAINT ";\n";
+
+  g_mutex_lock (&lock);
+  while (pretence.compiler_held)
+    g_cond_wait (&changed, &lock);
+  g_mutex_unlock (&lock);
 
   if (device_get ().broken_compiler)
     return below.clCreateProgramWithSource (context, 1, &spoilt, NULL, status);
@@ -138,6 +159,7 @@ device_install (cl_icd_dispatch *table)
   below = *table;
   table->clGetPlatformIDs = get_platforms;
   table->clGetDeviceInfo = get_device_info;
+  table->clGetKernelWorkGroupInfo = get_kernel_limits;
   table->clCreateBuffer = create_limited_buffer;
   table->clCreateProgramWithSource = create_spoilt_program;
   table->clEnqueueNDRangeKernel = launch_late;

@@ -17,9 +17,17 @@ typedef struct
   guint allocations; /* buffers ever made, bar those that wrap foreign input */
   gsize bytes;       /* in the allocations that are alive */
   guint first_launches; /* launches for which a driver may have to compile */
-  const gchar *last_kernel;
-
+  gsize last_group_size;
 } LayerLedger;
+
+/* What clGetDeviceInfo() says of one device or, if that is NULL, of all. */
+typedef struct
+{
+  cl_device_id device;
+  cl_device_info what;
+  gconstpointer value;
+  gsize size;
+} LayerClaim;
 
 /* All zero is the real device. */
 typedef struct
@@ -31,6 +39,9 @@ typedef struct
   cl_platform_id only_platform; /* hides the other drivers */
   gboolean no_fp64;
   gboolean broken_compiler;
+  gboolean compiler_held; /* no compilation ends while this is set */
+  gsize kernel_group_limit;
+  LayerClaim claim;
 } LayerDevice;
 
 typedef struct

@@ -111,6 +111,16 @@ create_program (cl_context context, cl_uint count, const char **strings,
       (Entry){ .is_program = TRUE });
 }
 
+static cl_program CL_API_CALL
+load_program (cl_context context, cl_uint count, const cl_device_id *devices,
+    const size_t *lengths, const unsigned char **binaries, cl_int *statuses,
+    cl_int *status)
+{
+  return add (below.clCreateProgramWithBinary (
+                  context, count, devices, lengths, binaries, statuses, status),
+      (Entry){ .is_program = TRUE });
+}
+
 static cl_kernel CL_API_CALL
 create_kernel (cl_program program, const char *name, cl_int *status)
 {
@@ -175,7 +185,7 @@ launch_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   }
 
   G_LOCK (ledger);
-  ledger.last_kernel = g_intern_string (name);
+  ledger.last_group_size = local ? local[0] : 0;
   ledger.first_launches +=
       g_hash_table_add (launches, g_string_free (key, FALSE));
   G_UNLOCK (ledger);
@@ -193,6 +203,7 @@ ledger_install (cl_icd_dispatch *table)
   table->clCreateContext = create_context;
   table->clCreateCommandQueue = create_queue;
   table->clCreateProgramWithSource = create_program;
+  table->clCreateProgramWithBinary = load_program;
   table->clCreateKernel = create_kernel;
   table->clCreateKernelsInProgram = create_kernels;
   table->clCreateBuffer = create_buffer;

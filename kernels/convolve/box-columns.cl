@@ -1,37 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A box at much the same cost for any size, in two launches: column sums into
- * the scratch frame, then sums along its rows. Floats are only ever added: a
- * difference would carry a NaN, or the rounding error of a huge value, beyond
- * the box that holds it. */
+/* The first step of a box: sums down the columns. */
 
-#if SRC_IS_FLOAT || !CPU_VARIANT
-
-#if SRC_IS_FLOAT
-#define SUM float
-#define COLUMN_SUM float
-#elif COLUMN_SUM_BITS(SRC_BITS) == 16
-#define SUM uint
-#define COLUMN_SUM ushort
-#else
-#define SUM uint
-#define COLUMN_SUM uint
-#endif
-
-typedef VECTOR (SUM) vsum;
-typedef VECTOR (COLUMN_SUM) vcolumn;
+#include "box.clh"
 
 /* Rows that are loaded together, so that a GPU has them in flight at once.
  * Tall boxes leave it few work-items for floats. */
 #define BATCH (SRC_IS_FLOAT && !CPU_VARIANT ? 16 : 8)
-
-/* Entry 0 of a scratch row is the first column that the box reaches. */
-INLINE __global vcolumn *
-column_sums (const Frame *f, const KernelConvolve *s, int entry, int y)
-{
-  return (__global vcolumn *) f->scratch +
-      ((size_t) (y - f->pass.y0) * s->scratch_row + entry) / N;
-}
 
 /* Row numbers by the border rule; those past @count repeat the last. */
 INLINE void
@@ -113,10 +88,10 @@ typedef vsum Totals[CPU_VARIANT ? CPU_TILE / N : 1];
 /* A strip is no taller than the box, so all its boxes hold the row @pivot. One
  * sweep sums from there up to each box's top, and another down to its bottom.
  * Each batch is summed apart, which keeps the rounding errors small. */
-KERNEL (box_columns)
+KERNEL (box_columns, KernelConvolve)
 {
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const Tile tile = this_tile (&frame);
   const int first = strip_start (&frame), end = strip_end (&frame);
   const int pivot = first + pass.below;
@@ -165,10 +140,10 @@ KERNEL (box_columns)
 
 #else
 
-KERNEL (box_columns)
+KERNEL (box_columns, KernelConvolve)
 {
   const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  const KernelConvolve s = settings;
   const int x = pass.x0 + (int) get_global_id (0) * N;
   const int first = strip_start (&frame), end = strip_end (&frame);
   vsum total = 0, entering[BATCH], leaving[BATCH];
@@ -194,95 +169,6 @@ KERNEL (box_columns)
             CONVERT (COLUMN_SUM, total);
       total -= leaving[k];
     }
-  }
-}
-
-#endif
-
-/* The vector @pixels on from entry @i. Entries from @length on are of no use to
- * any box, so reads stop there. */
-INLINE vsum
-load_line (const KernelConvolve *s, const LINE_SPACE SUM *line, int length,
-    int i, int pixels)
-{
-  const int even = AT_MOST (i + pixels * s->step.x, length);
-  const int odd = AT_MOST (i + pixels * s->step.y, length);
-  const vsum sums = LOAD (LINE_SPACE, SUM, N, line + even);
-
-  if (SRC_IS_FLOAT || s->step.x == s->step.y)
-    return sums;
-  return (LANE_NUMBERS & 1) == 0 ? sums : LOAD (LINE_SPACE, SUM, N, line + odd);
-}
-
-#define LINE_VECTORS (BOX_LINE / N + 1)
-#define ITEM_VECTORS (BOX_LINE / N / GROUP)
-
-/* GROUP_LOOP with a fixed count, so that a GPU can index registers by @v. */
-#define FOR_EACH_ITEM_VECTOR(v, i, length) \
-  GPU_UNROLL \
-  for (int v = 0, i = (int) get_local_id (0) * N; \
-       v < ITEM_VECTORS && (!CPU_VARIANT || i < (length)); \
-       v++, i += GROUP * N) \
-    if (i < (length))
-
-/* The line holds sums of 1 pixel, then of 4, 16 and 64. Of each, a box takes as
- * many as that digit of its width in base four. */
-KERNEL (box_rows)
-{
-  LINE_SPACE vsum lines[2 * LINE_VECTORS];
-  const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
-  const Tile tile = this_tile (&frame);
-  const int length = tile.line_length, count = tile.end - tile.start;
-  const int entry = tile.start - first_vector (&frame);
-  const int width = s.box_left + 1 + s.box_right;
-  const int y = strip_start (&frame);
-  LINE_SPACE vsum *line = lines, *next = lines + LINE_VECTORS;
-  vsum totals[ITEM_VECTORS];
-
-  FOR_EACH_ITEM_VECTOR (v, i, length) {
-    line[i / N] = CONVERT (SUM, *column_sums (&frame, &s, entry + i, y));
-    totals[v] = 0;
-    PREFETCH (column_sums (&frame, &s, entry + i, y + 1));
-    PREFETCH (src_row (&frame, y) + tile.start + i);
-  }
-
-#define SUMS(i, pixels) \
-  load_line (&s, (LINE_SPACE SUM *) line, length, i, pixels)
-
-  for (int span = 1, pixel = -s.box_left; span <= width; span *= 4) {
-    const int digit = width / span % 4;
-
-    SYNC_LINES ();
-    FOR_EACH_ITEM_VECTOR (v, i, digit ? count : 0) {
-      vsum sum = SUMS (pass.left + i, pixel);
-
-      if (digit > 1)
-        sum += SUMS (pass.left + i, pixel + span);
-      if (digit > 2)
-        sum += SUMS (pass.left + i, pixel + 2 * span);
-      totals[v] += sum;
-    }
-    GROUP_LOOP (i, 0, 4 * span <= width ? length : 0)
-      next[i / N] = (line[i / N] + SUMS (i, span)) +
-          (SUMS (i, 2 * span) + SUMS (i, 3 * span));
-
-    LINE_SPACE vsum *const used = line;
-    line = next;
-    next = used;
-    pixel += digit * span;
-  }
-
-  /* Through the line, so that the long code of a store is not unrolled. */
-  SYNC_LINES ();
-  FOR_EACH_ITEM_VECTOR (v, i, count)
-    line[i / N] = totals[v];
-  GROUP_LOOP (i, 0, count) {
-#if SRC_IS_FLOAT
-    store_float_sum (&frame, &s, tile.start + i, y, line[i / N]);
-#else
-    store_box_sum (&frame, &s, tile.start + i, y, line[i / N]);
-#endif
   }
 }
 

@@ -2,7 +2,7 @@
 
 /* The magnitude of complex frames. */
 
-#if SRC_IS_FLOAT
+#include "measure.clh"
 
 INLINE void
 load_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
@@ -22,34 +22,21 @@ load_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
   }
 }
 
-KERNEL (magnitude_float)
+KERNEL (magnitude, KernelMagnitude)
 {
   const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
+  const KernelMagnitude s = settings;
 
   FOR_EACH_VECTOR (&frame, x, y) {
     vfloat re, im;
 
     load_complex (&frame, x, y, &re, &im);
-    store (&frame, x, y, measure_float (&s, re, im, 0), 0.0f);
-  }
-}
-
-#if HAS_DOUBLE
-KERNEL (magnitude_double)
-{
-  const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings.magnitude;
-
-  FOR_EACH_VECTOR (&frame, x, y) {
-    vfloat re, im;
-
-    load_complex (&frame, x, y, &re, &im);
+#if DOUBLE
     store (&frame, x, y,
         measure_double (&frame, &s, CONVERT (double, re), CONVERT (double, im)),
         0.0f);
+#else
+    store (&frame, x, y, measure_float (&s, re, im, 0), 0.0f);
+#endif
   }
 }
-#endif
-
-#endif

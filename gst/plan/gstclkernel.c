@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclkernel.h"
+
+#include "runtime/gstclcache.h"
+
+const gchar *
+gst_cl_kernel_get_variant (
+    const GstClKernel *kernel, const GstClLayout *in, gint plane)
+{
+  const GstClPlane *samples = &in->planes[plane];
+  g_autoptr (GString) defines = g_string_new (kernel->defines);
+
+  g_string_append_printf (defines, " -DSRC_BITS=%d", in->bits);
+  if (kernel->use & GST_CL_BY_STEP)
+    g_string_append_printf (defines, " -DEVEN_STEP=%d -DODD_STEP=%d",
+        samples->lanes[0].step, samples->lanes[1 % samples->period].step);
+  return gst_cl_variant_name (
+      kernel->file, kernel->settings_size, g_strchug (defines->str));
+}
+
+static gboolean
+may_be_launched (
+    const GstClKernel *kernel, const GstClDevice *device, const GstClLayout *in)
+{
+  const guint first = device->cpu_variants ? GST_CL_CPU_8 : GST_CL_GPU_8;
+
+  return kernel->use & first << (in->bits / 16 + in->is_complex) &&
+      (device->has_double || !(kernel->use & GST_CL_WITH_DOUBLE));
+}
+
+void
+gst_cl_kernels_list_variants (const GstClKernel *table,
+    const GstClDevice *device, const GstClLayout *in, GPtrArray *variants)
+{
+  for (const GstClKernel *kernel = table; kernel->file; kernel++) {
+    for (gint i = 0; i < in->n_planes && may_be_launched (kernel, device, in);
+         i++) {
+      const gchar *variant = gst_cl_kernel_get_variant (kernel, in, i);
+
+      if (!g_ptr_array_find (variants, variant, NULL))
+        g_ptr_array_add (variants, (gpointer) variant);
+    }
+  }
+}

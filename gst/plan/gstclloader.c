@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclloader.h"
+
+struct _GstClLoader
+{
+  GstClQueues *queues;
+  GHashTable *kernels;
+};
+
+typedef struct
+{
+  GstClQueues *queues;
+  GstPad *pad;
+  const gchar *variant, *announced;
+} Wait;
+
+static void
+kernel_free (gpointer kernel)
+{
+  clReleaseKernel (((GstClLoadedKernel *) kernel)->handle);
+  g_free (kernel);
+}
+
+GstClLoader *
+gst_cl_loader_new (GstClQueues *queues)
+{
+  GstClLoader *self = g_new0 (GstClLoader, 1);
+
+  self->queues = gst_object_ref (queues);
+  self->kernels = g_hash_table_new_full (NULL, NULL, NULL, kernel_free);
+  return self;
+}
+
+void
+gst_cl_loader_free (GstClLoader *self)
+{
+  g_hash_table_unref (self->kernels);
+  gst_object_unref (self->queues);
+  g_free (self);
+}
+
+static void
+post_progress (GstClQueues *queues, GstProgressType type, const gchar *text)
+{
+  g_autoptr (GstElement) element = gst_cl_queues_get_element (queues);
+
+  if (element)
+    gst_element_post_message (element,
+        gst_message_new_progress (GST_OBJECT (element), type, "build", text));
+}
+
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return flushing;
+}
+
+static gboolean
+keep_waiting (gpointer data)
+{
+  Wait *wait = data;
+
+  if (wait->announced != wait->variant) {
+    g_autofree gchar *text = g_strdup_printf ("Compiling %.*s for %s",
+        (gint) strcspn (wait->variant, " "), wait->variant,
+        wait->queues->context->device.name);
+
+    post_progress (wait->queues,
+        wait->announced ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_START,
+        text);
+    wait->announced = wait->variant;
+  }
+  return !wait->pad || !is_flushing (wait->pad);
+}
+
+static gboolean
+load_variant (GstClLoader *self, Wait *wait, GError **error)
+{
+  gboolean built;
+  const GstClProgram *program = gst_cl_cache_get (self->queues->context->cache,
+      wait->variant, keep_waiting, wait, &built, error);
+  GstClLoadedKernel kernel = { 0 };
+
+  gst_cl_queues_count (self->queues, GST_CL_COUNT_BUILDS, built);
+  if (!program ||
+      !gst_cl_check (
+          clCreateKernelsInProgram (program->handle, 1, &kernel.handle, NULL),
+          "create a kernel", error))
+    return FALSE;
+
+  kernel.group_size = program->group_size;
+  g_hash_table_insert (self->kernels, (gpointer) wait->variant,
+      g_memdup2 (&kernel, sizeof (kernel)));
+  return TRUE;
+}
+
+gboolean
+gst_cl_loader_load (
+    GstClLoader *self, const GPtrArray *variants, GstPad *pad, GError **error)
+{
+  Wait wait = { .queues = self->queues, .pad = pad };
+  gboolean loaded = TRUE;
+
+  for (guint i = 0; loaded && i < variants->len; i++) {
+    wait.variant = variants->pdata[i];
+    loaded = gst_cl_loader_get (self, wait.variant) ||
+        load_variant (self, &wait, error);
+  }
+
+  if (wait.announced && loaded)
+    post_progress (self->queues, GST_PROGRESS_TYPE_COMPLETE, "Compiled");
+  else if (wait.announced && *error)
+    post_progress (self->queues, GST_PROGRESS_TYPE_ERROR, "Could not compile");
+  else if (wait.announced)
+    post_progress (self->queues, GST_PROGRESS_TYPE_CANCELED, "Stopped");
+  return loaded;
+}
+
+const GstClLoadedKernel *
+gst_cl_loader_get (GstClLoader *self, const gchar *variant)
+{
+  return g_hash_table_lookup (self->kernels, variant);
+}

@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclcache.h"
+
+#include "gstclarguments.h"
+#include "gstcldebug.h"
+#include "gstcldisk.h"
+#include "gstclsignals.h"
+#include "kernels/sources.h"
+
+GST_DEBUG_CATEGORY_STATIC (gst_cl_cache_debug);
+#define GST_CAT_DEFAULT gst_cl_cache_debug
+
+#define WAIT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+
+struct _GstClCache
+{
+  cl_context context;
+  const GstClDevice *device;
+  cl_command_queue queue;
+
+  GMutex lock;
+  GCond changed;
+  GHashTable *programs;
+  /* Drivers compile one program at a time, in a queue that cannot be left. */
+  gboolean compiling;
+};
+
+/* All that decides a program's binary. */
+typedef struct
+{
+  const gchar *source;
+  gsize settings_size;
+  gchar *options;
+  gchar *key;
+} Recipe;
+
+typedef enum
+{
+  LOAD_ONLY,
+  COMPILE,
+  COMPILE_AND_STORE,
+} Effort;
+
+const gchar *
+gst_cl_variant_name (
+    const gchar *file, gsize settings_size, const gchar *defines)
+{
+  g_autofree gchar *name = g_strdup_printf (
+      "%s %" G_GSIZE_FORMAT " %s", file, settings_size, defines);
+
+  return g_intern_string (name);
+}
+
+static Recipe
+recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
+{
+  g_auto (GStrv) words = g_strsplit (variant, " ", 3);
+  const GstClSource *source = gst_cl_sources;
+  Recipe recipe = { .settings_size = g_ascii_strtoull (words[1], NULL, 10) };
+
+  while (source->file && !g_str_equal (source->file, words[0]))
+    source++;
+  recipe.source = source->file ? source->text : "#error No such kernel\n";
+  /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
+   * default to a later language, whose address spaces differ. */
+  recipe.options =
+      g_strdup_printf ("-w -cl-std=CL1.2 %s -DCPU_VARIANT=%d "
+                       "-DGROUP=%u -DLOCAL_BYTES=%u -DPORTABLE=%d%s",
+          words[2], device->cpu_variants, group_size, device->local_bytes,
+          device->portable,
+          device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                     : "");
+
+  g_autofree gchar *all =
+      g_strjoin ("\n", device->identity, recipe.options, recipe.source, NULL);
+  recipe.key = g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+  return recipe;
+}
+
+static void
+recipe_clear (Recipe *recipe)
+{
+  g_free (recipe->options);
+  g_free (recipe->key);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Recipe, recipe_clear)
+
+static void
+program_free (gpointer program)
+{
+  clReleaseProgram (((GstClProgram *) program)->handle);
+  g_free (program);
+}
+
+GstClCache *
+gst_cl_cache_new (
+    cl_context context, const GstClDevice *device, cl_command_queue queue)
+{
+  GstClCache *self = g_new0 (GstClCache, 1);
+
+  GST_CL_DEBUG_CATEGORY_INIT_ONCE (
+      gst_cl_cache_debug, "clcache", "Builds of OpenCL kernels");
+  self->context = context;
+  self->device = device;
+  self->queue = queue;
+  self->programs = g_hash_table_new_full (NULL, NULL, NULL, program_free);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+  return self;
+}
+
+void
+gst_cl_cache_free (GstClCache *self)
+{
+  g_hash_table_unref (self->programs);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->changed);
+  g_free (self);
+}
+
+static cl_program
+load (GstClCache *self, const Recipe *recipe)
+{
+  g_autoptr (GBytes) binary = gst_cl_disk_read (recipe->key);
+  gsize size;
+
+  if (!binary)
+    return NULL;
+
+  const guchar *data = g_bytes_get_data (binary, &size);
+  cl_program program = clCreateProgramWithBinary (
+      self->context, 1, &self->device->id, &size, &data, NULL, NULL);
+  if (program &&
+      clBuildProgram (program, 1, &self->device->id, recipe->options, NULL,
+          NULL) != CL_SUCCESS)
+    g_clear_pointer (&program, clReleaseProgram);
+  return program;
+}
+
+static void
+store (cl_program program, const Recipe *recipe)
+{
+  gsize size = 0;
+
+  /* An application's context may have several devices, which fails this. */
+  if (clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof (size), &size,
+          NULL) != CL_SUCCESS ||
+      size == 0)
+    return;
+
+  g_autofree guchar *binary = g_malloc (size);
+  if (clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof (binary), &binary,
+          NULL) == CL_SUCCESS)
+    gst_cl_disk_write (recipe->key, binary, size);
+}
+
+static void
+append_build_log (GstClCache *self, cl_program program, GError **error)
+{
+  gsize size = 0;
+
+  clGetProgramBuildInfo (
+      program, self->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  g_autofree gchar *log = g_malloc0 (size + 1);
+  clGetProgramBuildInfo (
+      program, self->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+
+  if (*g_strstrip (log)) {
+    g_autofree gchar *text = g_utf8_make_valid (log, -1);
+    g_autofree gchar *sentence = g_strconcat ("The build log:\n", text, NULL);
+
+    gst_cl_error_append (error, sentence);
+  }
+  if (!strstr (log, "error"))
+    gst_cl_error_append_cache_hint (error);
+}
+
+static cl_program
+compile (GstClCache *self, const Recipe *recipe, GError **error)
+{
+  const gchar *source = recipe->source;
+  cl_int status;
+  cl_program program =
+      clCreateProgramWithSource (self->context, 1, &source, NULL, &status);
+
+  if (!gst_cl_check (status, "create a program", error))
+    return NULL;
+
+  status = clBuildProgram (
+      program, 1, &self->device->id, recipe->options, NULL, NULL);
+  if (!gst_cl_check (status, "build the kernels", error)) {
+    append_build_log (self, program, error);
+    g_clear_pointer (&program, clReleaseProgram);
+  }
+  return program;
+}
+
+/* Sets @fits if the kernel can run in the program's groups, and then runs it
+ * once, because PoCL compiles again at the first launch. */
+static gboolean
+try_out (GstClCache *self, const GstClProgram *program, const Recipe *recipe,
+    gboolean *fits, GError **error)
+{
+  g_autoptr (GstClKernelHandle) kernel = NULL;
+  gsize limit = 0;
+
+  if (!gst_cl_check (
+          clCreateKernelsInProgram (program->handle, 1, &kernel, NULL),
+          "create a kernel", error) ||
+      !gst_cl_check (
+          clGetKernelWorkGroupInfo (kernel, self->device->id,
+              CL_KERNEL_WORK_GROUP_SIZE, sizeof (limit), &limit, NULL),
+          "query a kernel's limits", error))
+    return FALSE;
+
+  *fits = limit >= program->group_size || program->group_size == 1;
+  return !*fits ||
+      gst_cl_arguments_run_idle (self->context, self->queue, kernel,
+          program->group_size, recipe->settings_size, error);
+}
+
+/* Gives @program a handle for its group size. */
+static gboolean
+build_for_group (GstClCache *self, const gchar *variant, Effort effort,
+    GstClProgram *program, gboolean *fits, GError **error)
+{
+  g_auto (Recipe) recipe =
+      recipe_new (self->device, variant, program->group_size);
+
+  program->handle = load (self, &recipe);
+  if (program->handle && try_out (self, program, &recipe, fits, NULL))
+    return TRUE;
+
+  g_clear_pointer (&program->handle, clReleaseProgram);
+  if (effort == LOAD_ONLY)
+    return FALSE;
+
+  /* If there is an entry, it is damaged or the driver has refused it. */
+  gst_cl_disk_remove (recipe.key);
+  program->handle = compile (self, &recipe, error);
+  if (program->handle && !try_out (self, program, &recipe, fits, error))
+    g_clear_pointer (&program->handle, clReleaseProgram);
+  if (program->handle && effort == COMPILE_AND_STORE)
+    store (program->handle, &recipe);
+  return program->handle != NULL;
+}
+
+static GstClProgram *
+build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
+{
+  GST_CL_GUARD_SIGNALS ();
+  const gint64 start = g_get_monotonic_time ();
+  GstClProgram program = { .group_size = self->device->group_size };
+  gboolean fits = FALSE;
+
+  while (build_for_group (self, variant, effort, &program, &fits, error)) {
+    if (fits) {
+      GST_INFO ("%s a program in %" G_GINT64_FORMAT " ms: %s",
+          effort == LOAD_ONLY ? "loaded" : "built",
+          (g_get_monotonic_time () - start) / 1000, variant);
+      return g_memdup2 (&program, sizeof (program));
+    }
+    clReleaseProgram (program.handle);
+    program.group_size /= 2;
+  }
+  return NULL;
+}
+
+const GstClProgram *
+gst_cl_cache_get (GstClCache *self, const gchar *variant, GstClWaitFunc wait,
+    gpointer user_data, gboolean *built, GError **error)
+{
+  g_mutex_lock (&self->lock);
+  GstClProgram *program = g_hash_table_lookup (self->programs, variant);
+
+  *built = !program && (program = build (self, variant, LOAD_ONLY, NULL));
+  for (gboolean going = TRUE; going && !program;) {
+    g_mutex_unlock (&self->lock);
+    going = wait (user_data);
+    g_mutex_lock (&self->lock);
+
+    program = going ? g_hash_table_lookup (self->programs, variant) : NULL;
+    if (going && !program && self->compiling) {
+      g_cond_wait_until (
+          &self->changed, &self->lock, g_get_monotonic_time () + WAIT_INTERVAL);
+    } else if (going && !program) {
+      self->compiling = TRUE;
+      g_mutex_unlock (&self->lock);
+      program = build (self, variant,
+          self->device->has_costly_binaries ? COMPILE : COMPILE_AND_STORE,
+          error);
+      g_mutex_lock (&self->lock);
+      self->compiling = going = FALSE;
+      *built = program != NULL;
+      g_cond_broadcast (&self->changed);
+    }
+  }
+
+  /* Another thread may have loaded it meanwhile, and have it in use. */
+  if (*built && g_hash_table_contains (self->programs, variant)) {
+    program_free (program);
+    program = g_hash_table_lookup (self->programs, variant);
+    *built = FALSE;
+  } else if (*built) {
+    g_hash_table_insert (self->programs, (gpointer) variant, program);
+  }
+  g_mutex_unlock (&self->lock);
+  return program;
+}
+
+gboolean
+gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
+{
+  g_auto (Recipe) recipe =
+      recipe_new (self->device, variant, self->device->group_size);
+
+  return gst_cl_disk_has (recipe.key);
+}
+
+gboolean
+gst_cl_cache_store (GstClCache *self, const gchar *variant, GError **error)
+{
+  GstClProgram *program = build (self, variant, COMPILE_AND_STORE, error);
+
+  if (program)
+    program_free (program);
+  return program != NULL;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The programs of one context. Each holds one variant: a kernel with the
+ * defines that specialise it. It is built when it is first wanted, from the
+ * cache on disk if that has it. */
+
+#pragma once
+
+#include "gstcldevice.h"
+
+G_BEGIN_DECLS
+
+/* The interned name of a variant. @file is below kernels/, and @settings_size
+ * is that of the kernel's last argument. */
+const gchar *gst_cl_variant_name (
+    const gchar *file, gsize settings_size, const gchar *defines);
+
+typedef struct
+{
+  cl_program handle;
+  guint group_size; /* less than the device's, if the kernel needs that */
+} GstClProgram;
+
+typedef struct _GstClCache GstClCache;
+
+/* The arguments must outlive it. */
+GstClCache *gst_cl_cache_new (
+    cl_context context, const GstClDevice *device, cl_command_queue queue);
+void gst_cl_cache_free (GstClCache *cache);
+
+/* Called before a compilation, and now and then while another one goes first.
+ * FALSE gives up, with no error. */
+typedef gboolean (*GstClWaitFunc) (gpointer user_data);
+
+/* The cache keeps the program. @built says whether this call made it. */
+const GstClProgram *gst_cl_cache_get (GstClCache *cache, const gchar *variant,
+    GstClWaitFunc wait, gpointer user_data, gboolean *built, GError **error);
+
+/* Whether @variant is on disk, and so takes only milliseconds to build. */
+gboolean gst_cl_cache_is_stored (GstClCache *cache, const gchar *variant);
+/* Puts it there, and keeps nothing in memory. */
+gboolean gst_cl_cache_store (
+    GstClCache *cache, const gchar *variant, GError **error);
+
+G_END_DECLS

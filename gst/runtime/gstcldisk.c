@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* An entry is a digest of its key and its binary, then the binary. Drivers
+ * crash on damaged binaries, or run them. */
+
+#include "gstcldisk.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define DIGEST_LENGTH 64
+
+gchar *
+gst_cl_disk_get_folder (void)
+{
+  const gchar *chosen = g_getenv ("GST_CL_CACHE_DIR");
+
+  return chosen && *chosen ? g_strdup (chosen)
+                           : g_build_filename (g_get_user_cache_dir (),
+                                 "gstreamer-1.0", "opencl", NULL);
+}
+
+static gchar *
+entry_path (const gchar *key)
+{
+  g_autofree gchar *folder = gst_cl_disk_get_folder ();
+
+  return g_build_filename (folder, key, NULL);
+}
+
+static gchar *
+digest (const gchar *key, const guchar *binary, gsize size)
+{
+  return g_compute_hmac_for_data (
+      G_CHECKSUM_SHA256, (const guchar *) key, strlen (key), binary, size);
+}
+
+gboolean
+gst_cl_disk_has (const gchar *key)
+{
+  g_autofree gchar *path = entry_path (key);
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+GBytes *
+gst_cl_disk_read (const gchar *key)
+{
+  g_autofree gchar *path = entry_path (key);
+  g_autofree gchar *contents = NULL;
+  gsize size;
+
+  if (!g_file_get_contents (path, &contents, &size, NULL) ||
+      size <= DIGEST_LENGTH)
+    return NULL;
+
+  const guchar *binary = (guchar *) contents + DIGEST_LENGTH;
+  g_autofree gchar *expected = digest (key, binary, size - DIGEST_LENGTH);
+  return memcmp (contents, expected, DIGEST_LENGTH) == 0
+      ? g_bytes_new (binary, size - DIGEST_LENGTH)
+      : NULL;
+}
+
+void
+gst_cl_disk_write (const gchar *key, const guchar *binary, gsize size)
+{
+  g_autofree gchar *folder = gst_cl_disk_get_folder ();
+  g_autofree gchar *path = entry_path (key);
+  g_autoptr (GString) contents = g_string_new (NULL);
+  g_autofree gchar *sum = digest (key, binary, size);
+
+  g_string_append (contents, sum);
+  g_string_append_len (contents, (const gchar *) binary, (gssize) size);
+  g_mkdir_with_parents (folder, 0700);
+  /* This renames a finished file into place, so no reader sees a part. */
+  g_file_set_contents_full (path, contents->str, (gssize) contents->len,
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0644,
+      NULL);
+}
+
+void
+gst_cl_disk_remove (const gchar *key)
+{
+  g_autofree gchar *path = entry_path (key);
+
+  g_unlink (path);
+}

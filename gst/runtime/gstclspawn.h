@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Finds and starts the helper, as a process that the application cannot
+ * notice: it is not its child, and shares no file or signal with it. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct _GstClChild GstClChild;
+
+/* NULL if no helper is to run. */
+gchar *gst_cl_spawn_find_helper (void);
+
+/* Runs `@program PID @argument` with a socket for its standard input. */
+GstClChild *gst_cl_child_spawn (const gchar *program, const gchar *argument);
+void gst_cl_child_free (GstClChild *child);
+
+/* Sends a line, and waits for the answer. FALSE if the process has gone. */
+gboolean gst_cl_child_ask (GstClChild *child, const gchar *line);
+/* Ends the process, and with it a wait in another thread. */
+void gst_cl_child_hang_up (GstClChild *child);
+
+G_END_DECLS

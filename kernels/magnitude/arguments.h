@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The settings of the magnitude kernels. Both compilers read this file. */
+
+#pragma once
+
+#include "../include/pass.h"
+
+typedef enum
+{
+  MAPPING_LINEAR,
+  MAPPING_POWER,
+  MAPPING_DB,
+} KernelMapping;
+
+/* out = mapping (|z|) * scale + offset */
+typedef struct
+{
+  cl_float4 scale, offset; /* neutral lanes have a scale of 0 */
+  /* The bits of doubles, which not every device can name. */
+  cl_long double_scale, double_offset;
+  /* scale = (mantissa + residue) * 2 ^ exponent */
+  cl_float mantissa, residue;
+  cl_int exponent;
+  cl_int mapping;
+  cl_int plain;        /* not decibels, and @scale holds the scale well */
+  cl_int side, middle; /* the gradient's weights */
+  cl_int step;
+} KernelMagnitude;

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The process that builds ahead. $TEST_HELPER is its program. */
+#include "rig.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define FILTER "clthreshtop value=99"
+#define STRETCH FILTER " stretch=true"
+
+/* Check's own time limit ends a wait that would not. */
+#define WAIT_UNTIL(condition) \
+  while (!(condition)) \
+  g_usleep (5000)
+
+static volatile sig_atomic_t child_signals;
+
+static void
+count_signal (int number)
+{
+  child_signals++;
+}
+
+/* The helper of the process @owner, or 0. A zombie has no command line. */
+static pid_t
+find_helper (pid_t owner)
+{
+  g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
+  g_autofree gchar *number = g_strdup_printf ("%d", owner);
+
+  for (const gchar *pid; (pid = g_dir_read_name (processes));) {
+    g_autofree gchar *path = g_strdup_printf ("/proc/%s/cmdline", pid);
+    g_autofree gchar *words = NULL;
+    gsize size;
+
+    if (g_file_get_contents (path, &words, &size, NULL) &&
+        g_str_equal (words, g_getenv ("TEST_HELPER")) &&
+        strlen (words) < size &&
+        g_str_equal (words + strlen (words) + 1, number))
+      return (pid_t) g_ascii_strtoll (pid, NULL, 10);
+  }
+  return 0;
+}
+
+/* Returns a lock on the empty cache. A helper waits until it is closed. */
+static gint
+hold_helpers (const gchar *program)
+{
+  const gint lock = open (rig_empty_cache (), O_RDONLY | O_CLOEXEC);
+
+  fail_unless (flock (lock, LOCK_EX) == 0);
+  g_setenv ("GST_CL_HELPER", program, TRUE);
+  return lock;
+}
+
+static void
+check_frame (GstHarness *h, const gchar *filter, const gchar *format)
+{
+  g_autoptr (TestFrame) in = rig_frame (format, 1);
+
+  test_harness_check (h, filter, in);
+  test_expect_no_complaint (h->element);
+}
+
+static GstHarness *
+start_stream (void)
+{
+  GstHarness *h = test_harness_new (FILTER);
+
+  check_frame (h, FILTER, "GRAY8");
+  return h;
+}
+
+static pid_t
+wait_for_helper (pid_t owner)
+{
+  pid_t helper;
+
+  WAIT_UNTIL ((helper = find_helper (owner)));
+  return helper;
+}
+
+/* Returns how often they compiled. */
+static guint
+make_changes (GstHarness *h)
+{
+  const guint before = layer ()->calls ("clCreateProgramWithSource");
+
+  WAIT_UNTIL (test_stat (h->element, "pending-builds") == 0);
+  g_object_set (h->element, "stretch", TRUE, NULL);
+  check_frame (h, STRETCH, "GRAY8");
+  check_frame (h, STRETCH, "GRAY16_LE");
+  check_frame (h, STRETCH, "GRAY_CF32LE");
+  return layer ()->calls ("clCreateProgramWithSource") - before;
+}
+
+GST_START_TEST (test_helper_builds_ahead_unnoticed)
+{
+  const gint lock = hold_helpers (g_getenv ("TEST_HELPER"));
+  gint ends[2];
+  gchar byte;
+
+  fail_unless (pipe (ends) == 0);
+  GstHarness *h = start_stream ();
+  /* Not before, because a driver may run a linker. */
+  fail_if (signal (SIGCHLD, count_signal) == SIG_ERR);
+
+  const pid_t helper = wait_for_helper (getpid ());
+  fail_unless (test_stat (h->element, "pending-builds") > 0);
+  fail_unless (waitpid (-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
+  fail_if (getpgid (helper) == getpgrp (), "Ctrl-C would reach the helper");
+  WAIT_UNTIL (sched_getscheduler (helper) == SCHED_IDLE);
+  /* It does not keep the application's files open. */
+  close (ends[1]);
+  fail_unless_equals_int (read (ends[0], &byte, 1), 0);
+
+  close (lock);
+  WAIT_UNTIL (!find_helper (getpid ()));
+  fail_unless_equals_int (child_signals, 0);
+  fail_unless_equals_int (make_changes (h), 0);
+  test_harness_free (h);
+
+  /* The next start has nothing to compile, nor anything for a helper to do. */
+  g_setenv ("GST_CL_HELPER", "", TRUE);
+  const guint before = layer ()->calls ("clCreateProgramWithSource");
+  test_harness_free (start_stream ());
+  fail_unless_equals_int (
+      layer ()->calls ("clCreateProgramWithSource"), before);
+}
+GST_END_TEST
+
+GST_START_TEST (test_helper_that_is_missing_or_fails)
+{
+  static const gchar *const programs[] = { "/no/such/helper", "/bin/false" };
+
+  close (hold_helpers (programs[__i__]));
+  GstHarness *h = start_stream ();
+
+  fail_unless_equals_int (make_changes (h), 3);
+  test_harness_free (h);
+}
+GST_END_TEST
+
+GST_START_TEST (test_helper_that_is_killed)
+{
+  hold_helpers (g_getenv ("TEST_HELPER"));
+  GstHarness *h = start_stream ();
+
+  kill (wait_for_helper (getpid ()), SIGKILL);
+  fail_unless_equals_int (make_changes (h), 3);
+  test_harness_free (h);
+}
+GST_END_TEST
+
+GST_START_TEST (test_stop_does_not_wait_for_the_helper)
+{
+  hold_helpers (g_getenv ("TEST_HELPER"));
+  GstHarness *h = start_stream ();
+  const pid_t helper = wait_for_helper (getpid ());
+
+  kill (helper, SIGSTOP);
+  test_harness_free (h);
+  kill (helper, SIGCONT);
+  WAIT_UNTIL (!find_helper (getpid ()));
+  fail_unless_equals_int (layer ()->ledger ().references, 0);
+}
+GST_END_TEST
+
+GST_START_TEST (test_helper_ends_with_a_killed_application)
+{
+  gint status;
+
+  hold_helpers (g_getenv ("TEST_HELPER"));
+  const pid_t application = fork ();
+  if (application == 0) {
+    start_stream ();
+    for (;;)
+      pause ();
+  }
+
+  wait_for_helper (application);
+  kill (application, SIGKILL);
+  fail_unless_equals_int (waitpid (application, &status, 0), application);
+  WAIT_UNTIL (!find_helper (application));
+}
+GST_END_TEST
+
+static Suite *
+helper_suite (void)
+{
+  Suite *suite = suite_create ("helper");
+  TCase *cold = rig_add_case (suite, RIG_COLD);
+
+  tcase_add_test (cold, test_helper_builds_ahead_unnoticed);
+  tcase_add_loop_test (cold, test_helper_that_is_missing_or_fails, 0, 2);
+  tcase_add_test (cold, test_helper_that_is_killed);
+  tcase_add_test (cold, test_stop_does_not_wait_for_the_helper);
+  tcase_add_test (cold, test_helper_ends_with_a_killed_application);
+  return suite;
+}
+
+GST_CHECK_MAIN (helper)
