@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* Up to this many taps, the 8-bit kernels beat the separable ones. */
+/* Up to this many taps, the window kernels beat the separable ones. */
 #define FEW_BYTE_TAPS 25
 
 typedef struct
@@ -45,7 +45,8 @@ launch_cheapest (
   const gboolean few = taps->all && taps->all->len <= FEW_BYTE_TAPS;
 
   if (((few || !taps->row) &&
-          gst_cl_convolution_launch_bytes (convolution, plan, pass)) ||
+          (gst_cl_convolution_launch_bytes (convolution, plan, pass) ||
+              gst_cl_convolution_launch_window (convolution, plan, pass))) ||
       gst_cl_convolution_launch_box (convolution, plan, pass) ||
       (taps->row && gst_cl_convolution_launch_smooth (convolution, plan, pass)))
     return;
@@ -121,8 +122,9 @@ convolve_clear (GstClOp *op)
 }
 
 static const GstClOpClass convolve_class = {
-  .kernels = (const GstClKernel *const[]){ gst_cl_bytes_kernels,
-      gst_cl_smooth_kernels, gst_cl_box_kernels, gst_cl_general_kernels, NULL },
+  .kernels = (const GstClKernel *const[]){ gst_cl_window_kernels,
+      gst_cl_bytes_kernels, gst_cl_smooth_kernels, gst_cl_box_kernels,
+      gst_cl_general_kernels, NULL },
   .mixes_grids = TRUE,
   .launch = convolve_launch,
   .check = convolve_check,

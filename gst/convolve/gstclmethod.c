@@ -125,3 +125,16 @@ gst_cl_convolution_float_scale (const GstClConvolution *self)
       ? 1
       : 1 / self->divisor;
 }
+
+gboolean
+gst_cl_convolution_finds_borders_in_tile (const GstClConvolution *self,
+    const GstClPlan *plan, const GstClPass *pass, gint tile)
+{
+  const KernelPass *area = &pass->kernel;
+  const GstClReach *reach = &self->taps->reach;
+
+  return reach->left == reach->right && area->inner >= CACHE_LINE &&
+      area->inner == plan->in->planes[pass->src_plane].samples &&
+      (self->border != BORDER_WRAP ||
+          (area->x0 == 0 && area->x1 == area->inner && tile >= area->inner));
+}

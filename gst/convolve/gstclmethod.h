@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gstcltaps.h"
+#include "plan/gstclcpu.h"
 
 G_BEGIN_DECLS
 
@@ -59,6 +60,13 @@ void gst_cl_convolution_skip_remainder (const GstClConvolution *convolution,
 extern const GstClKernel gst_cl_general_kernels[], gst_cl_box_kernels[],
     gst_cl_bytes_kernels[], gst_cl_smooth_kernels[];
 
+extern const GstClKernel gst_cl_window_kernels[];
+
+/* Whether a kernel can copy its borders from the picture's part of a @tile. */
+gboolean gst_cl_convolution_finds_borders_in_tile (
+    const GstClConvolution *convolution, const GstClPlan *plan,
+    const GstClPass *pass, gint tile);
+
 /* See LINE_ENTRIES. */
 gint gst_cl_convolution_line_entries (const GstClPlan *plan);
 
@@ -73,6 +81,15 @@ gboolean gst_cl_convolution_launch_box (
 /* Launches an 8-bit kernel, unless the sums need more than 16 bits. */
 gboolean gst_cl_convolution_launch_bytes (
     const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Launches a CPU's window kernel on 16-bit or float samples, if it suits. */
+gboolean gst_cl_convolution_launch_window (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* The same for any samples, with these @taps and the epilogue in @settings. */
+gboolean gst_cl_convolution_launch_taps (const GstClConvolution *convolution,
+    const GstClTap *taps, guint count, GstClPlan *plan, GstClPass *pass,
+    KernelWindow *settings);
 
 /* Launches the CPU's 16-bit kernel for separable, symmetric matrices on bytes,
  * unless it would be too coarse. */

@@ -12,17 +12,22 @@
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
 #define MIN_TILE 128
+/* Its rows' differences, summed across, fit a short. */
+#define MAX_BYTE_BOX 127
 
 #define CPU_INTEGERS (GST_CL_CPU_8 | GST_CL_CPU_16)
 
 enum
 {
+  SLIDING_BYTES,
   SLIDING,
   COLUMNS,
   ROWS,
 };
 
 const GstClKernel gst_cl_box_kernels[] = {
+  [SLIDING_BYTES] = { "convolve/box-bytes-cpu.cl", "", sizeof (KernelConvolve),
+      GST_CL_CPU_8 },
   [SLIDING] = { "convolve/box-cpu.cl", "", sizeof (KernelConvolve),
       CPU_INTEGERS },
   [COLUMNS] = { "convolve/box-columns.cl", "", sizeof (KernelConvolve),
@@ -36,22 +41,25 @@ static void
 launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
     const KernelConvolve *settings)
 {
-  const KernelPass *area = &pass->kernel;
   GstClReach reach = self->taps->reach;
 
   /* A sum is a difference from the prefix sum just before the box. */
   reach.left++;
   gst_cl_plan_add_borders (plan, pass, &reach, self->border);
 
-  /* Each strip starts by summing a whole box, so they are few. */
-  const gint tile =
-      gst_cl_plan_fit_tile (plan, pass, CPU_SLIDING_LINE, 4 * CPU_TILE, 8);
-  const gint strips =
-      gst_cl_divide_up (2 * (gint64) plan->device->compute_units,
-          gst_cl_divide_up (area->x1 - area->x0, tile));
+  gint tile = GST_ROUND_UP_64 (gst_cl_plan_fit_tile (
+      plan, pass, CPU_BOX_BYTES_LINE - 2 * CACHE_LINE, 2 * CPU_TILE, 8));
+  const gboolean plain_bytes = gst_cl_plan_is_bytewise (plan, pass) &&
+      reach.left + reach.right <= MAX_BYTE_BOX && !self->absolute &&
+      self->strength == 1 && !pass->kernel.neutral &&
+      self->border != BORDER_CONSTANT &&
+      gst_cl_convolution_finds_borders_in_tile (self, plan, pass, tile);
 
-  gst_cl_plan_launch_tiles (plan, &gst_cl_box_kernels[SLIDING], pass, settings,
-      tile, gst_cl_divide_up (area->y1 - area->y0, strips));
+  if (!plain_bytes)
+    tile = gst_cl_plan_fit_tile (plan, pass, CPU_SLIDING_LINE, 4 * CPU_TILE, 8);
+  gst_cl_plan_launch_tiles (plan,
+      &gst_cl_box_kernels[plain_bytes ? SLIDING_BYTES : SLIDING], pass,
+      settings, tile, gst_cl_plan_fit_strip (plan, pass, tile, 2));
 }
 
 /* In bands of rows that fit the scratch. */

@@ -8,13 +8,10 @@
 
 #define MAX_DENOMINATOR 256
 #define MAX_OFFSET 512
-#define MAX_TAPS (2 * CPU_BYTE_PAIRS)
-/* Two such weights times two bytes fit a short. */
-#define MAX_PAIRED_WEIGHT 64
+#define MAX_TAPS 128
 
 enum
 {
-  PAIRS,
   PLAIN_3,
   PLAIN_5,
   FULL_3,
@@ -22,7 +19,6 @@ enum
 };
 
 const GstClKernel gst_cl_bytes_kernels[] = {
-  [PAIRS] = { "convolve/bytes-cpu.cl", "", sizeof (KernelBytes), GST_CL_CPU_8 },
   [PLAIN_3] = { "convolve/bytes-gpu.cl", "-DRADIUS=1 -DPLAIN=1",
       sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
   [PLAIN_5] = { "convolve/bytes-gpu.cl", "-DRADIUS=2 -DPLAIN=1",
@@ -214,51 +210,6 @@ fit_taps (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
           self, pass, 1.0 / denominator, 0, bytes);
 }
 
-/* Splits weights that are too large for one step. Returns the new @count. */
-static guint
-add_to_pairs (
-    GArray *pairs, guint count, GstClSampleTap tap, const GstClPass *pass)
-{
-  for (; tap.weight[0] != 0 || tap.weight[1] != 0; count++) {
-    g_array_set_size (pairs, count / 2 + 1);
-
-    KernelTapPair *pair = &g_array_index (pairs, KernelTapPair, count / 2);
-    pair->dx[count % 2] = tap.dx;
-    pair->dy[count % 2] = tap.dy;
-    for (gint parity = 0; parity < 2; parity++) {
-      const gdouble part =
-          CLAMP (tap.weight[parity], -MAX_PAIRED_WEIGHT, MAX_PAIRED_WEIGHT);
-
-      tap.weight[parity] -= part;
-      for (gint lane = parity; lane < 4; lane += 2)
-        pair->weights.s[2 * lane + count % 2] =
-            (cl_char) (gst_cl_pass_is_neutral (pass, lane) ? 0 : part);
-    }
-  }
-  return count;
-}
-
-static gboolean
-launch_on_cpu (const GstClConvolution *self, const Terms *terms,
-    GstClPlan *plan, GstClPass *pass, KernelBytes *bytes)
-{
-  g_autoptr (GArray) list = g_array_new (FALSE, FALSE, sizeof (GstClTap));
-  g_autoptr (GArray) taps = gst_cl_sample_taps (
-      g_array_append_vals (list, terms->taps, terms->count), pass, 1);
-  g_autoptr (GArray) pairs = g_array_new (FALSE, TRUE, sizeof (KernelTapPair));
-
-  for (guint i = 0, count = 0; i < taps->len; i++)
-    count = add_to_pairs (
-        pairs, count, g_array_index (taps, GstClSampleTap, i), pass);
-  if (pairs->len > CPU_BYTE_PAIRS)
-    return FALSE;
-
-  bytes->pairs = gst_cl_plan_add_list (plan, pairs);
-  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
-  gst_cl_plan_launch_bytes (plan, &gst_cl_bytes_kernels[PAIRS], pass, bytes);
-  return TRUE;
-}
-
 static gint
 farthest (const GstClReach *reach)
 {
@@ -310,7 +261,8 @@ gst_cl_convolution_launch_bytes (
     return FALSE;
 
   if (plan->device->cpu_variants)
-    return launch_on_cpu (self, &terms, plan, pass, &settings);
+    return gst_cl_convolution_launch_taps (self, terms.taps, terms.count, plan,
+        pass, &(KernelWindow){ .epilogue = settings });
 
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   launch_on_gpu (self, &terms, plan, pass, &settings);

@@ -2,6 +2,8 @@
 
 #include "gstclmagnitudeplanner.h"
 
+#include "plan/gstclcpu.h"
+
 #include <math.h>
 
 typedef struct
@@ -12,6 +14,7 @@ typedef struct
 
 enum
 {
+  GRADIENT_BYTES_CPU,
   GRADIENT_BYTES,
   /* Each of these is followed by its form in doubles. */
   GRADIENT,
@@ -24,6 +27,7 @@ enum
   }
 
 static const GstClKernel kernels[] = {
+  [GRADIENT_BYTES_CPU] = KERNEL ("gradient-bytes-cpu.cl", "", GST_CL_CPU_8),
   [GRADIENT_BYTES] =
       KERNEL ("gradient-bytes-gpu.cl", "", GST_CL_GPU_8 | GST_CL_BY_STEP),
   [GRADIENT] = KERNEL ("gradient.cl", "", GST_CL_ANY_REAL),
@@ -85,7 +89,11 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
   }
 
   gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
-  if (!doubles && settings.plain && gst_cl_plan_suits_windows (plan, pass))
+  if (!doubles && settings.plain && plan->device->cpu_variants &&
+      gst_cl_plan_is_bytewise (plan, pass))
+    gst_cl_plan_launch_windows (
+        plan, &kernels[GRADIENT_BYTES_CPU], pass, &settings);
+  else if (!doubles && settings.plain && gst_cl_plan_suits_windows (plan, pass))
     gst_cl_plan_launch_bytes (plan, &kernels[GRADIENT_BYTES], pass, &settings);
   else
     gst_cl_plan_launch (plan, &kernels[GRADIENT + doubles], pass, &settings);

@@ -9,12 +9,16 @@ gst_cl_kernel_get_variant (
     const GstClKernel *kernel, const GstClLayout *in, gint plane)
 {
   const GstClPlane *samples = &in->planes[plane];
+  const gint even = samples->lanes[0].step;
+  const gint odd = samples->lanes[1 % samples->period].step;
   g_autoptr (GString) defines = g_string_new (kernel->defines);
 
   g_string_append_printf (defines, " -DSRC_BITS=%d", in->bits);
   if (kernel->use & GST_CL_BY_STEP)
-    g_string_append_printf (defines, " -DEVEN_STEP=%d -DODD_STEP=%d",
-        samples->lanes[0].step, samples->lanes[1 % samples->period].step);
+    g_string_append_printf (
+        defines, " -DEVEN_STEP=%d -DODD_STEP=%d", even, odd);
+  if (kernel->use & GST_CL_BY_GRIDS && even != odd)
+    g_string_append (defines, " -DTWO_GRIDS");
   return gst_cl_variant_name (
       kernel->file, kernel->settings_size, g_strchug (defines->str));
 }

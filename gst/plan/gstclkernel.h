@@ -23,7 +23,11 @@ typedef enum
   GST_CL_WITH_DOUBLE = 1 << 8,
   /* It gets EVEN_STEP and ODD_STEP, the distances between neighbours. */
   GST_CL_BY_STEP = 1 << 9,
+  /* It gets TWO_GRIDS if those differ. */
+  GST_CL_BY_GRIDS = 1 << 10,
 
+  GST_CL_CPU =
+      GST_CL_CPU_8 | GST_CL_CPU_16 | GST_CL_CPU_FLOAT | GST_CL_CPU_COMPLEX,
   GST_CL_ANY_8 = GST_CL_CPU_8 | GST_CL_GPU_8,
   GST_CL_ANY_INTEGER = GST_CL_ANY_8 | GST_CL_CPU_16 | GST_CL_GPU_16,
   GST_CL_ANY_REAL = GST_CL_ANY_INTEGER | GST_CL_CPU_FLOAT | GST_CL_GPU_FLOAT,

@@ -11,6 +11,7 @@
 #define LINE_ENTRIES(cpu, local) \
   ((cpu) ? 16384 : (local) < 24832 ? ((local) -256) / 256 * 64 : 6144)
 #define CPU_SLIDING_LINE 16384
+#define CPU_BOX_BYTES_LINE 8192
 
 /* A CPU's tiles keep their lines in the first-level cache if they can. */
 #define CPU_TILE 1024
@@ -24,11 +25,19 @@
 #define SEPARABLE_ROWS(sample_bits, entries) \
   ((sample_bits) == 32 || (entries) < 4 * 1536 ? 1 : 4)
 
-#define CPU_BYTE_PAIRS 64
+/* The CPU's smoothing kernels have sums of this many steps a code. */
+#define SMOOTH_BITS 7
+#define SMOOTH_UNIT (1 << SMOOTH_BITS)
+#define SMOOTH_RADIUS 15
+#define SMOOTH_TILE 512
 
-/* The CPU's smoothing kernel: its longest row, and its sums' steps a code. */
-#define SMOOTH_ROW 32768
-#define SMOOTH_UNIT 128
+/* The cosine kernel: its terms, the rows that it makes at once, and a
+ * work-group's columns and bytes in the scratch buffer. */
+#define COSINES 3
+#define COSINE_BAND 16
+#define COSINE_LINE(tile, halo) (((tile) + 2 * (halo) + 255) / 128 * 128 + 128)
+#define COSINE_ROOM(line) \
+  ((line) * ((2 * COSINES + 1) * 4L + 4 * COSINE_BAND + 2) + 128 * COSINE_BAND)
 
 /* Even and odd samples have a weight each, because packed 4:2:2 holds two
  * grids with different distances between neighbours. */
@@ -44,13 +53,6 @@ typedef struct
   cl_int dx, dy;
   cl_int padding[2];
 } KernelIntegerTap;
-
-/* Two taps of the CPU's 8-bit kernel, which weighs them in one step. */
-typedef struct
-{
-  cl_char8 weights; /* the first's and the second's, for each lane */
-  cl_int dx[2], dy[2];
-} KernelTapPair;
 
 /* What one source row adds to each of up to four output rows. */
 typedef struct
@@ -98,11 +100,51 @@ typedef struct
   cl_float keep;
   cl_int epilogue, multiplier, shift;
   cl_int bias, absolute;
-  KernelList pairs; /* CPU */
-  /* The CPU's smoothing kernel: KernelIntegerTaps in 65536ths, each for the two
-   * samples at its distance. */
-  KernelList down, across;
   /* GPU: the matrix, and whether any tap lies outside its inner diamond. */
   cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE];
   cl_int has_corners;
 } KernelBytes;
+
+/* A tap of the CPU's window kernel. Of integer taps with one weight, all but
+ * the last have a @weight of 0. For floats it holds a float's bits. */
+typedef struct
+{
+  cl_int row, dx, weight;
+} KernelWindowTap;
+
+/* A @step is the distance between the neighbours of even and of odd samples. */
+typedef struct
+{
+  KernelBytes epilogue;
+  cl_int2 step;
+  KernelList taps;
+  cl_int weights[6]; /* instead, for a symmetric matrix */
+  cl_float divisor;  /* of floats */
+} KernelWindow;
+
+/* Weights in 65536ths, twice in a word, each for the samples at its distance.
+ */
+typedef struct
+{
+  cl_int radius;
+  cl_uint weights[SMOOTH_RADIUS + 1];
+} KernelAxis;
+
+typedef struct
+{
+  KernelBytes epilogue;
+  cl_int2 step;
+  KernelAxis down, across;
+} KernelSmooth;
+
+/* For the weights level + the sum of a cos (w j), out to @radius. */
+typedef struct
+{
+  KernelBytes epilogue;
+  cl_int2 step;
+  cl_int radius;
+  cl_float level;
+  cl_float bend[COSINES];        /* 2 cos (w) - 2 */
+  cl_float beyond_ends[COSINES]; /* a cos (w radius) */
+  cl_float at_ends[COSINES];     /* -a cos (w (radius + 1)) */
+} KernelCosines;

@@ -1,145 +1,159 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Separable, symmetric smoothing of bytes on a CPU, in 16-bit fixed point:
- * twice the lanes of floats, and one multiplication for two taps. */
+ * twice the lanes of floats, and one multiplication for two taps. A tile's rows
+ * are filtered across into a ring that stays in the first-level cache, and then
+ * down from there. */
 
-#include "byte-epilogue.clh"
+#include "sums-cpu.clh"
 
-/* Room at each end of the line for the farthest neighbour. */
-#define SMOOTH_MARGIN (4 * CPU_BYTE_PAIRS)
+/* Vectors of sums in registers at once. */
+#define SUMS 8
+#define RUN (SUMS * BLOCK / 2)
+#define TILE_BLOCKS (SMOOTH_TILE / BLOCK)
+#define MARGIN (4 * (SMOOTH_RADIUS + 1))
+#define LINE_BLOCKS ((SMOOTH_TILE + 2 * MARGIN) / BLOCK)
 
-INLINE ushort16
-tap_weight (const __global KernelIntegerTap *tap)
+/* The even samples, then the odd ones, in steps of 1 / SMOOTH_UNIT. */
+typedef Words Line[2][LINE_BLOCKS];
+/* For each block its even sums, then its odd ones. */
+typedef Words RingRow[2 * TILE_BLOCKS];
+
+INLINE Block
+load_bordered_block (const Frame *f, int x, int row)
 {
-  return as_ushort16 ((uint8) (tap->weight.x | tap->weight.y << 16));
+  uchar samples[BLOCK];
+
+  if ((row | x) >= 0 && x + BLOCK <= f->pass.inner)
+    return LOAD_BLOCK (__global, src_row (f, row) + x);
+
+  NO_UNROLL
+  for (int i = 0; i < BLOCK; i++)
+    samples[i] = bordered_sample (
+        f, AT_MOST (x + i, f->pass.inner + f->pass.right), row);
+  return LOAD_BLOCK (__private, samples);
 }
 
-/* Fills @line from @start to @end with the column sums of row @y. */
 INLINE void
-smooth_down (const Frame *f, const KernelBytes *s, const ushort16 *weights,
-    int start, int end, int y, ushort *line)
+load_line (const Frame *f, int start, int end, int y, Line line)
 {
-  const __global KernelIntegerTap *taps = LIST (KernelIntegerTap, f, s->down);
-  const __global uchar *rows[CPU_BYTE_PAIRS][2];
-  char8 present[CPU_BYTE_PAIRS];
-  /* Each product is rounded down, by half a step on average. */
-  ushort16 first = (ushort) (s->down.count / 2);
+  const int row = border_row (f, y);
 
-  for (int t = 0; t < s->down.count; t++) {
-    const int above = border_row (f, y - taps[t].dy),
-              below = border_row (f, y + taps[t].dy);
-    const char2 share =
-        (char2) (above >= 0, below >= 0) * (char) (SMOOTH_UNIT / 2);
+  NO_UNROLL
+  for (int x = start + (-f->pass.left & -BLOCK); x < end + f->pass.right;
+       x += BLOCK) {
+    const Block block = load_bordered_block (f, x, row);
+    const uint i = (uint) (x - start + MARGIN) / BLOCK;
 
-    rows[t][0] = src_row (f, AT_LEAST (above, 0));
-    rows[t][1] = src_row (f, AT_LEAST (below, 0));
-    present[t] = share.xyxyxyxy;
-    first += multiply_high (LANE_WORDS (CONVERT_TO (int4, f->pass.zero) *
-                                (SMOOTH_UNIT - share.x - share.y)),
-        weights[t]);
+    PREFETCH (src_row (f, row + 4) + x);
+    line[0][i] = EVEN_BYTES (block) * (ushort) SMOOTH_UNIT;
+    line[1][i] = ODD_BYTES (block) * (ushort) SMOOTH_UNIT;
   }
+}
 
-  FOR_EACH_BYTE_RUN (x, start, end) {
-    Words sums[BLOCKS];
+/* Where a line has the sample @x from the tile's start. */
+INLINE int
+line_index (int x)
+{
+  return (x & 1) * (LINE_BLOCKS * BLOCK / 2) + (x + MARGIN) / 2;
+}
+
+/* Each product is rounded down, by half a step on average. */
+#define FIRST_SUM(radius) (Words) (ushort) (((radius) + 1) / 2)
+
+INLINE void
+smooth_across (const KernelSmooth *s, const int4 *places, const ushort *line,
+    int length, Words *out)
+{
+  NO_UNROLL
+  for (int x = 0; x < length; x += RUN, line += RUN / 2, out += SUMS) {
+    Words sums[SUMS];
 
     UNROLL
-    for (int b = 0; b < BLOCKS; b++)
-      sums[b].low = sums[b].high = first;
+    for (int i = 0; i < SUMS; i++)
+      sums[i] = FIRST_SUM (s->across.radius);
 
-    for (int t = 0; t < s->down.count; t++) {
+    NO_UNROLL
+    for (int t = 0; t <= s->across.radius; t++) {
+      const Words weight = CAST (Words, (Block) s->across.weights[t]);
+      const int *at = (const int *) (places + t);
+
       UNROLL
-      for (int b = 0; b < BLOCKS; b++) {
-        const Words both = weigh_pair (load_block (rows[t][0] + x + b * BLOCK),
-            load_block (rows[t][1] + x + b * BLOCK), present[t]);
-
-        sums[b].low += multiply_high (both.low, weights[t]);
-        sums[b].high += multiply_high (both.high, weights[t]);
+      for (int i = 0; i < SUMS; i++) {
+#define SIDE(side) \
+  CAST (Words, \
+      LOAD_BLOCK ( \
+          __private, line + at[i % 2 * 2 + side] + i / 2 * (BLOCK / 2)))
+        sums[i] += multiply_high (SIDE (0) + SIDE (1), weight);
       }
     }
 
     UNROLL
-    for (int b = 0; b < BLOCKS; b++) {
-      const Words ordered = reorder (sums[b]);
-
-      STORE (__private, ushort, 16, line + x + b * BLOCK, ordered.low);
-      STORE (__private, ushort, 16, line + x + b * BLOCK + 16, ordered.high);
-    }
+    for (int i = 0; i < SUMS; i++)
+      out[i] = sums[i];
   }
 }
 
+/* @rows is at the middle of a list of the ring's rows. */
 INLINE void
-extend_line (const Frame *f, int start, int end, ushort *line)
+smooth_down (const KernelSmooth *s, Words *const *rows, int first, Words *sums)
 {
-  NO_UNROLL
-  for (int x = start; x < end; x++) {
-    const int column = *border_columns (f, x);
-
-    line[x] = column < 0
-        ? (f->pass.zero_bytes >> 8 * (x & 3) & 255) * SMOOTH_UNIT
-        : line[column];
-  }
-}
-
-INLINE void
-smooth_across (const Frame *f, const KernelBytes *s, const ushort16 *weights,
-    const ushort *line, ushort16 first, Words sums[BLOCKS])
-{
-  const __global KernelIntegerTap *taps = LIST (KernelIntegerTap, f, s->across);
-  ushort16 totals[2 * BLOCKS];
-
   UNROLL
-  for (int i = 0; i < 2 * BLOCKS; i++)
-    totals[i] = first;
+  for (int i = 0; i < SUMS; i++)
+    sums[i] = FIRST_SUM (s->down.radius);
 
-  for (int t = 0; t < s->across.count; t++) {
-    const ushort *left = line - taps[t].dx, *right = line + taps[t].dx;
+  NO_UNROLL
+  for (int t = 0; t <= s->down.radius; t++) {
+    const Words weight = CAST (Words, (Block) s->down.weights[t]);
+    const Words *above = rows[-t] + first, *below = rows[t] + first;
 
     UNROLL
-    for (int i = 0; i < 2 * BLOCKS; i++)
-      totals[i] += multiply_high (LOAD (__private, ushort, 16, left + 16 * i) +
-              LOAD (__private, ushort, 16, right + 16 * i),
-          weights[t]);
-  }
-
-  /* Not reorder ((Words){ ... }): Mesa 25 drops all but the last turn's stores
-   * to that temporary. */
-  UNROLL
-  for (int b = 0; b < BLOCKS; b++) {
-    sums[b].low = totals[2 * b];
-    sums[b].high = totals[2 * b + 1];
-    sums[b] = reorder (sums[b]);
+    for (int i = 0; i < SUMS; i++)
+      sums[i] += multiply_high (above[i] + below[i], weight);
   }
 }
 
-KERNEL (convolve_smooth, KernelBytes)
+KERNEL (convolve_smooth, KernelSmooth)
 {
   const Frame frame = THIS_FRAME;
-  const KernelBytes s = settings;
-  const Levels levels = lane_levels (&s);
-  const ushort16 first = (ushort) (s.across.count / 2) + levels.add;
-  const int start = pass.x0 - pass.left, end = pass.x1 + pass.right;
-  ushort16 storage[(SMOOTH_ROW + 2 * SMOOTH_MARGIN) / 16];
-  ushort *const line = (ushort *) storage + SMOOTH_MARGIN;
-  ushort16 down[CPU_BYTE_PAIRS], across[CPU_BYTE_PAIRS];
-  Block masks[N_BLOCK_MASKS];
+  const int start = first_vector (&frame) + get_group_id (0) * pass.tile;
+  const int end = AT_MOST (start + pass.tile, pass.x1);
+  const int radius = settings.down.radius, side = 2 * radius + 1;
+  const int top = strip_start (&frame);
+  const bool stream = should_stream (&frame, start);
+  Line line;
+  RingRow ring[2 * SMOOTH_RADIUS + 1];
+  /* Twice round, so that any turn of the ring is a run of this. */
+  Words *rows[2 * (2 * SMOOTH_RADIUS + 1)];
+  int4 places[SMOOTH_RADIUS + 1];
+  Selection selection;
 
-  make_block_masks (pass.selected, masks);
-  for (int t = 0; t < s.down.count; t++)
-    down[t] = tap_weight (LIST (KernelIntegerTap, &frame, s.down) + t);
-  for (int t = 0; t < s.across.count; t++)
-    across[t] = tap_weight (LIST (KernelIntegerTap, &frame, s.across) + t);
+  make_selection (pass.selected, &selection);
+  NO_UNROLL
+  for (int r = 0; r < side; r++)
+    rows[r] = rows[side + r] = ring[r];
+  NO_UNROLL
+  for (int t = 0; t <= settings.across.radius; t++) {
+    const int2 far = t * settings.step;
 
-  FOR_EACH_ROW (&frame, y) {
-    smooth_down (&frame, &s, down, AT_LEAST (start, 0) & ~3,
-        AT_MOST ((end + 3) & ~3, pass.inner), y, line);
-    extend_line (&frame, start, 0, line);
-    extend_line (&frame, pass.inner, end, line);
+    places[t] = (int4) (line_index (-far.x), line_index (far.x),
+        line_index (1 - far.y), line_index (1 + far.y));
+  }
 
-    FOR_EACH_BYTE_RUN (x, pass.x0, pass.x1) {
-      Words sums[BLOCKS];
+  for (int y = top - 2 * radius, newest = 0; y < strip_end (&frame); y++) {
+    load_line (&frame, start, end, y + radius, line);
+    smooth_across (
+        &settings, places, (ushort *) line, end - start, rows[newest]);
+    newest = newest + 1 == side ? 0 : newest + 1;
 
-      smooth_across (&frame, &s, across, line + x, first, sums);
-      store_run (&frame, &s, s.epilogue, &levels, masks, x, y, sums);
+    NO_UNROLL
+    for (int x = start; y >= top && x < end; x += RUN) {
+      Words sums[SUMS];
+
+      smooth_down (&settings, rows + newest + radius,
+          (uint) (x - start) / RUN * SUMS, sums);
+      store_sums (
+          &frame, &settings.epilogue, &selection, x, y, sums, SUMS / 2, stream);
     }
   }
 }

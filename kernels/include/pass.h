@@ -29,12 +29,22 @@
 /* Rows that share a GPU work-item's setting-up, in the plain kernels. */
 #define GPU_STRIP 2
 
-/* The 8-bit kernels: a GPU work-item's bytes, rows and widest window, and the
- * bytes that a CPU takes at once. */
+/* The GPU's 8-bit kernels: a work-item's bytes, rows and widest window. */
 #define GPU_BYTES 16
 #define GPU_BYTE_ROWS 4
 #define GPU_BYTE_SIDE 5
-#define CPU_BYTES 128
+
+#define CACHE_LINE 64
+
+/* The kernels of window-cpu.clh: their largest window, tile and span, and a row
+ * of a tile in the scratch buffer, with samples for the borders on both sides.
+ */
+#define CPU_WINDOW_SIDE 31
+#define CPU_WINDOW_TILE 128
+#define CPU_WINDOW_ROWS 4
+#define CPU_PAD_MARGIN 96
+#define CPU_PAD_BYTES(sample_bytes) \
+  (CPU_WINDOW_TILE + 2 * CPU_PAD_MARGIN * (sample_bytes))
 
 /* In KernelPass.dst_lanes: the lane is not written. */
 #define LANE_DROPPED 15

@@ -2,7 +2,7 @@
 
 /* Copies and bounds bytes, at the speed of a copy. */
 
-#include "../include/bytes-cpu.clh"
+#include "../include/frame.clh"
 #include "arguments.h"
 
 INLINE void
@@ -24,37 +24,59 @@ clamp_singly (const Frame *f, uchar4 low, uchar4 high, int x, int length, int y)
 
 #if CPU_VARIANT
 
+#include "../include/block.clh"
+
 /* A multiple of every period, so that the bounds stay in registers. */
-#define CLAMP_RUN 96
+#define CLAMP_RUN (3 * CACHE_LINE)
+
+INLINE Block
+clamp_block (Block block, Block low, Block high)
+{
+#define CLAMPED(v, bottom, top) AT_MOST (AT_LEAST (v, bottom), top)
+#if HAS_EXTENSIONS
+  return CAST (Block,
+      CLAMPED (CAST (Bytes, block), CAST (Bytes, low), CAST (Bytes, high)));
+#else
+#define HALF(part) \
+  as_uint4 (CLAMPED ( \
+      as_uchar16 (block.part), as_uchar16 (low.part), as_uchar16 (high.part)))
+  return (Block) (HALF (lo), HALF (hi));
+#endif
+}
 
 KERNEL (clamp_bytes, KernelLevels)
 {
   const Frame frame = THIS_FRAME;
   const uchar4 low = convert_uchar4 (settings.low);
   const uchar4 high = convert_uchar4 (settings.high);
+  const int start = AT_MOST ((pass.x0 + 3) & ~3, pass.x1);
+  const int end = start + ((pass.x1 - start) & -BLOCK);
+  const bool stream = should_stream (&frame, start);
   Block lows[CLAMP_RUN / BLOCK], highs[CLAMP_RUN / BLOCK];
+  Selection selection;
 
+  make_selection (pass.selected, &selection);
   UNROLL
   for (int b = 0; b < CLAMP_RUN / BLOCK; b++) {
-    const Block mask =
-        make_block_mask (pass.selected, first_vector (&frame) + b * BLOCK);
+    const Block mask = selection_at (&selection, start + b * BLOCK);
 
-    lows[b] = as_ushort16 ((uint8) as_uint (low)) & mask;
-    highs[b] = as_ushort16 ((uint8) as_uint (high)) | ~mask;
+    lows[b] = (Block) as_uint (low) & mask;
+    highs[b] = (Block) as_uint (high) | ~mask;
   }
 
   FOR_EACH_ROW (&frame, y) {
-    FOR_EACH_RUN (&frame, x, CLAMP_RUN) {
-      if (!is_full_run (&frame, x, CLAMP_RUN)) {
-        clamp_singly (&frame, low, high, x, CLAMP_RUN, y);
-        continue;
-      }
+    clamp_singly (&frame, low, high, pass.x0, start - pass.x0, y);
+    for (int x = start; x < end;) {
       UNROLL
-      for (int b = 0; b < CLAMP_RUN / BLOCK; b++)
-        stream_block (&frame, dst_row (&frame, y) + x + b * BLOCK,
-            clamp_block (load_block (src_row (&frame, y) + x + b * BLOCK),
-                lows[b], highs[b]));
+      for (int b = 0; b < CLAMP_RUN / BLOCK; b++, x += BLOCK) {
+        if (x < end)
+          store_block (dst_row (&frame, y) + x,
+              clamp_block (LOAD_BLOCK (__global, src_row (&frame, y) + x),
+                  lows[b], highs[b]),
+              stream);
+      }
     }
+    clamp_singly (&frame, low, high, end, BLOCK, y);
   }
 }
 

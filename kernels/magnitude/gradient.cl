@@ -2,7 +2,6 @@
 
 /* The magnitude of a picture's gradient. */
 
-#include "../include/bytes-cpu.clh"
 #include "measure.clh"
 
 /* The 3x3 neighbourhood, row by row. */
@@ -83,90 +82,7 @@ store_gradient (const Frame *f, int x, int y, vfloat value, vsrc in)
   store (f, x, y, value, in);
 }
 
-#ifdef HAS_AVX2
-
-/* @weight times the sample at @at + @distance less that at @at - @distance. */
-INLINE Words
-slope (const __global uchar *at, long distance, char weight)
-{
-  return weigh_pair (load_block (at + distance), load_block (at - distance),
-      ((char2) (weight, -weight)).xyxyxyxy);
-}
-
-/* Does the inside of a row of bytes in blocks, if it can, and returns the
- * samples that it did. */
-INLINE int2
-gradient_blocks (
-    const Frame *f, const KernelMagnitude *s, const Block *masks, int y)
-{
-  const KernelPass *pass = &f->pass;
-  const int2 interior = interior_runs (pass);
-
-  if (!s->plain || pass->scatter || !keeps_integers (f) || y == 0 ||
-      y + 1 == pass->rows)
-    return 0;
-
-  FOR_EACH_BYTE_RUN (x, interior.x, interior.y) {
-    UNROLL
-    for (int b = 0; b < CPU_BYTES / BLOCK; b++) {
-      const __global uchar *at = src_row (f, y) + x + b * BLOCK;
-      const Words falling = slope (at, s->step + pass->src_stride, s->side);
-      const Words rising = slope (at, s->step - pass->src_stride, s->side);
-      const Words across = slope (at, s->step, s->middle);
-      const Words down = slope (at, pass->src_stride, s->middle);
-#define CODES(part) \
-  narrow_ints (round_to_byte (measure_power (s, \
-      CONVERT (float, \
-          add_squares (across.part + falling.part + rising.part, \
-              down.part + falling.part - rising.part)))))
-
-      store_block (dst_row (f, y) + x + b * BLOCK,
-          blend (load_block (at), narrow ((Words){ CODES (low), CODES (high) }),
-              block_mask (masks, x, b)));
-    }
-  }
-  return interior;
-}
-
-#endif
-
-#if !DOUBLE
-KERNEL (gradient_float, KernelMagnitude)
-{
-  const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings;
-#ifdef HAS_AVX2
-  Block masks[N_BLOCK_MASKS];
-
-  make_block_masks (pass.selected, masks);
-#endif
-
-  FOR_EACH_ROW (&frame, y) {
-#ifdef HAS_AVX2
-    const int2 done = gradient_blocks (&frame, &s, masks, y);
-#else
-    const int2 done = 0;
-#endif
-
-    FOR_EACH_RUN (&frame, x, N) {
-      vsrc window[9];
-
-      if (x >= done.x && x + N <= done.y) {
-        x += (done.y - x - N) & -N;
-        continue;
-      }
-      load_window (&frame, x, y, s.step, window);
-
-      const vsrc in = window[4];
-      const vint exponent = make_headroom (window);
-      GRADIENT (SLOPE, window, s);
-      store_gradient (&frame, x, y,
-          measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
-    }
-  }
-}
-#else
-KERNEL (gradient_double, KernelMagnitude)
+KERNEL (gradient, KernelMagnitude)
 {
   const Frame frame = THIS_FRAME;
   const KernelMagnitude s = settings;
@@ -175,9 +91,16 @@ KERNEL (gradient_double, KernelMagnitude)
     vsrc window[9];
 
     load_window (&frame, x, y, s.step, window);
+
+    const vsrc in = window[4];
+#if DOUBLE
     GRADIENT (double, window, s);
-    store_gradient (
-        &frame, x, y, measure_double (&frame, &s, gx, gy), window[4]);
+    store_gradient (&frame, x, y, measure_double (&frame, &s, gx, gy), in);
+#else
+    const vint exponent = make_headroom (window);
+    GRADIENT (SLOPE, window, s);
+    store_gradient (&frame, x, y,
+        measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
+#endif
   }
 }
-#endif

@@ -3,6 +3,7 @@ elements_common = static_library('elements-common',
   dependencies: support_dep)
 
 element_test_sources = {
+  'blurs': [],
   'box': [],
   'device': [],
   'effects': [],
@@ -30,7 +31,7 @@ endforeach
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
-  ['-portable', {'GST_CL_PORTABLE': '1'}, ['box', 'effects']],
+  ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box']],
 ]
 
 foreach run : element_runs
