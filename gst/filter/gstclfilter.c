@@ -2,6 +2,7 @@
 
 #include "gstclfilter.h"
 
+#include "gstclnegotiation.h"
 #include "gstclregions.h"
 #include "gstclstream.h"
 #include "runtime/gstclsharing.h"
@@ -40,8 +41,6 @@ typedef struct
   GstClStream *stream;
   GstClOp *op;
   gboolean failed;
-
-  gint output_kind; /* atomic; what caps are negotiated for */
 } GstClFilterPrivate;
 
 /* Belongs to no class, and reaches no application. */
@@ -91,8 +90,6 @@ set_newest_op_locked (GstClFilterPrivate *priv, GstClOp *op)
 {
   g_clear_pointer (&priv->newest_op, gst_cl_op_unref);
   priv->newest_op = gst_cl_op_ref (op);
-  if (!priv->op)
-    g_atomic_int_set (&priv->output_kind, op->output);
 }
 
 /* Once before each negotiation or frame, so that all of it sees the same. */
@@ -102,7 +99,6 @@ take_newest_op (GstClFilterPrivate *priv)
   LOCK_SCOPE (priv);
   g_clear_pointer (&priv->op, gst_cl_op_unref);
   priv->op = gst_cl_op_ref (priv->newest_op);
-  g_atomic_int_set (&priv->output_kind, priv->op->output);
 }
 
 static gboolean
@@ -113,7 +109,8 @@ downstream_takes (GstBaseTransform *trans, GstClOutputKind kind)
   if (!in)
     in = gst_cl_caps_new_all ();
 
-  g_autoptr (GstCaps) out = gst_cl_caps_transform (in, GST_PAD_SINK, kind);
+  g_autoptr (GstCaps) out =
+      gst_cl_caps_transform (in, GST_PAD_SINK, kind, GST_CL_ROUTES_TO_FLOAT);
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (trans->srcpad, out);
   return !gst_caps_is_empty (taken);
 }
@@ -360,7 +357,6 @@ close_stream (GstClFilter *self)
   }
   gst_clear_object (&priv->queues);
   g_clear_pointer (&priv->op, gst_cl_op_unref);
-  g_atomic_int_set (&priv->output_kind, priv->newest_op->output);
   priv->started = priv->has_caps = priv->failed = FALSE;
 }
 
@@ -439,31 +435,35 @@ gst_cl_filter_change_state (GstElement *element, GstStateChange transition)
 
 /* Negotiation */
 
+/* The operation that caps are negotiated for. */
+static GstClOp *
+ref_current_op (GstBaseTransform *trans)
+{
+  GstClFilterPrivate *priv = PRIVATE (trans);
+
+  LOCK_SCOPE (priv);
+  return gst_cl_op_ref (priv->op ? priv->op : priv->newest_op);
+}
+
 static GstCaps *
 gst_cl_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  GstClFilterPrivate *priv = PRIVATE (trans);
-  g_autoptr (GstCaps) other = gst_cl_caps_transform (
-      caps, direction, g_atomic_int_get (&priv->output_kind));
+  g_autoptr (GstClOp) op = ref_current_op (trans);
 
-  return filter
-      ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
-      : gst_caps_ref (other);
+  return gst_cl_negotiation_transform (op, direction, caps, filter);
 }
 
-/* By this element's preference, which is to keep the format. */
+/* The parent class only ever fixates the output. */
 static GstCaps *
 gst_cl_filter_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
     GstCaps *caps, GstCaps *allowed)
 {
-  g_autoptr (GstCaps) preferred =
-      gst_cl_filter_transform_caps (trans, direction, caps, NULL);
-  GstCaps *result =
-      gst_caps_intersect_full (preferred, allowed, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstClOp) op = ref_current_op (trans);
+  GstCaps *fixed = gst_cl_negotiation_fixate (op, trans->srcpad, caps, allowed);
 
   gst_caps_unref (allowed);
-  return gst_caps_is_empty (result) ? result : gst_caps_fixate (result);
+  return fixed;
 }
 
 static gboolean
@@ -496,10 +496,14 @@ gst_cl_filter_set_caps (
       gst_cl_layout_from_caps (&out, out_caps, &error) &&
       accept_layouts (priv, &in, &out, &error) &&
       gst_cl_stream_configure (priv->stream, &in, &out, &error);
-  if (filter->negotiated)
-    GST_INFO_OBJECT (
-        trans, "%dx%d %s to %s", in.width, in.height, in.name, out.name);
-  return report (trans, error);
+  if (!filter->negotiated)
+    return report (trans, error);
+
+  GST_INFO_OBJECT (
+      trans, "%dx%d %s to %s", in.width, in.height, in.name, out.name);
+  if (!gst_cl_negotiation_check (priv->op, trans->srcpad, &in, &out, &error))
+    GST_CL_POST (trans, GST_MESSAGE_WARNING, error);
+  return TRUE;
 }
 
 static gboolean
@@ -541,6 +545,12 @@ gst_cl_filter_query (
 {
   if (gst_cl_sharing_answer (GST_ELEMENT (trans), query))
     return TRUE;
+  if (gst_cl_negotiation_is_query (query)) {
+    g_autoptr (GstClOp) op = ref_current_op (trans);
+
+    gst_cl_negotiation_answer (op, trans->srcpad, query);
+    return FALSE;
+  }
   if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query))
     return FALSE;
 
@@ -596,8 +606,9 @@ gst_cl_filter_submit_input_buffer (
       gst_object_has_active_control_bindings (GST_OBJECT (trans)))
     gst_object_sync_values (GST_OBJECT (trans), time);
 
+  const gboolean stretched = priv->op && priv->op->stretches;
   take_newest_op (priv);
-  if (!op_suits_caps (priv))
+  if (!op_suits_caps (priv) || priv->op->stretches != stretched)
     gst_base_transform_reconfigure_src (trans);
 
   return GST_BASE_TRANSFORM_CLASS (parent_class)

@@ -174,7 +174,7 @@ gst_cl_stream_propose_allocation (GstClStream *self, GstQuery *query)
     return FALSE;
 
   gst_query_add_allocation_meta (query, GST_CL_CONSUMER_META_API_TYPE, NULL);
-  if (!GST_CL_LAYOUT_IS_FLOAT (&layout))
+  if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   if (layout.size > G_MAXUINT)
     return TRUE;

@@ -2,33 +2,50 @@
 
 #include "gstclcaps.h"
 
-/* To add a format, name it here; its layout comes from GstVideoFormatInfo. */
-#define LUMA_8_BIT \
-  "I420, NV12, YUY2, YV12, NV21, NV16, NV24, Y42B, Y444, UYVY, YVYU, AYUV, " \
-  "GRAY8"
-#define LUMA_DEEP \
-  "P010_10LE, I420_10LE, I422_10LE, Y444_10LE, GRAY16_LE, GRAY16_BE"
-#define RGB_8_BIT \
-  "RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, RGB, BGR, GBR"
-#define RGB_DEEP "RGBA64_LE"
+#include "gstclpacking.h"
 
-#define FAMILY(media, formats) \
-  GST_STATIC_CAPS ("video/x-" media ", format = (string) { " formats \
-                   " }, " GST_CL_CAPS_FRAME_FIELDS)
+/* A source that offers several formats takes the first of these. */
+#define COMMON_FORMATS \
+  "RGBA BGRA ARGB ABGR RGBx BGRx xRGB xBGR RGB BGR GBR I420 NV12 YUY2 YV12 " \
+  "NV21 NV16 NV24 Y42B Y444 UYVY YVYU AYUV GRAY8 P010_10LE I420_10LE " \
+  "I422_10LE Y444_10LE GRAY16_LE GRAY16_BE RGBA64_LE"
 
-static GstStaticCaps video =
-    FAMILY ("raw", RGB_8_BIT ", " LUMA_8_BIT ", " LUMA_DEEP ", " RGB_DEEP);
-static GstStaticCaps floats = FAMILY ("float", "GRAY_F32LE, RGB_F32LE");
-static GstStaticCaps complexes = FAMILY ("complex", "GRAY_CF32LE, RGB_CF32LE");
+#define BAYER_ORDERS(depth) \
+  "bggr" depth ", gbrg" depth ", grbg" depth ", rggb" depth
+#define DEEP_BAYER(depth) \
+  ", " BAYER_ORDERS (depth "le") ", " BAYER_ORDERS (depth "be")
+#define BAYER_FORMATS \
+  BAYER_ORDERS ("") \
+  DEEP_BAYER ("10") DEEP_BAYER ("12") DEEP_BAYER ("14") DEEP_BAYER ("16")
 
-static GstStaticCaps luma_video = FAMILY ("raw", LUMA_8_BIT ", " LUMA_DEEP);
-static GstStaticCaps rgb_video = FAMILY ("raw", RGB_8_BIT ", " RGB_DEEP);
-static GstStaticCaps gray_float = FAMILY ("float", "GRAY_F32LE");
-static GstStaticCaps rgb_float = FAMILY ("float", "RGB_F32LE");
-static GstStaticCaps gray_complex = FAMILY ("complex", "GRAY_CF32LE");
-static GstStaticCaps rgb_complex = FAMILY ("complex", "RGB_CF32LE");
-static GstStaticCaps gray_display = FAMILY ("raw", "GRAY8, GRAY16_LE");
-static GstStaticCaps rgb_display = FAMILY ("raw", "RGBx, BGRx, RGB, BGR");
+/* Either lists its formats, or is the video that has one of @colours. */
+typedef struct
+{
+  const gchar *media, *formats;
+  GstVideoFormatFlags colours;
+  guint least_depth;
+  GstCaps *caps;
+} Family;
+
+#define RGB GST_VIDEO_FORMAT_FLAG_RGB
+#define YUV GST_VIDEO_FORMAT_FLAG_YUV
+#define GRAY GST_VIDEO_FORMAT_FLAG_GRAY
+
+static Family video = { "raw", .colours = RGB | YUV | GRAY };
+static Family bayer = { "bayer", .formats = BAYER_FORMATS };
+static Family floats = { "float", .formats = "GRAY_F32LE, RGB_F32LE" };
+static Family complexes = { "complex", .formats = "GRAY_CF32LE, RGB_CF32LE" };
+
+static Family luma_video = { "raw", .colours = YUV | GRAY };
+static Family rgb_video = { "raw", .colours = RGB };
+static Family deep_gray = { "raw", .colours = GRAY, .least_depth = 9 };
+static Family gray8 = { "raw", .formats = "GRAY8" };
+static Family gray_float = { "float", .formats = "GRAY_F32LE" };
+static Family rgb_float = { "float", .formats = "RGB_F32LE" };
+static Family gray_complex = { "complex", .formats = "GRAY_CF32LE" };
+static Family rgb_complex = { "complex", .formats = "RGB_CF32LE" };
+static Family gray_display = { "raw", .formats = "GRAY8, GRAY16_LE" };
+static Family rgb_display = { "raw", .formats = "RGBx, BGRx, RGB, BGR" };
 
 #define LIKE_INPUT (1 << GST_CL_OUTPUT_LIKE_INPUT)
 #define REAL (1 << GST_CL_OUTPUT_REAL)
@@ -37,33 +54,87 @@ static GstStaticCaps rgb_display = FAMILY ("raw", "RGBx, BGRx, RGB, BGR");
 /* In order of preference. A family that leads to itself keeps its format. */
 static const struct
 {
-  GstStaticCaps *in, *out;
+  Family *in, *out;
   guint kinds;
+  GstClRoutes needs;
 } routes[] = {
-  { &video, &video, LIKE_INPUT | REAL },
-  { &floats, &floats, LIKE_INPUT | REAL },
+  { &video, &video, .kinds = LIKE_INPUT | REAL },
+  { &bayer, &bayer, .kinds = LIKE_INPUT | REAL },
+  { &floats, &floats, .kinds = LIKE_INPUT | REAL },
   /* Complex taps refuse complex input later, where they can say why. */
-  { &complexes, &complexes, LIKE_INPUT | COMPLEX },
-  { &rgb_video, &rgb_float, LIKE_INPUT | REAL },
-  { &luma_video, &gray_float, LIKE_INPUT | REAL },
-  { &gray_float, &gray_display, LIKE_INPUT | REAL },
-  { &rgb_float, &rgb_display, LIKE_INPUT | REAL },
-  { &gray_complex, &gray_float, REAL },
-  { &rgb_complex, &rgb_float, REAL },
-  { &gray_complex, &gray_display, REAL },
-  { &rgb_complex, &rgb_display, REAL },
-  { &rgb_video, &rgb_complex, COMPLEX },
-  { &luma_video, &gray_complex, COMPLEX },
-  { &gray_float, &gray_complex, COMPLEX },
-  { &rgb_float, &rgb_complex, COMPLEX },
+  { &complexes, &complexes, .kinds = LIKE_INPUT | COMPLEX },
+  { &rgb_video, &rgb_float, LIKE_INPUT | REAL, GST_CL_ROUTES_TO_FLOAT },
+  { &luma_video, &gray_float, LIKE_INPUT | REAL, GST_CL_ROUTES_TO_FLOAT },
+  { &deep_gray, &gray8, LIKE_INPUT | REAL, GST_CL_ROUTES_TO_GRAY8 },
+  { &gray_float, &gray_display, .kinds = LIKE_INPUT | REAL },
+  { &rgb_float, &rgb_display, .kinds = LIKE_INPUT | REAL },
+  { &gray_complex, &gray_float, .kinds = REAL },
+  { &rgb_complex, &rgb_float, .kinds = REAL },
+  { &gray_complex, &gray_display, .kinds = REAL },
+  { &rgb_complex, &rgb_display, .kinds = REAL },
+  { &rgb_video, &rgb_complex, .kinds = COMPLEX },
+  { &luma_video, &gray_complex, .kinds = COMPLEX },
+  { &gray_float, &gray_complex, .kinds = COMPLEX },
+  { &rgb_float, &rgb_complex, .kinds = COMPLEX },
 };
+
+static void
+add_if_member (GPtrArray *names, const Family *family, GstVideoFormat format)
+{
+  const GstVideoFormatInfo *info = gst_video_format_get_info (format);
+
+  if (info->flags & family->colours && info->depth[0] >= family->least_depth &&
+      gst_cl_packing_is_in_words (info) &&
+      !g_ptr_array_find (names, info->name, NULL))
+    g_ptr_array_add (names, (gpointer) info->name);
+}
+
+static gchar *
+list_video_formats (const Family *family)
+{
+  g_auto (GStrv) common = g_strsplit (COMMON_FORMATS, " ", -1);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  guint count;
+  const GstVideoFormat *all = gst_video_formats_raw (&count);
+
+  for (gchar **name = common; *name; name++)
+    add_if_member (names, family, gst_video_format_from_string (*name));
+  for (gint deep = FALSE; deep <= TRUE; deep++) {
+    for (guint i = 0; i < count; i++) {
+      if ((gst_video_format_get_info (all[i])->depth[0] > 8) == deep)
+        add_if_member (names, family, all[i]);
+    }
+  }
+  g_ptr_array_add (names, NULL);
+  return g_strjoinv (", ", (gchar **) names->pdata);
+}
+
+static GstCaps *
+get_caps (Family *family)
+{
+  if (g_once_init_enter (&family->caps)) {
+    g_autofree gchar *formats = family->formats ? g_strdup (family->formats)
+                                                : list_video_formats (family);
+    g_autofree gchar *text = g_strdup_printf (
+        "video/x-%s, format = (string) { %s }, " GST_CL_CAPS_FRAME_FIELDS,
+        family->media, formats);
+    GstCaps *caps = gst_caps_from_string (text);
+
+    GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    g_once_init_leave (&family->caps, caps);
+  }
+  return family->caps;
+}
 
 GstCaps *
 gst_cl_caps_new_all (void)
 {
-  return gst_caps_merge (gst_caps_merge (gst_static_caps_get (&video),
-                             gst_static_caps_get (&floats)),
-      gst_static_caps_get (&complexes));
+  Family *const families[] = { &video, &floats, &complexes, &bayer };
+  GstCaps *all = gst_caps_new_empty ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
+    gst_caps_append (all, gst_caps_ref (get_caps (families[i])));
+  return all;
 }
 
 const GstClLayout *
@@ -90,10 +161,9 @@ gst_cl_caps_get_layouts (guint *count)
 }
 
 static void
-change_family (GstStructure *structure, GstStaticCaps *family)
+change_family (GstStructure *structure, Family *family)
 {
-  g_autoptr (GstCaps) caps = gst_static_caps_get (family);
-  const GstStructure *target = gst_caps_get_structure (caps, 0);
+  const GstStructure *target = gst_caps_get_structure (get_caps (family), 0);
 
   gst_structure_set_name (structure, gst_structure_get_name (target));
   gst_structure_set_value (
@@ -102,21 +172,20 @@ change_family (GstStructure *structure, GstStaticCaps *family)
 }
 
 GstCaps *
-gst_cl_caps_transform (
-    GstCaps *caps, GstPadDirection direction, GstClOutputKind kind)
+gst_cl_caps_transform (GstCaps *caps, GstPadDirection direction,
+    GstClOutputKind kind, GstClRoutes extra)
 {
   GstCaps *result = gst_caps_new_empty ();
 
   for (guint r = 0; r < G_N_ELEMENTS (routes); r++) {
-    if (!(routes[r].kinds & 1 << kind))
+    if (!(routes[r].kinds & 1 << kind) || routes[r].needs & ~extra)
       continue;
 
     const gboolean downstream = direction == GST_PAD_SINK;
-    GstStaticCaps *from = downstream ? routes[r].in : routes[r].out;
-    GstStaticCaps *to = downstream ? routes[r].out : routes[r].in;
-    g_autoptr (GstCaps) family = gst_static_caps_get (from);
-    g_autoptr (GstCaps) taken =
-        gst_caps_intersect_full (family, caps, GST_CAPS_INTERSECT_FIRST);
+    Family *from = downstream ? routes[r].in : routes[r].out;
+    Family *to = downstream ? routes[r].out : routes[r].in;
+    g_autoptr (GstCaps) taken = gst_caps_intersect_full (
+        get_caps (from), caps, GST_CAPS_INTERSECT_FIRST);
 
     for (guint i = 0; i < gst_caps_get_size (taken); i++) {
       GstStructure *structure =

@@ -24,7 +24,15 @@ typedef enum
   GST_CL_OUTPUT_COMPLEX,
 } GstClOutputKind;
 
-/* Every format, 8-bit ones first. */
+/* The conversions of video into another format that may be used. */
+typedef enum
+{
+  GST_CL_ROUTES_BASIC = 0,
+  GST_CL_ROUTES_TO_FLOAT = 1 << 0,
+  GST_CL_ROUTES_TO_GRAY8 = 1 << 1, /* from deeper grey */
+} GstClRoutes;
+
+/* Every format, common 8-bit ones first. */
 GstCaps *gst_cl_caps_new_all (void);
 
 /* A static layout of a tiny frame for each of those. */
@@ -32,7 +40,7 @@ const GstClLayout *gst_cl_caps_get_layouts (guint *count);
 
 /* The caps that @caps, on a pad of @direction, allow on the other pad, the
  * preferred ones first. */
-GstCaps *gst_cl_caps_transform (
-    GstCaps *caps, GstPadDirection direction, GstClOutputKind kind);
+GstCaps *gst_cl_caps_transform (GstCaps *caps, GstPadDirection direction,
+    GstClOutputKind kind, GstClRoutes extra);
 
 G_END_DECLS

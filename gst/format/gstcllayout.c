@@ -2,6 +2,8 @@
 
 #include "gstcllayout.h"
 
+#include "gstclpacking.h"
+
 static GstClComponents
 component_role (const GstVideoFormatInfo *format, guint component)
 {
@@ -39,10 +41,10 @@ describe_video_plane (GstClLayout *layout, const GstVideoInfo *info, gint index)
     const gint c = components[i];
     const GstClLane lane = { component_role (format, c),
       format->pixel_stride[c] / bytes, (gint) format->w_sub[c] };
+    const GstClPacking packing = gst_cl_packing_find (format, c);
 
-    /* Rounding up corrects P010, whose V is listed at byte 1 instead of 2. */
-    for (gint at = ((gint) format->poffset[c] + bytes - 1) / bytes;
-         at < plane->period; at += lane.step)
+    layout->rotation = packing.rotation;
+    for (gint at = packing.first_word; at < plane->period; at += lane.step)
       plane->lanes[at] = lane;
   }
 
@@ -64,7 +66,9 @@ add_field_rows (GstClLayout *layout)
     const gint64 room =
         (end - layout->placement.offset[i]) / layout->placement.stride[i];
 
-    if (plane->y_shift && layout->height % 4 == 2 && room > plane->rows)
+    if (2 * GST_VIDEO_SUB_SCALE (plane->y_shift, layout->height / 2) >
+            plane->rows &&
+        room > plane->rows)
       plane->field_rows++;
   }
 }
@@ -84,11 +88,10 @@ describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
   layout->format = format->format;
   layout->depth = (gint) format->depth[0];
   layout->bits = layout->depth > 8 ? 16 : 8;
-  if (layout->bits == 16)
-    layout->rotation =
-        GST_VIDEO_FORMAT_INFO_IS_LE (format) ? (gint) format->shift[0] : 8;
-  layout->is_limited_yuv = GST_VIDEO_INFO_IS_YUV (&info) &&
-      info.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+  layout->is_limited_range = GST_VIDEO_INFO_IS_GRAY (&info)
+      ? info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235
+      : GST_VIDEO_INFO_IS_YUV (&info) &&
+          info.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
   layout->n_planes = (gint) format->n_planes;
   layout->size = info.size;
 
@@ -96,6 +99,43 @@ describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
     describe_video_plane (layout, &info, i);
   if (GST_VIDEO_INFO_IS_INTERLACED (&info))
     add_field_rows (layout);
+  return TRUE;
+}
+
+static GstClPlane
+describe_bayer_rows (const GstClLayout *layout, const gchar *colours)
+{
+  GstClPlane plane = { .period = 2,
+    .samples = layout->width,
+    .rows = layout->height,
+    .field_rows = layout->height };
+
+  for (gint i = 0; i < plane.period; i++) {
+    plane.lanes[i].step = plane.period;
+    plane.lanes[i].component = GST_CL_COMPONENT_RED
+        << (colours[i] == 'b' ? 2 : colours[i] == 'g');
+  }
+  return plane;
+}
+
+/* Names are as "rggb" or "rggb12le". Rows are as long as videotestsrc's. */
+static gboolean
+describe_bayer (GstClLayout *layout, GError **error)
+{
+  if (strspn (layout->name, "rgb") != 4)
+    return GST_CL_BAD_FORMAT (error, "%s is no Bayer format", layout->name);
+
+  const gchar *suffix = layout->name + 4;
+  layout->is_bayer = TRUE;
+  layout->depth = *suffix ? (gint) g_ascii_strtoll (suffix, NULL, 10) : 8;
+  layout->bits = layout->depth > 8 ? 16 : 8;
+  layout->rotation = g_str_has_suffix (suffix, "be") ? 8 : 0;
+  layout->n_planes = 1;
+  layout->planes[0] = describe_bayer_rows (layout, layout->name);
+  layout->odd_rows = describe_bayer_rows (layout, layout->name + 2);
+  layout->placement.stride[0] =
+      (gint64) GST_ROUND_UP_4 (layout->width) * layout->bits / 8;
+  layout->size = layout->placement.stride[0] * layout->height;
   return TRUE;
 }
 
@@ -152,6 +192,8 @@ gst_cl_layout_from_caps (
   if (mode)
     layout->interlace_mode = gst_video_interlace_mode_from_string (mode);
 
+  if (gst_structure_has_name (fields, "video/x-bayer"))
+    return describe_bayer (layout, error);
   return gst_structure_has_name (fields, "video/x-raw")
       ? describe_video (layout, caps, error)
       : describe_floats (layout, fields, error);
@@ -170,12 +212,27 @@ gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane)
       gst_cl_layout_sample_bytes (layout);
 }
 
+gint
+gst_cl_layout_count_columns (
+    const GstClLayout *layout, const GstClLane *lane, gint first)
+{
+  return layout->is_bayer ? (layout->width - first + 1) / 2
+                          : GST_VIDEO_SUB_SCALE (lane->x_shift, layout->width);
+}
+
 gboolean
 gst_cl_layout_has_subsampling (const GstClLayout *layout)
 {
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
 
-  return format->w_sub[GST_VIDEO_COMP_U] || format->h_sub[GST_VIDEO_COMP_U];
+  return layout->is_bayer || format->w_sub[GST_VIDEO_COMP_U] ||
+      format->h_sub[GST_VIDEO_COMP_U];
+}
+
+gboolean
+gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out)
+{
+  return in->bits == 16 && out->bits == 8;
 }
 
 gint
@@ -187,7 +244,7 @@ gst_cl_layout_top (const GstClLayout *layout)
 static gboolean
 is_limited (const GstClLayout *layout, GstClComponents component)
 {
-  return layout->is_limited_yuv && component != GST_CL_COMPONENT_ALPHA;
+  return layout->is_limited_range && component != GST_CL_COMPONENT_ALPHA;
 }
 
 gdouble

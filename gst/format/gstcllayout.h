@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* One description of a frame's layout, for video, float and complex caps. */
+/* One description of a frame's layout, for every kind of caps. */
 
 #pragma once
 
@@ -54,7 +54,7 @@ typedef struct
 typedef struct
 {
   const gchar *name;
-  GstVideoFormat format; /* unknown for float and complex frames */
+  GstVideoFormat format; /* unknown for Bayer, float and complex frames */
   gint width, height;
   GstVideoInterlaceMode interlace_mode;
 
@@ -62,7 +62,11 @@ typedef struct
   gboolean is_complex;
   gint depth;    /* of an integer code */
   gint rotation; /* to the right, which turns a 16-bit word into its code */
-  gboolean is_limited_yuv;
+  gboolean is_limited_range;
+
+  /* A mosaic has one plane, which describes its even rows. */
+  gboolean is_bayer;
+  GstClPlane odd_rows;
 
   gint n_planes;
   GstClPlane planes[GST_CL_MAX_PLANES];
@@ -84,7 +88,12 @@ gboolean gst_cl_layout_from_caps (
 
 gint gst_cl_layout_sample_bytes (const GstClLayout *layout);
 gint64 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane);
+/* How many samples a row has of @lane, whose first is at position @first. */
+gint gst_cl_layout_count_columns (
+    const GstClLayout *layout, const GstClLane *lane, gint first);
 gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);
+/* Whether 16-bit words become bytes. */
+gboolean gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out);
 
 /* The highest code; 0 for floats. */
 gint gst_cl_layout_top (const GstClLayout *layout);

@@ -17,7 +17,7 @@ static gboolean
 place_by_meta (const GstClLayout *layout, const GstVideoMeta *meta,
     gsize buffer_size, GstClPlacement *placement, GError **error)
 {
-  if (meta->format != layout->format ||
+  if ((meta->format != layout->format && !layout->is_bayer) ||
       meta->n_planes < (guint) layout->n_planes ||
       meta->width < (guint) layout->width ||
       meta->height < (guint) layout->height)
@@ -58,6 +58,9 @@ gst_cl_layout_place (const GstClLayout *layout, GstBuffer *buffer,
   const gsize size = gst_buffer_get_size (buffer);
 
   *placement = layout->placement;
+  /* No GstVideoFormat is Bayer, so its metas have any, or no planes at all. */
+  if (meta && layout->is_bayer && meta->n_planes == 0)
+    meta = NULL;
   if (meta && !GST_CL_LAYOUT_IS_FLOAT (layout))
     return place_by_meta (layout, meta, size, placement, error);
   if (size < layout->size)

@@ -232,8 +232,8 @@ GstBufferPool *
 gst_cl_allocator_new_pool (GstClAllocator *self, GstCaps *caps,
     const GstClLayout *layout, guint min_buffers)
 {
-  /* A video pool takes float caps for an encoded format of no size. */
-  GstBufferPool *pool = GST_CL_LAYOUT_IS_FLOAT (layout)
+  /* A video pool takes other caps for an encoded format of no size. */
+  GstBufferPool *pool = layout->format == GST_VIDEO_FORMAT_UNKNOWN
       ? gst_buffer_pool_new ()
       : gst_video_buffer_pool_new ();
   GstStructure *config = gst_buffer_pool_get_config (pool);

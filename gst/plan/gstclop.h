@@ -61,6 +61,9 @@ struct _GstClOp
   const GstClOpClass *klass;
   GstClScope scope;
   GstClOutputKind output;
+  /* Whether its results span the range of whichever format it writes, and
+   * whether its settings then make sense only for more than 8 bits. */
+  gboolean stretches, stretches_deep_codes;
   /* What `components=auto` does to chroma, and how far neutral is taken. */
   GstClAction auto_chroma;
   gdouble neutral_strength;

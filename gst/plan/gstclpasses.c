@@ -16,6 +16,7 @@ typedef struct
   const GstClArea *area;
   gint index;
   const GstClPlane *plane;
+  gint bayer_row; /* 0 for the even rows of a mosaic, 1 for the odd */
   gboolean copies_only;
   gboolean already_copied;
 } Work;
@@ -109,8 +110,18 @@ route_lanes (
   return writes;
 }
 
+/* Three lanes do not line up with four-vectors, so a pass has one kind of them,
+ * and @grid speaks for all. */
+static gboolean
+is_yuv_in_threes (const GstClPlane *plane)
+{
+  return plane->period == 3 &&
+      plane->lanes[0].component &
+      (GST_CL_COMPONENT_LUMA | GST_CL_COMPONENT_CHROMA);
+}
+
 static void
-select_lanes (const Work *work, GstClPass *pass)
+select_lanes (const Work *work, const GstClLane *grid, GstClPass *pass)
 {
   KernelPass *kernel = &pass->kernel;
   const gint n = parts (work->plan);
@@ -128,9 +139,10 @@ select_lanes (const Work *work, GstClPass *pass)
     if (action == GST_CL_ACTION_FILTER)
       pass->steps[x % 2] = lane->step * n;
     if (x < 4) {
-      pass->components[x] = lane->component;
+      pass->components[x] =
+          (is_yuv_in_threes (work->plane) ? grid : lane)->component;
       kernel->zero.s[x] =
-          (gfloat) gst_cl_layout_zero (work->plan->out, lane->component);
+          (gfloat) gst_cl_layout_zero (work->plan->out, pass->components[x]);
       kernel->zero_bytes |= ((guint) kernel->zero.s[x] & 0xff) << 8 * x;
     }
   }
@@ -171,6 +183,8 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
       GST_VIDEO_SUB_SCALE (plane->lanes[0].x_shift, plan->in->width);
   if (plane->period > 1 && plane->lanes[1].step < plane->lanes[0].step)
     kernel->inner = plane->lanes[1].step * plan->in->width;
+  if (plan->in->is_bayer)
+    kernel->inner = plane->samples;
 
   kernel->x0 = (area->x >> grid->x_shift) * step;
   kernel->x1 =
@@ -178,6 +192,26 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
   kernel->y0 = top >> plane->y_shift;
   kernel->y1 = MIN (GST_VIDEO_SUB_SCALE (plane->y_shift, bottom), kernel->rows);
   return top < bottom && kernel->y0 < kernel->y1;
+}
+
+/* Copies deep grey into GRAY8, black to black and white to white. */
+static void
+launch_narrowing (GstClPlan *plan, GstClPass *pass)
+{
+  const GstClComponents luma = GST_CL_COMPONENT_LUMA;
+  KernelLevels levels = { .mapped = TRUE };
+
+  for (gint i = 0; i < 4; i++) {
+    levels.origin.s[i] = (gfloat) gst_cl_layout_black (plan->in, luma);
+    levels.offset.s[i] = (gfloat) gst_cl_layout_black (plan->out, luma);
+    levels.span.s[i] =
+        (gfloat) gst_cl_layout_white (plan->in, luma) - levels.origin.s[i];
+    levels.gain.s[i] =
+        (gfloat) gst_cl_layout_white (plan->out, luma) - levels.offset.s[i];
+    levels.high.s[i] = INFINITY;
+  }
+  pass->kernel.selected = ALL_LANES;
+  gst_cl_levels_launch (plan, pass, &levels);
 }
 
 /* Copies, and moves the neutral lanes towards their zero level. */
@@ -203,7 +237,8 @@ plan_lanes (const Work *work, guint lanes, const GstClLane *grid)
 {
   GstClPlan *plan = work->plan;
   const gboolean moves = work->area->src_dx || work->area->src_dy;
-  const gint fields = plan->interlaced && !moves ? 2 : 1;
+  const gint fields =
+      plan->in->is_bayer || (plan->interlaced && !moves) ? 2 : 1;
   GstClPass routed = {
     .kernel = { .dst_bits = plan->out->bits,
         .src_rotation = plan->in->rotation,
@@ -216,7 +251,7 @@ plan_lanes (const Work *work, guint lanes, const GstClLane *grid)
 
   if (!route_lanes (work, lanes, grid, &routed.kernel))
     return;
-  select_lanes (work, &routed);
+  select_lanes (work, grid, &routed);
   if (!routed.kernel.selected && work->already_copied && !moves)
     return;
 
@@ -226,13 +261,28 @@ plan_lanes (const Work *work, guint lanes, const GstClLane *grid)
   for (gint field = 0; field < fields; field++) {
     GstClPass pass = routed;
 
-    if (!locate (work, grid, field, fields, &pass))
+    if ((plan->in->is_bayer && field != work->bayer_row) ||
+        !locate (work, grid, field, fields, &pass))
       continue;
     if (needs_op)
       work->op->klass->launch (work->op, plan, &pass);
+    else if (gst_cl_layout_narrows (plan->in, plan->out))
+      launch_narrowing (plan, &pass);
     else
       launch_unfiltered (work, &pass);
   }
+}
+
+/* Even and odd rows are as two fields, and regions end on any sample. */
+static void
+plan_mosaic (Work work)
+{
+  static const GstClLane pixels = { .step = 1 };
+
+  plan_lanes (&work, ALL_LANES, &pixels);
+  work.bayer_row = 1;
+  work.plane = &work.plan->in->odd_rows;
+  plan_lanes (&work, ALL_LANES, &pixels);
 }
 
 static void
@@ -242,6 +292,19 @@ plan_plane (const Work *work)
   const GstClArea *area = work->area;
   const gint right = area->x + area->width;
 
+  if (work->plan->in->is_bayer) {
+    plan_mosaic (*work);
+    return;
+  }
+  if (is_yuv_in_threes (work->plane)) {
+    gint luma = 0;
+
+    while (lanes[luma].component != GST_CL_COMPONENT_LUMA)
+      luma++;
+    plan_lanes (work, 1U << luma, &lanes[luma]);
+    plan_lanes (work, ~(1U << luma), &lanes[(luma + 1) % 3]);
+    return;
+  }
   if (work->plane->period == 1 || lanes[0].step == lanes[1].step) {
     plan_lanes (work, ALL_LANES, &lanes[0]);
     return;

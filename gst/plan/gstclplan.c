@@ -78,7 +78,7 @@ add_columns (GstClPlan *plan, const GstClPass *pass, gint start, gint end)
     const gint step = lane->step * parts;
     const gint phase = (x % step + step) % step;
     const gint found = border_position ((x - phase) / step,
-        GST_VIDEO_SUB_SCALE (lane->x_shift, plan->in->width),
+        gst_cl_layout_count_columns (plan->in, lane, phase),
         pass->kernel.border);
     const cl_int column = found < 0 ? -1 : found * step + phase;
 

@@ -60,8 +60,11 @@ find_window (const GstClThresholdSettings *settings, const GstClLayout *in,
     const GstClLayout *out, GstClComponents component, gdouble *start,
     gdouble *end)
 {
-  *start = settings->bottom == -INFINITY ? gst_cl_layout_black (out, component)
-                                         : settings->bottom;
+  const GstClLayout *codes = gst_cl_layout_narrows (in, out) ? in : out;
+
+  *start = settings->bottom == -INFINITY
+      ? gst_cl_layout_black (codes, component)
+      : settings->bottom;
   *end = settings->value == INFINITY ? gst_cl_layout_white (in, component)
                                      : settings->value;
 }
@@ -120,8 +123,8 @@ check_run (const GstClOp *op, const GstClLayout *in, GError **error)
         "(roi-x, roi-y, roi-width, roi-height, roi-meta)");
   if (gst_cl_layout_has_subsampling (in))
     return GST_CL_BAD_SETTING (error,
-        "A run (index, length, src-index) cannot be used on %s, whose chroma "
-        "is subsampled",
+        "A run (index, length, src-index) cannot be used on %s, whose colours "
+        "are subsampled",
         in->name);
   if (run.length > count_pixels (in) - start)
     return GST_CL_BAD_SETTING (error,
@@ -146,6 +149,10 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
     return GST_CL_BAD_SETTING (error,
         "value is %g, but no complex sample's magnitude is negative",
         settings->value);
+
+  if (gst_cl_layout_narrows (in, out) && !settings->stretch)
+    return GST_CL_BAD_SETTING (error,
+        "stretch must stay on while it turns %s into %s", in->name, out->name);
 
   find_window (settings, in, out, GST_CL_COMPONENT_LUMA, &start, &end);
   if (settings->stretch && !(end > start && end - start <= G_MAXFLOAT))
@@ -230,5 +237,9 @@ gst_cl_threshold_op_new (const GstClThresholdSettings *settings, GError **error)
 
   ThresholdOp *self = gst_cl_op_alloc (&threshold_class, sizeof (ThresholdOp));
   self->settings = *settings;
+  self->parent.stretches = settings->stretch;
+  self->parent.stretches_deep_codes = settings->stretch &&
+      (isinf (settings->value) ? settings->bottom : settings->value) >
+          G_MAXUINT8 + 1;
   return &self->parent;
 }

@@ -27,9 +27,9 @@ unpack (const gchar *filter, TestFrame *in)
 static guint
 chroma_row (const RefPicture *picture, guint y)
 {
-  if (picture->format->chroma_y == 1)
-    return y;
-  return picture->interlaced ? y / 4 * 2 + y % 2 : y / 2;
+  guint share = picture->format->chroma_y;
+
+  return picture->interlaced ? y / 2 / share * 2 + y % 2 : y / share;
 }
 
 /* videoconvert must find the frame's samples, but 0 in the `cleared` ones. */
@@ -61,6 +61,44 @@ check_unpacked (const gchar *filter, TestFrame *in, const gchar *cleared)
   }
 }
 
+/* The names of the formats of video/x-raw that the filters take. */
+static GPtrArray *
+list_video_formats (void)
+{
+  g_autoptr (GstElement) filter = gst_element_factory_make ("clconvolve", NULL);
+  g_autoptr (GstCaps) caps =
+      gst_pad_get_pad_template_caps (filter->sinkpads->data);
+  const GValue *list =
+      gst_structure_get_value (gst_caps_get_structure (caps, 0), "format");
+  GPtrArray *names = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < gst_value_list_get_size (list); i++)
+    g_ptr_array_add (
+        names, g_value_dup_string (gst_value_list_get_value (list, i)));
+  return names;
+}
+
+GST_START_TEST (test_only_tiles_palettes_and_shared_words_are_left_out)
+{
+  g_autoptr (GPtrArray) taken = list_video_formats ();
+  guint count;
+  const GstVideoFormat *all = gst_video_formats_raw (&count);
+
+  for (guint i = 0; i < count; i++) {
+    const GstVideoFormatInfo *info = gst_video_format_get_info (all[i]);
+    gboolean left_out = GST_VIDEO_FORMAT_INFO_IS_TILED (info) ||
+        g_regex_match_simple ("^(RGB8P|IYU1|UYVP|[rv]210|Y410|(RGB|BGR)1[56])$"
+                              "|10[Ax]2_LE|10_?LE(32|40)",
+            info->name, 0, 0);
+
+    fail_unless (left_out !=
+            g_ptr_array_find_with_equal_func (
+                taken, info->name, g_str_equal, NULL),
+        "%s is %s", info->name, left_out ? "taken" : "left out");
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_layouts_agree_with_videoconvert)
 {
   static const struct
@@ -68,9 +106,12 @@ GST_START_TEST (test_layouts_agree_with_videoconvert)
     const gchar *nick, *letters;
   } flags[] = { { "luma", "LY" }, { "chroma", "UV" }, { "red", "R" },
     { "green", "G" }, { "blue", "B" }, { "alpha", "A" } };
+  g_autoptr (GPtrArray) formats = list_video_formats ();
 
-  for (guint f = 0; ref_format_is_integer (&ref_formats[f]); f++) {
-    TestFrameSpec spec = { ref_formats[f].name, 13, 7, .seed = f };
+  for (guint f = 0; f < formats->len; f++) {
+    /* videoconvert swaps U and V in the last pixel of an odd VYUY row. */
+    guint width = g_str_equal (formats->pdata[f], "VYUY") ? 14 : 13;
+    TestFrameSpec spec = { formats->pdata[f], width, 7, .seed = f };
     g_autoptr (TestFrame) in = test_frame_new (&spec);
 
     spec.interlaced = TRUE;
@@ -84,9 +125,78 @@ GST_START_TEST (test_layouts_agree_with_videoconvert)
       g_autofree gchar *filter =
           g_strconcat ("clthreshtop value=0 components=", flags[i].nick, NULL);
 
-      if (strpbrk (ref_formats[f].components, flags[i].letters))
+      if (strpbrk (in->picture.format->components, flags[i].letters))
         check_unpacked (filter, in, flags[i].letters);
     }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_every_format_is_filtered)
+{
+  static const gchar *const filters[] = { "clconvolve border=constant",
+    "clmagnitude roi-x=3 roi-y=1 roi-width=30",
+    "clthreshtop bottom=20 value=200 stretch=true" };
+  g_autoptr (GPtrArray) formats = list_video_formats ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    GstHarness *same = test_harness_new (filters[i]);
+    GstHarness *to_float = test_harness_new (filters[i]);
+
+    gst_harness_set_sink_caps_str (to_float, "video/x-float");
+    for (guint f = 0; f < formats->len; f++) {
+      g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
+          formats->pdata[f], 47 + i, 10, .seed = f, .interlaced = i == 0 });
+
+      test_harness_check (same, filters[i], in);
+      test_harness_check (to_float, filters[i], in);
+    }
+    test_harness_free (same);
+    test_harness_free (to_float);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_videoconvert_leaves_deep_formats_alone)
+{
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "I422_12LE", 16, 4, .seed = 1 });
+  g_autoptr (TestFrame) out = pipeline_run ("videoconvert ! clconvolve", in);
+
+  assert_equals_string (out->spec.format, "I422_12LE");
+  assert_matches_reference ("clconvolve", in, out);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_grey_has_the_range_of_its_caps)
+{
+  static const struct
+  {
+    const gchar *format, *colorimetry, *filter, *in, *expected;
+  } cases[] = {
+    { "GRAY8", NULL, "clmagnitude", "90 90", "0 0" },
+    { "GRAY8", "1:4:0:0", "clmagnitude", "90 90", "0 0" },
+    { "GRAY8", "0:4:0:0", "clmagnitude", "90 90", "0 0" },
+    { "GRAY8", "bt709", "clmagnitude", "90 90", "16 16" },
+    { "GRAY16_LE", "2:4:0:0", "clconvolve effect=detect-edges", "9000 9000",
+        "4096 4096" },
+    { "GRAY8", "2:4:0:0", "clthreshtop value=89 stretch=true", "16 17 99",
+        "16 19 235" },
+    { "GRAY16_LE", "2:4:0:0",
+        "clthreshtop stretch=true ! video/x-raw,format=GRAY8", "4096 60160",
+        "0 255" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestFrame) in = frame_from_text (cases[i].format, cases[i].in);
+
+    if (cases[i].colorimetry)
+      gst_caps_set_simple (
+          in->caps, "colorimetry", G_TYPE_STRING, cases[i].colorimetry, NULL);
+
+    g_autoptr (TestFrame) out = pipeline_run (cases[i].filter, in);
+
+    assert_samples (out, cases[i].expected, cases[i].filter);
   }
 }
 GST_END_TEST;
@@ -182,7 +292,12 @@ formats_suite (void)
   Suite *suite = suite_create ("formats");
   TCase *tcase = add_device_case (suite);
 
+  tcase_add_test (
+      tcase, test_only_tiles_palettes_and_shared_words_are_left_out);
   tcase_add_test (tcase, test_layouts_agree_with_videoconvert);
+  tcase_add_test (tcase, test_every_format_is_filtered);
+  tcase_add_test (tcase, test_videoconvert_leaves_deep_formats_alone);
+  tcase_add_test (tcase, test_grey_has_the_range_of_its_caps);
   tcase_add_test (tcase, test_interlaced_ntsc_keeps_last_chroma_row);
   tcase_add_test (tcase, test_mixed_interlacing_follows_the_buffer_flag);
   tcase_add_test (tcase, test_output_has_default_layout_and_clear_padding);

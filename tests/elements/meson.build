@@ -4,6 +4,7 @@ elements_common = static_library('elements-common',
 
 element_test_sources = {
   'blurs': [],
+  'bayer': [],
   'box': [],
   'device': [],
   'effects': [],
@@ -26,6 +27,16 @@ foreach name, sources : element_test_sources
       dependencies: [support_dep, opencl_dep]),
   }
 endforeach
+
+# It is about negotiation, which is the same on every kind of device.
+test('chains',
+  executable('chains', 'chains.c',
+    link_with: elements_common,
+    dependencies: support_dep),
+  env: test_env,
+  depends: gstopencl,
+  suite: 'elements',
+  timeout: 900)
 
 # The second run has a seed of its own, so that it draws other cases.
 element_runs = [

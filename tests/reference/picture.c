@@ -11,6 +11,12 @@
   { { 0, a, step }, { 0, b, step }, { 0, c, step }, { 0, d, step } }
 #define PACKED422(y, u, v) { { 0, y, 2 }, { 0, u, 4 }, { 0, v, 4 } }
 #define PLANAR(size, a, b, c) { { a, 0, size }, { b, 0, size }, { c, 0, size } }
+#define PACKED422_16(y, u, v) { { 0, y, 4 }, { 0, u, 8 }, { 0, v, 8 } }
+#define PLANAR4(size, a, b, c) \
+  { { a, 0, size }, { b, 0, size }, { c, 0, size }, { 3, 0, size } }
+#define BOTH_ENDIANS(name, components, ...) \
+  { name "LE", components, REF_U16_LE, __VA_ARGS__ }, \
+  { name "BE", components, REF_U16_BE, __VA_ARGS__ }
 #define SEMIPLANAR(size, u, v) \
   { { 0, 0, size }, { 1, u, 2 * (size) }, { 1, v, 2 * (size) } }
 
@@ -46,10 +52,70 @@ const RefFormat ref_formats[] = {
   { "I420_10LE",   "YUV",  REF_U16_LE, 10, 0, 2, 2, PLANAR (2, 0, 1, 2) },
   { "I422_10LE",   "YUV",  REF_U16_LE, 10, 0, 2, 1, PLANAR (2, 0, 1, 2) },
   { "Y444_10LE",   "YUV",  REF_U16_LE, 10, 0, 1, 1, PLANAR (2, 0, 1, 2) },
+  { "v308",        "YUV",  REF_U8,      8, 0, 1, 1, PACKED3 (3, 0, 1, 2) },
+  { "Y41B",        "YUV",  REF_U8,      8, 0, 4, 1, PLANAR (1, 0, 1, 2) },
+  { "YUV9",        "YUV",  REF_U8,      8, 0, 4, 4, PLANAR (1, 0, 1, 2) },
+  { "A420",        "YUVA", REF_U8,      8, 0, 2, 2, PLANAR4 (1, 0, 1, 2) },
+  { "Y212_BE",     "YUV",  REF_U16_BE, 12, 4, 2, 1, PACKED422_16 (0, 2, 6) },
+  { "AYUV64",      "YUVA", REF_U16_LE, 16, 0, 1, 1, PACKED4 (8, 2, 4, 6, 0) },
   { "GRAY_F32LE",  "L",    REF_FLOAT,   0, 0, 1, 1, { { 0, 0, 4 } } },
   { "RGB_F32LE",   "RGB",  REF_FLOAT,   0, 0, 1, 1, PACKED3 (12, 0, 4, 8) },
   { "GRAY_CF32LE", "L",    REF_COMPLEX, 0, 0, 1, 1, { { 0, 0, 8 } } },
   { "RGB_CF32LE",  "RGB",  REF_COMPLEX, 0, 0, 1, 1, PACKED3 (24, 0, 8, 16) },
+};
+
+/* These differ from one above only in their numbers, and some need a later
+ * GStreamer, so most tests leave them out. */
+static const RefFormat similar_formats[] = {
+  { "GRAY10_LE16", "L",    REF_U16_LE, 10, 0, 1, 1, { { 0, 0, 2 } } },
+  { "RBGA",        "RGBA", REF_U8,      8, 0, 1, 1, PACKED4 (4, 0, 2, 1, 3) },
+  { "RGBP",        "RGB",  REF_U8,      8, 0, 1, 1, PLANAR (1, 0, 1, 2) },
+  { "BGRP",        "RGB",  REF_U8,      8, 0, 1, 1, PLANAR (1, 2, 1, 0) },
+  { "GBRA",        "RGBA", REF_U8,      8, 0, 1, 1, PLANAR4 (1, 2, 0, 1) },
+  { "ARGB64",      "RGBA", REF_U16_LE, 16, 0, 1, 1, PACKED4 (8, 2, 4, 6, 0) },
+  { "RGBA64_BE",   "RGBA", REF_U16_BE, 16, 0, 1, 1, PACKED4 (8, 0, 2, 4, 6) },
+  { "VUYA",        "YUVA", REF_U8,      8, 0, 1, 1, PACKED4 (4, 2, 1, 0, 3) },
+  { "IYU2",        "YUV",  REF_U8,      8, 0, 1, 1, PACKED3 (3, 1, 0, 2) },
+  { "VYUY",        "YUV",  REF_U8,      8, 0, 2, 1, PACKED422 (1, 2, 0) },
+  { "NV61",        "YUV",  REF_U8,      8, 0, 2, 1, SEMIPLANAR (1, 1, 0) },
+  { "YVU9",        "YUV",  REF_U8,      8, 0, 4, 4, PLANAR (1, 0, 2, 1) },
+  { "A422",        "YUVA", REF_U8,      8, 0, 2, 1, PLANAR4 (1, 0, 1, 2) },
+  { "A444",        "YUVA", REF_U8,      8, 0, 1, 1, PLANAR4 (1, 0, 1, 2) },
+  { "AV12",        "YUVA", REF_U8,      8, 0, 2, 2,
+    { { 0, 0, 1 }, { 1, 0, 2 }, { 1, 1, 2 }, { 2, 0, 1 } } },
+  { "v216",        "YUV",  REF_U16_LE, 16, 0, 2, 1, PACKED422_16 (2, 0, 4) },
+  { "Y210",        "YUV",  REF_U16_LE, 10, 6, 2, 1, PACKED422_16 (0, 2, 6) },
+  { "Y212_LE",     "YUV",  REF_U16_LE, 12, 4, 2, 1, PACKED422_16 (0, 2, 6) },
+  { "P010_10BE",   "YUV",  REF_U16_BE, 10, 6, 2, 2, SEMIPLANAR (2, 0, 2) },
+  { "I420_10BE",   "YUV",  REF_U16_BE, 10, 0, 2, 2, PLANAR (2, 0, 1, 2) },
+  { "I422_10BE",   "YUV",  REF_U16_BE, 10, 0, 2, 1, PLANAR (2, 0, 1, 2) },
+  { "Y444_10BE",   "YUV",  REF_U16_BE, 10, 0, 1, 1, PLANAR (2, 0, 1, 2) },
+  BOTH_ENDIANS ("ARGB64_", "RGBA", 16, 0, 1, 1, PACKED4 (8, 2, 4, 6, 0)),
+  BOTH_ENDIANS ("ABGR64_", "RGBA", 16, 0, 1, 1, PACKED4 (8, 6, 4, 2, 0)),
+  BOTH_ENDIANS ("BGRA64_", "RGBA", 16, 0, 1, 1, PACKED4 (8, 4, 2, 0, 6)),
+  BOTH_ENDIANS ("GBR_10",  "RGB",  10, 0, 1, 1, PLANAR (2, 2, 0, 1)),
+  BOTH_ENDIANS ("GBR_12",  "RGB",  12, 0, 1, 1, PLANAR (2, 2, 0, 1)),
+  BOTH_ENDIANS ("GBR_16",  "RGB",  16, 0, 1, 1, PLANAR (2, 2, 0, 1)),
+  BOTH_ENDIANS ("GBRA_10", "RGBA", 10, 0, 1, 1, PLANAR4 (2, 2, 0, 1)),
+  BOTH_ENDIANS ("GBRA_12", "RGBA", 12, 0, 1, 1, PLANAR4 (2, 2, 0, 1)),
+  BOTH_ENDIANS ("I420_12", "YUV",  12, 0, 2, 2, PLANAR (2, 0, 1, 2)),
+  BOTH_ENDIANS ("I422_12", "YUV",  12, 0, 2, 1, PLANAR (2, 0, 1, 2)),
+  BOTH_ENDIANS ("Y444_12", "YUV",  12, 0, 1, 1, PLANAR (2, 0, 1, 2)),
+  BOTH_ENDIANS ("Y444_16", "YUV",  16, 0, 1, 1, PLANAR (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A420_10", "YUVA", 10, 0, 2, 2, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A420_12", "YUVA", 12, 0, 2, 2, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A420_16", "YUVA", 16, 0, 2, 2, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A422_10", "YUVA", 10, 0, 2, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A422_12", "YUVA", 12, 0, 2, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A422_16", "YUVA", 16, 0, 2, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A444_10", "YUVA", 10, 0, 1, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A444_12", "YUVA", 12, 0, 1, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("A444_16", "YUVA", 16, 0, 1, 1, PLANAR4 (2, 0, 1, 2)),
+  BOTH_ENDIANS ("P012_",   "YUV",  12, 4, 2, 2, SEMIPLANAR (2, 0, 2)),
+  BOTH_ENDIANS ("P016_",   "YUV",  16, 0, 2, 2, SEMIPLANAR (2, 0, 2)),
+  BOTH_ENDIANS ("Y216_",   "YUV",  16, 0, 2, 1, PACKED422_16 (0, 2, 6)),
+  BOTH_ENDIANS ("Y412_",   "YUVA", 12, 4, 1, 1, PACKED4 (8, 2, 0, 4, 6)),
+  BOTH_ENDIANS ("Y416_",   "YUVA", 16, 0, 1, 1, PACKED4 (8, 2, 0, 4, 6)),
 };
 /* clang-format on */
 
@@ -67,6 +133,10 @@ ref_format (const gchar *name)
   for (guint i = 0; i < ref_n_formats; i++) {
     if (g_str_equal (ref_formats[i].name, name))
       return &ref_formats[i];
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (similar_formats); i++) {
+    if (g_str_equal (similar_formats[i].name, name))
+      return &similar_formats[i];
   }
   g_error ("The reference has no format %s", name);
 }
@@ -125,13 +195,15 @@ ref_picture_rows (const RefPicture *picture, guint component)
 {
   const RefFormat *format = picture->format;
   guint share = ref_format_is_chroma (format, component) ? format->chroma_y : 1;
+  guint rows = (picture->height + share - 1) / share;
+  guint bottom_rows = (picture->height / 2 + share - 1) / share;
 
-  /* Fields of odd height each end in a chroma row of their own, which
-   * GStreamer's P010 has no room for. */
-  if (share == 2 && picture->interlaced && picture->height % 4 == 2 &&
-      !g_str_equal (format->name, "P010_10LE"))
-    return picture->height / 2 + 1;
-  return (picture->height + share - 1) / share;
+  /* The bottom field may end in a chroma row of its own, which GStreamer's P010
+   * and its kin have no room for. */
+  if (picture->interlaced && !g_str_has_prefix (format->name, "P01") &&
+      !g_str_equal (format->name, "AV12"))
+    return MAX (rows, 2 * bottom_rows);
+  return rows;
 }
 
 static guint8 *

@@ -74,11 +74,14 @@ lay_out_by_default (TestFrame *frame)
   frame->size = info.size;
 }
 
-/* In every format, component n has as many rows as plane n. */
 static gsize
 plane_rows (const TestFrame *frame, guint plane)
 {
-  return ref_picture_rows (&frame->picture, plane);
+  guint component = 0;
+
+  while (frame->picture.format->places[component].plane != plane)
+    component++;
+  return ref_picture_rows (&frame->picture, component);
 }
 
 static void
@@ -185,7 +188,8 @@ copy_planes (TestFrame *frame, GstBuffer *buffer)
 
   if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
     return FALSE;
-  for (guint plane = 0; picture->planes[plane]; plane++) {
+  for (guint plane = 0; plane < REF_MAX_COMPONENTS && picture->planes[plane];
+       plane++) {
     gsize bytes = test_row_bytes (frame->spec.format, plane, picture->width);
     gsize start = meta ? meta->offset[plane] : frame->plane_starts[plane];
     gssize stride = meta ? meta->stride[plane] : picture->strides[plane];

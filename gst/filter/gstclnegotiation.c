@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclnegotiation.h"
+
+#define QUERY_NAME "GstClFloatFates"
+
+/* What becomes of floats downstream. Each branch of a tee adds its own. */
+typedef enum
+{
+  FATE_REFUSED = 1 << 0,
+  FATE_ASKED_FOR = 1 << 1,
+  FATE_ROUNDED = 1 << 2,   /* to codes, as they are */
+  FATE_STRETCHED = 1 << 3, /* over the codes of a video format */
+} Fates;
+
+static gboolean
+peer_takes (GstPad *pad, const gchar *media_type)
+{
+  g_autoptr (GstCaps) offered = gst_caps_new_empty_simple (media_type);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offered);
+
+  return gst_caps_can_intersect (offered, taken);
+}
+
+static guint
+get_fates (GstQuery *query)
+{
+  guint fates = 0;
+
+  gst_structure_get_uint (gst_query_get_structure (query), "fates", &fates);
+  return fates;
+}
+
+static guint
+find_fates (GstPad *src_pad)
+{
+  if (!peer_takes (src_pad, "video/x-float"))
+    return FATE_REFUSED;
+  if (!peer_takes (src_pad, "video/x-raw"))
+    return FATE_ASKED_FOR;
+
+  g_autoptr (GstQuery) query = gst_query_new_custom (
+      GST_QUERY_CUSTOM, gst_structure_new_empty (QUERY_NAME));
+  gst_pad_peer_query (src_pad, query);
+
+  const guint fates = get_fates (query);
+  return fates & FATE_ASKED_FOR ? FATE_ASKED_FOR : fates;
+}
+
+gboolean
+gst_cl_negotiation_is_query (GstQuery *query)
+{
+  const GstStructure *fields = GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM
+      ? gst_query_get_structure (query)
+      : NULL;
+
+  return fields && gst_structure_has_name (fields, QUERY_NAME);
+}
+
+void
+gst_cl_negotiation_answer (const GstClOp *op, GstPad *src_pad, GstQuery *query)
+{
+  guint fates = op->output == GST_CL_OUTPUT_COMPLEX ? 0 : find_fates (src_pad);
+
+  if (fates & (FATE_REFUSED | FATE_ROUNDED))
+    fates = op->stretches ? FATE_STRETCHED : FATE_ROUNDED;
+  gst_structure_set (gst_query_writable_structure (query), "fates", G_TYPE_UINT,
+      get_fates (query) | fates, NULL);
+}
+
+static GstCaps *
+transform (const GstClOp *op, GstClRoutes routes, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) other =
+      gst_cl_caps_transform (caps, direction, op->output, routes);
+
+  return filter
+      ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
+      : gst_caps_ref (other);
+}
+
+static GstCaps *
+only_video (GstCaps *caps)
+{
+  g_autoptr (GstCaps) video = gst_caps_new_empty_simple ("video/x-raw");
+
+  return gst_caps_intersect_full (caps, video, GST_CAPS_INTERSECT_FIRST);
+}
+
+GstCaps *
+gst_cl_negotiation_transform (const GstClOp *op, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  /* videoconvert converts nothing that is accepted, however far down the list.
+   * So if upstream can give video that needs no other route, it hears of none.
+   */
+  if (direction == GST_PAD_SRC && filter) {
+    g_autoptr (GstCaps) direct = transform (op,
+        op->stretches_deep_codes ? GST_CL_ROUTES_TO_GRAY8 : GST_CL_ROUTES_BASIC,
+        direction, caps, filter);
+    g_autoptr (GstCaps) video = only_video (direct);
+
+    if (!gst_caps_is_empty (video))
+      return g_steal_pointer (&direct);
+  }
+  return transform (op,
+      GST_CL_ROUTES_TO_FLOAT | (op->stretches ? GST_CL_ROUTES_TO_GRAY8 : 0),
+      direction, caps, filter);
+}
+
+GstCaps *
+gst_cl_negotiation_fixate (
+    const GstClOp *op, GstPad *src_pad, GstCaps *in, GstCaps *allowed)
+{
+  g_autoptr (GstCaps) preferred =
+      gst_cl_negotiation_transform (op, GST_PAD_SINK, in, NULL);
+  g_autoptr (GstCaps) any =
+      gst_caps_intersect_full (preferred, allowed, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) video = only_video (any);
+
+  if (gst_caps_is_empty (any))
+    return g_steal_pointer (&any);
+  /* Floats are stretched to 0..1, which would round to black. */
+  if (op->stretches && !gst_caps_is_empty (video) &&
+      gst_structure_has_name (
+          gst_caps_get_structure (any, 0), "video/x-float") &&
+      find_fates (src_pad) & FATE_ROUNDED)
+    return gst_caps_fixate (g_steal_pointer (&video));
+  return gst_caps_fixate (g_steal_pointer (&any));
+}
+
+/* NULL if the detour does no harm. */
+static const gchar *
+describe_harm (const GstClOp *op, const GstClLayout *in, guint fates)
+{
+  const GstVideoFormatInfo *format = gst_video_format_get_info (in->format);
+  const gboolean rounded = (fates & FATE_ROUNDED) != 0;
+
+  if (rounded && op->stretches)
+    return "leaves the stretched picture black";
+  if (GST_VIDEO_FORMAT_INFO_IS_YUV (format))
+    return "drops its colour";
+  if (rounded && in->depth > 8)
+    return "may clip its depth";
+  if (rounded && GST_VIDEO_FORMAT_INFO_IS_GRAY (format))
+    return "does not rescale its levels";
+  return GST_VIDEO_FORMAT_INFO_HAS_ALPHA (format) ? "drops its alpha" : NULL;
+}
+
+gboolean
+gst_cl_negotiation_check (const GstClOp *op, GstPad *src_pad,
+    const GstClLayout *in, const GstClLayout *out, GError **error)
+{
+  if (GST_CL_LAYOUT_IS_FLOAT (in) || !GST_CL_LAYOUT_IS_FLOAT (out) ||
+      out->is_complex)
+    return TRUE;
+
+  const guint fates = find_fates (src_pad);
+  const gchar *harm = fates & (FATE_ROUNDED | FATE_STRETCHED)
+      ? describe_harm (op, in, fates)
+      : NULL;
+
+  return !harm ||
+      GST_CL_BAD_FORMAT (error,
+          "Downstream does not take %s, so it goes through %s, which %s. Put "
+          "videoconvert after the last OpenCL filter or, if this is meant, "
+          "video/x-float after this one",
+          in->name, out->name, harm);
+}
