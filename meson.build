@@ -10,6 +10,8 @@ gst_req = '>= 1.22'
 gst_dep = dependency('gstreamer-1.0', version: gst_req)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_req)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_req)
+gst_analytics_dep = dependency('gstreamer-analytics-1.0',
+  required: get_option('analytics'))
 opencl_dep = dependency('OpenCL')
 libm_dep = cc.find_library('m', required: false)
 

@@ -39,6 +39,7 @@ typedef enum
   EFFECT_SOBEL_Y,
   EFFECT_SOBEL_COMPLEX,
   EFFECT_CUSTOM,
+  EFFECT_PIXELATE,
   N_EFFECTS,
 } Effect;
 
@@ -57,6 +58,7 @@ static const GEnumValue effects[] = {
   { EFFECT_SOBEL_COMPLEX, "sobel-x + i sobel-y, as complex frames",
       "sobel-complex" },
   { EFFECT_CUSTOM, "matrix, plus i matrix-imag if that is set", "custom" },
+  { EFFECT_PIXELATE, "Squares of one colour, by cells", "pixelate" },
   { 0, NULL, NULL },
 };
 
@@ -65,6 +67,7 @@ static const GEnumValue borders[] = {
   { BORDER_MIRROR, "Reflect, without repeating the edge pixel", "mirror" },
   { BORDER_WRAP, "Continue from the opposite edge", "wrap" },
   { BORDER_CONSTANT, "Black", "constant" },
+  { BORDER_REFLECT, "Reflect, repeating the edge pixel", "reflect" },
   { 0, NULL, NULL },
 };
 
@@ -82,6 +85,27 @@ static const gchar *const matrices[N_EFFECTS][2] = {
   [EFFECT_SOBEL_X] = { SOBEL_X },
   [EFFECT_SOBEL_Y] = { SOBEL_Y },
   [EFFECT_SOBEL_COMPLEX] = { SOBEL_X, SOBEL_Y },
+  [EFFECT_PIXELATE] = { "1" },
+};
+
+#define ALL_BUT(effect) (~(1U << (effect)))
+
+/* The properties that only some effects read. */
+static const struct
+{
+  const gchar *property;
+  guint effects;
+  const gchar *where;
+} limited[] = {
+  { "sigma", 1 << EFFECT_GAUSSIAN | 1 << EFFECT_UNSHARP,
+      "without effect=gaussian or effect=unsharp" },
+  { "radius", 1 << EFFECT_BOX, "without effect=box" },
+  { "cells", 1 << EFFECT_PIXELATE, "without effect=pixelate" },
+  { "matrix", 1 << EFFECT_CUSTOM, "without effect=custom" },
+  { "matrix-imag", 1 << EFFECT_CUSTOM, "without effect=custom" },
+  { "divisor", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
+  { "absolute", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
+  { "border", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
 };
 
 static gboolean
@@ -143,6 +167,35 @@ find_taps (const GstStructure *values, Effect effect,
   return TRUE;
 }
 
+static void
+add_doubts (const GstStructure *values, Effect effect, GstStructure *doubts)
+{
+  GObjectClass *klass = g_type_class_peek (GST_TYPE_CL_CONVOLVE);
+
+  for (guint i = 0; i < G_N_ELEMENTS (limited); i++) {
+    const gchar *name = limited[i].property;
+    const GValue *value = gst_structure_get_value (values, name);
+    const gchar *text =
+        G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value) : NULL;
+
+    if (g_param_value_defaults (
+            g_object_class_find_property (klass, name), value) ||
+        (text && !*text))
+      continue;
+
+    if (!(limited[i].effects & 1U << effect)) {
+      gst_cl_doubt (
+          doubts, name, "%s has no effect %s", name, limited[i].where);
+    } else if (text) {
+      g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
+      g_autofree gchar *doubt = gst_cl_matrix_describe_doubt (matrix);
+
+      if (doubt)
+        gst_cl_doubt (doubts, name, "%s: %s", name, doubt);
+    }
+  }
+}
+
 static GstClOp *
 gst_cl_convolve_create_op (const GstStructure *values, GError **error)
 {
@@ -154,10 +207,20 @@ gst_cl_convolve_create_op (const GstStructure *values, GError **error)
 
   gst_structure_get (values, "divisor", G_TYPE_DOUBLE, &settings.divisor,
       "bias", G_TYPE_DOUBLE, &settings.bias, "strength", G_TYPE_DOUBLE,
-      &settings.strength, "absolute", G_TYPE_BOOLEAN, &settings.absolute, NULL);
-  return find_taps (values, effect, &settings, error)
+      &settings.strength, "absolute", G_TYPE_BOOLEAN, &settings.absolute,
+      "threshold", G_TYPE_DOUBLE, &settings.threshold, "alpha-weighted",
+      G_TYPE_BOOLEAN, &settings.alpha_weighted, NULL);
+  if (effect == EFFECT_PIXELATE) {
+    gst_structure_get_uint (values, "cells", &settings.cells);
+    settings.divisor = 0;
+  }
+
+  GstClOp *op = find_taps (values, effect, &settings, error)
       ? gst_cl_convolve_op_new (&settings, error)
       : NULL;
+  if (op)
+    add_doubts (values, effect, op->doubts);
+  return op;
 }
 
 static void
@@ -185,6 +248,9 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
     g_param_spec_uint ("radius", "Radius",
         "Radius of box, in pixels; its side is twice that plus one", 0, 127, 1,
         GST_CL_PARAM_ANIMATED),
+    g_param_spec_uint ("cells", "Cells",
+        "Squares of pixelate along the longer side of each box", 1,
+        GST_CL_MAX_SIDE, 8, GST_CL_PARAM_ANIMATED),
     g_param_spec_string ("matrix", "Matrix",
         "Taps as in \"1 2 1; 2 4 2; 1 2 1\", or pasted from MATLAB, NumPy, a "
         "spreadsheet or FFmpeg; up to 255 a side and 4096 in all. Setting it "
@@ -207,6 +273,14 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
     g_param_spec_double ("strength", "Strength",
         "out = in + strength * (filtered - in)", 0, 10, 1,
         GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("threshold", "Threshold",
+        "A sample that the filter would change by less than this is left "
+        "alone; in the format's own codes",
+        0, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    g_param_spec_boolean ("alpha-weighted", "Alpha weighted",
+        "Weigh colours by their alpha, so that a blur has no dark fringe "
+        "beside transparency",
+        FALSE, GST_CL_PARAM_ANIMATED),
     g_param_spec_enum ("border", "Border", "What lies outside the frame",
         g_enum_register_static ("GstClConvolveBorder", borders),
         BORDER_REPLICATE, GST_CL_PARAM_ANIMATED),

@@ -44,6 +44,12 @@ launch_cheapest (
   const GstClTaps *taps = convolution->taps;
   const gboolean few = taps->all && taps->all->len <= FEW_BYTE_TAPS;
 
+  /* Only the general epilogue has a threshold. */
+  if (convolution->threshold > 0) {
+    gst_cl_convolution_launch_general (convolution, plan, pass);
+    return;
+  }
+
   if (((few || !taps->row) &&
           (gst_cl_convolution_launch_bytes (convolution, plan, pass) ||
               gst_cl_convolution_launch_window (convolution, plan, pass))) ||
@@ -51,6 +57,15 @@ launch_cheapest (
       (taps->row && gst_cl_convolution_launch_smooth (convolution, plan, pass)))
     return;
   gst_cl_convolution_launch_general (convolution, plan, pass);
+}
+
+/* With negative taps, the weights could sum to nothing anywhere. */
+static gboolean
+weighs_by_alpha (const GstClConvolveSettings *settings)
+{
+  return settings->alpha_weighted && !settings->cells && !settings->imaginary &&
+      !settings->real->has_negative && !settings->real->sums_to_zero &&
+      settings->real->centre == 0;
 }
 
 static void
@@ -66,6 +81,7 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 
   if (!plan->out->is_complex) {
     convolution.strength = settings->strength;
+    convolution.threshold = settings->threshold;
     convolution.absolute = settings->absolute;
     convolution.exact = promises_exactness (&convolution, plan, settings->bias);
     for (gint i = 0; i < 4; i++) {
@@ -73,6 +89,9 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 
       convolution.offset[i] =
           settings->rests_at_half ? (gdouble) half : pass->kernel.zero.s[i];
+      /* A cell's mean is of the samples as they are. */
+      if (settings->cells)
+        convolution.offset[i] = 0;
       if (pass->components[i] != GST_CL_COMPONENT_CHROMA)
         convolution.offset[i] += settings->bias;
     }
@@ -82,9 +101,20 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
     const KernelLevels copy = { 0 };
 
     pass->kernel.selected = 0;
+    pass->list = NULL;
     gst_cl_levels_launch (plan, pass, &copy);
     return;
   }
+
+  if (settings->cells) {
+    convolution.exact &= settings->threshold == 0;
+    gst_cl_convolution_launch_pixelate (
+        &convolution, settings->cells, plan, pass);
+    return;
+  }
+  if (weighs_by_alpha (settings) &&
+      gst_cl_convolution_launch_alpha (&convolution, plan, pass))
+    return;
 
   GstClPass second = *pass;
   launch_cheapest (&convolution, plan, pass);
@@ -106,6 +136,36 @@ convolve_check (const GstClOp *op, const GstClLayout *in,
   return TRUE;
 }
 
+static void
+doubt_real_settings (
+    const GstClConvolveSettings *settings, GstStructure *doubts)
+{
+  const gchar *const ignored[] = { settings->bias != 0 ? "bias" : NULL,
+    settings->absolute ? "absolute" : NULL,
+    settings->strength != 1 ? "strength" : NULL,
+    settings->threshold > 0 ? "threshold" : NULL };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ignored); i++) {
+    if (ignored[i])
+      gst_cl_doubt (
+          doubts, ignored[i], "%s has no effect on complex output", ignored[i]);
+  }
+}
+
+static void
+convolve_list_doubts (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *doubts)
+{
+  const GstClConvolveSettings *settings = op_settings (op);
+
+  if (settings->alpha_weighted &&
+      !(gst_cl_layout_components (in) & GST_CL_COMPONENT_ALPHA))
+    gst_cl_doubt (doubts, "alpha-weighted",
+        "alpha-weighted has no effect, as %s has no alpha", in->name);
+  if (in->is_complex)
+    doubt_real_settings (settings, doubts);
+}
+
 static gboolean
 convolve_is_idle (const GstClOp *op, const GstClLayout *layout)
 {
@@ -121,16 +181,19 @@ convolve_clear (GstClOp *op)
   g_clear_pointer (&settings->imaginary, gst_cl_taps_free);
 }
 
-static const GstClOpClass convolve_class = {
-  .kernels = (const GstClKernel *const[]){ gst_cl_window_kernels,
-      gst_cl_bytes_kernels, gst_cl_smooth_kernels, gst_cl_box_kernels,
-      gst_cl_general_kernels, NULL },
-  .mixes_grids = TRUE,
-  .launch = convolve_launch,
-  .check = convolve_check,
-  .is_idle = convolve_is_idle,
-  .clear = convolve_clear,
-};
+static const GstClKernel *const kernels[] = { gst_cl_window_kernels,
+  gst_cl_bytes_kernels, gst_cl_smooth_kernels, gst_cl_box_kernels,
+  gst_cl_pixelate_kernels, gst_cl_general_kernels, gst_cl_alpha_kernels, NULL };
+
+#define SHARED_FUNCTIONS \
+  .kernels = kernels, .launch = convolve_launch, .check = convolve_check, \
+  .list_doubts = convolve_list_doubts, .is_idle = convolve_is_idle, \
+  .clear = convolve_clear
+
+static const GstClOpClass convolve_class = { SHARED_FUNCTIONS,
+  .mixes_grids = TRUE };
+static const GstClOpClass pixelate_class = { SHARED_FUNCTIONS,
+  .takes_boxes = TRUE };
 
 static gboolean
 absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)
@@ -146,7 +209,8 @@ absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)
 GstClOp *
 gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
 {
-  ConvolveOp *self = gst_cl_op_alloc (&convolve_class, sizeof (ConvolveOp));
+  ConvolveOp *self = gst_cl_op_alloc (
+      settings->cells ? &pixelate_class : &convolve_class, sizeof (ConvolveOp));
   g_autoptr (GstClOp) op = &self->parent;
   const GstClTaps *real = settings->real;
   gdouble divisor = settings->divisor;
@@ -163,6 +227,13 @@ gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
     op->auto_chroma = GST_CL_ACTION_NEUTRAL;
   else if (!real->has_negative)
     op->auto_chroma = GST_CL_ACTION_FILTER;
+
+  if (settings->imaginary)
+    doubt_real_settings (settings, op->doubts);
+  if (settings->alpha_weighted && !weighs_by_alpha (settings))
+    gst_cl_doubt (op->doubts, "alpha-weighted",
+        "alpha-weighted has no effect, as it needs a matrix with no negative "
+        "tap");
 
   if (!absorb_divisor (settings->real, divisor, error) ||
       !absorb_divisor (settings->imaginary, divisor, error))

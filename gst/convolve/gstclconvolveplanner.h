@@ -15,7 +15,9 @@ typedef struct
   GstClTaps *imaginary; /* or NULL */
   gdouble divisor;      /* 0 is automatic */
   gdouble bias;
-  gdouble strength;
+  gdouble strength, threshold;
+  guint cells; /* of a box to pixelate, or 0 */
+  gboolean alpha_weighted;
   gboolean absolute;
   gboolean rests_at_half; /* of the code range, instead of at black */
   KernelBorder border;

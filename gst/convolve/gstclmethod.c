@@ -40,6 +40,24 @@ gst_cl_sample_taps (const GArray *list, const GstClPass *pass, gdouble scale)
 }
 
 KernelList
+gst_cl_add_float_taps (
+    GstClPlan *plan, const GArray *list, const GstClPass *pass, gdouble scale)
+{
+  g_autoptr (GArray) taps = gst_cl_sample_taps (list, pass, scale);
+  g_autoptr (GArray) packed = g_array_new (FALSE, FALSE, sizeof (KernelTap));
+
+  for (guint i = 0; i < taps->len; i++) {
+    const GstClSampleTap *tap = &g_array_index (taps, GstClSampleTap, i);
+    const KernelTap item = {
+      { { (gfloat) tap->weight[0], (gfloat) tap->weight[1] } }, tap->dx, tap->dy
+    };
+
+    g_array_append_val (packed, item);
+  }
+  return gst_cl_plan_add_list (plan, packed);
+}
+
+KernelList
 gst_cl_add_integer_taps (GstClPlan *plan, GArray *taps)
 {
   g_autoptr (GArray) packed =
@@ -69,6 +87,7 @@ gst_cl_convolution_settings (const GstClConvolution *self, gdouble scale)
     .reciprocal = (gfloat) (1 / divisor),
     .integer_divisor = self->exact ? llrint (divisor) : 1,
     .strength = (gfloat) self->strength,
+    .threshold = (gfloat) self->threshold,
     .absolute = self->absolute,
     .exact = self->exact,
   };
@@ -109,7 +128,8 @@ gst_cl_convolution_skip_remainder (const GstClConvolution *self,
           gst_cl_convolution_largest_offset (self)) /
       GST_CL_FLOAT_INTEGERS;
 
-  if (!self->exact || error >= 0.5 / divisor - nudge)
+  /* The nudge would move the threshold too. */
+  if (!self->exact || self->threshold > 0 || error >= 0.5 / divisor - nudge)
     return;
 
   convolve->exact = FALSE;

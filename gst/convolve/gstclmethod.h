@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "format/gstclcaps.h"
 #include "gstcltaps.h"
 #include "plan/gstclcpu.h"
 
@@ -23,7 +24,7 @@ typedef struct
   const GstClTaps *taps;
   gdouble divisor;   /* positive */
   gdouble offset[4]; /* by lane */
-  gdouble strength;
+  gdouble strength, threshold;
   gboolean absolute;
   KernelBorder border;
   /* Integer frames, and numbers that promise an exact result. */
@@ -40,6 +41,10 @@ typedef struct
 /* The GstClSampleTaps for @scale times the GstClTaps of @list. */
 GArray *gst_cl_sample_taps (
     const GArray *list, const GstClPass *pass, gdouble scale);
+
+/* Adds @scale times the GstClTaps of @list as KernelTaps. */
+KernelList gst_cl_add_float_taps (
+    GstClPlan *plan, const GArray *list, const GstClPass *pass, gdouble scale);
 
 /* Takes the GstClSampleTaps @taps, and adds them as KernelIntegerTaps. */
 KernelList gst_cl_add_integer_taps (GstClPlan *plan, GArray *taps);
@@ -60,7 +65,8 @@ void gst_cl_convolution_skip_remainder (const GstClConvolution *convolution,
 extern const GstClKernel gst_cl_general_kernels[], gst_cl_box_kernels[],
     gst_cl_bytes_kernels[], gst_cl_smooth_kernels[];
 
-extern const GstClKernel gst_cl_window_kernels[];
+extern const GstClKernel gst_cl_window_kernels[], gst_cl_alpha_kernels[],
+    gst_cl_pixelate_kernels[];
 
 /* Whether a kernel can copy its borders from the picture's part of a @tile. */
 gboolean gst_cl_convolution_finds_borders_in_tile (
@@ -101,5 +107,14 @@ gboolean gst_cl_convolution_launch_smooth (
  * numbers are too large. */
 gboolean gst_cl_convolution_end_in_floats (const GstClConvolution *convolution,
     const GstClPass *pass, gdouble step, gdouble centre, KernelBytes *bytes);
+
+/* Launches the kernels that weigh colours by their alpha, if there is any. */
+gboolean gst_cl_convolution_launch_alpha (
+    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass);
+
+/* Gives the boxes in the pass's list @cells along their longer sides. Only the
+ * taps' sum counts, which must be 1. */
+void gst_cl_convolution_launch_pixelate (const GstClConvolution *convolution,
+    guint cells, GstClPlan *plan, GstClPass *pass);
 
 G_END_DECLS

@@ -25,24 +25,6 @@ const GstClKernel gst_cl_general_kernels[] = {
   { NULL },
 };
 
-static KernelList
-add_float_taps (
-    GstClPlan *plan, const GArray *list, const GstClPass *pass, gdouble scale)
-{
-  g_autoptr (GArray) taps = gst_cl_sample_taps (list, pass, scale);
-  g_autoptr (GArray) packed = g_array_new (FALSE, FALSE, sizeof (KernelTap));
-
-  for (guint i = 0; i < taps->len; i++) {
-    const GstClSampleTap *tap = &g_array_index (taps, GstClSampleTap, i);
-    const KernelTap item = {
-      { { (gfloat) tap->weight[0], (gfloat) tap->weight[1] } }, tap->dx, tap->dy
-    };
-
-    g_array_append_val (packed, item);
-  }
-  return gst_cl_plan_add_list (plan, packed);
-}
-
 static gint
 separable_rows (const GstClPlan *plan)
 {
@@ -169,10 +151,10 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   if (is_worth_separating (taps)) {
     settings.centre = (gfloat) (taps->centre * scale);
     settings.row_taps = add_row_taps (plan, taps);
-    settings.taps = add_float_taps (plan, taps->row, pass, scale);
+    settings.taps = gst_cl_add_float_taps (plan, taps->row, pass, scale);
     launch_lines (plan, SEPARABLE, pass, &settings, separable_rows (plan));
   } else {
-    settings.taps = add_float_taps (plan, taps->all, pass, scale);
+    settings.taps = gst_cl_add_float_taps (plan, taps->all, pass, scale);
     gst_cl_plan_launch (plan, &gst_cl_general_kernels[DIRECT], pass, &settings);
   }
 }

@@ -2,8 +2,11 @@
 
 #include "gstclfilter.h"
 
+#include "gstcldoubts.h"
 #include "gstclnegotiation.h"
+#include "gstclpreset.h"
 #include "gstclregions.h"
+#include "gstclscope.h"
 #include "gstclstream.h"
 #include "runtime/gstclsharing.h"
 
@@ -41,6 +44,9 @@ typedef struct
   GstClStream *stream;
   GstClOp *op;
   gboolean failed;
+  gchar *caps_error; /* the last one posted */
+  GstClRegions regions;
+  GstClDoubts doubts;
 } GstClFilterPrivate;
 
 /* Belongs to no class, and reaches no application. */
@@ -49,8 +55,10 @@ static GParamSpec *probe_property;
 #define gst_cl_filter_parent_class parent_class
 G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GstClFilter, gst_cl_filter,
     GST_TYPE_VIDEO_FILTER,
-    G_ADD_PRIVATE (GstClFilter) GST_DEBUG_CATEGORY_INIT (
-        gst_cl_filter_debug, "clfilter", 0, "OpenCL video filters"));
+    G_ADD_PRIVATE (GstClFilter)
+        G_IMPLEMENT_INTERFACE (GST_TYPE_PRESET, gst_cl_preset_interface_init)
+            GST_DEBUG_CATEGORY_INIT (
+                gst_cl_filter_debug, "clfilter", 0, "OpenCL video filters"));
 
 #define PRIVATE(self) gst_cl_filter_get_instance_private (GST_CL_FILTER (self))
 #define LOCK_SCOPE(priv) \
@@ -77,8 +85,9 @@ create_op_locked (GstClFilter *self, const GstStructure *values, GError **error)
 
   if (!op)
     return NULL;
-  gst_cl_scope_read (&op->scope, values);
-  if ((priv->context &&
+  op->values = gst_structure_copy (values);
+  if (!gst_cl_scope_read (op, error) ||
+      (priv->context &&
           !gst_cl_op_check_device (op, &priv->context->device, error)) ||
       (priv->has_caps && !gst_cl_op_check (op, &priv->in, &priv->out, error)))
     return NULL;
@@ -348,6 +357,9 @@ close_stream (GstClFilter *self)
   GstClFilterPrivate *priv = PRIVATE (self);
 
   g_clear_pointer (&priv->stream, gst_cl_stream_free);
+  g_clear_pointer (&priv->caps_error, g_free);
+  gst_cl_regions_clear (&priv->regions);
+  gst_cl_doubts_clear (&priv->doubts);
   GST_VIDEO_FILTER (self)->negotiated = FALSE;
 
   LOCK_SCOPE (priv);
@@ -496,8 +508,14 @@ gst_cl_filter_set_caps (
       gst_cl_layout_from_caps (&out, out_caps, &error) &&
       accept_layouts (priv, &in, &out, &error) &&
       gst_cl_stream_configure (priv->stream, &in, &out, &error);
-  if (!filter->negotiated)
-    return report (trans, error);
+
+  /* Upstream sends refused caps again with every later event and buffer. */
+  if (error && g_strcmp0 (error->message, priv->caps_error) != 0)
+    report (trans, error);
+  g_free (priv->caps_error);
+  priv->caps_error = error ? g_strdup (error->message) : NULL;
+  if (error)
+    return FALSE;
 
   GST_INFO_OBJECT (
       trans, "%dx%d %s to %s", in.width, in.height, in.name, out.name);
@@ -569,6 +587,8 @@ gst_cl_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
   /* A failure of the last frames must reach the bus before EOS does. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && priv->stream)
     gst_cl_stream_drain (priv->stream);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    gst_cl_regions_clear (&priv->regions);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
     if (!ensure_stream (trans)) {
@@ -610,6 +630,8 @@ gst_cl_filter_submit_input_buffer (
   take_newest_op (priv);
   if (!op_suits_caps (priv) || priv->op->stretches != stretched)
     gst_base_transform_reconfigure_src (trans);
+  if (priv->has_caps)
+    gst_cl_regions_observe (&priv->regions, &priv->op->scope, &priv->in, input);
 
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->submit_input_buffer (trans, discont, input);
@@ -622,12 +644,21 @@ gst_cl_filter_prepare_output_buffer (
     GstBaseTransform *trans, GstBuffer *input, GstBuffer **output)
 {
   GstClFilterPrivate *priv = PRIVATE (trans);
+  guint boxes;
 
   if (!GST_VIDEO_FILTER (trans)->negotiated || !op_suits_caps (priv))
     return GST_FLOW_NOT_NEGOTIATED;
 
+  g_autoptr (GArray) areas =
+      gst_cl_regions_list_areas (&priv->regions, priv->op, &priv->in, &boxes);
+  gst_cl_queues_count (priv->queues, GST_CL_COUNT_REGIONS, boxes);
+  gst_cl_queues_count (priv->queues, GST_CL_COUNT_FRAMES_WITHOUT_REGION,
+      priv->op->scope.labels && boxes == 0);
+  gst_cl_doubts_post (&priv->doubts, GST_ELEMENT (trans), priv->op, &priv->in,
+      &priv->out, input);
+
   const GstFlowReturn flow = gst_cl_stream_filter (
-      priv->stream, priv->op, trans->sinkpad, input, output);
+      priv->stream, priv->op, areas, trans->sinkpad, input, output);
   if (flow == GST_FLOW_OK && *output != input)
     GST_BASE_TRANSFORM_GET_CLASS (trans)->copy_metadata (trans, input, *output);
   return flow;

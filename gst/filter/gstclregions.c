@@ -2,130 +2,158 @@
 
 #include "gstclregions.h"
 
-#include "gstclsettings.h"
+#include "gstcldetections.h"
 
-static GType
-components_get_type (void)
-{
-  static const GFlagsValue values[] = {
-    { GST_CL_COMPONENT_NONE, "The element's choice; alpha is copied", "auto" },
-    { GST_CL_COMPONENT_LUMA, "Luma, or grey", "luma" },
-    { GST_CL_COMPONENT_CHROMA, "Chroma", "chroma" },
-    { GST_CL_COMPONENT_RED, "Red", "red" },
-    { GST_CL_COMPONENT_GREEN, "Green", "green" },
-    { GST_CL_COMPONENT_BLUE, "Blue", "blue" },
-    { GST_CL_COMPONENT_ALPHA, "Alpha", "alpha" },
-    { 0, NULL, NULL },
-  };
+#include <math.h>
 
-  return g_flags_register_static ("GstClComponents", values);
-}
-
-static GParamSpec *
-pixels_property (const gchar *name, const gchar *nick, const gchar *blurb)
-{
-  return g_param_spec_uint (
-      name, nick, blurb, 0, G_MAXINT, 0, GST_CL_PARAM_ANIMATED);
-}
-
-void
-gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
-{
-  const GType components = components_get_type ();
-  GParamSpec *properties[] = {
-    g_param_spec_flags ("components", "Components",
-        "The components to work on; the others are copied", components,
-        GST_CL_COMPONENT_NONE, GST_CL_PARAM_LIVE),
-    pixels_property ("roi-x", "Region x",
-        "Left edge of the rectangle to work in, in pixels; the rest of the "
-        "frame is copied"),
-    pixels_property (
-        "roi-y", "Region y", "Top edge of the rectangle to work in, in pixels"),
-    pixels_property ("roi-width", "Region width",
-        "Width of the rectangle to work in, in pixels (0 = to the edge)"),
-    pixels_property ("roi-height", "Region height",
-        "Height of the rectangle to work in, in pixels (0 = to the edge)"),
-    g_param_spec_string ("roi-meta", "Region label",
-        "Work only inside the frame's GstVideoRegionOfInterestMeta rectangles "
-        "with this label (* = any label)",
-        NULL, GST_CL_PARAM_LIVE),
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (properties); i++)
-    g_object_class_install_property (klass, first_id + i, properties[i]);
-  gst_type_mark_as_plugin_api (components, 0);
-}
-
-void
-gst_cl_scope_read (GstClScope *scope, const GstStructure *settings)
-{
-  const gchar *label = gst_structure_get_string (settings, "roi-meta");
-
-  scope->components =
-      g_value_get_flags (gst_structure_get_value (settings, "components"));
-  gst_structure_get (settings, "roi-x", G_TYPE_UINT, &scope->x, "roi-y",
-      G_TYPE_UINT, &scope->y, "roi-width", G_TYPE_UINT, &scope->width,
-      "roi-height", G_TYPE_UINT, &scope->height, NULL);
-  scope->label = label && *label ? g_strdup (label) : NULL;
-}
+/* Beyond this, the boxes of an earlier frame become the one round them all. */
+#define MAX_HELD_BOXES 4096
+/* Keeps sums of coordinates inside a gint. */
+#define FARTHEST (1 << 29)
+/* A margin of 0.2 on 50 pixels is 10, whatever its last bit says. */
+#define ROUNDING 1e-4
 
 typedef struct
 {
-  gint64 left, top, right, bottom;
-} Box;
+  gint width, height;
+  GArray *boxes;
+} Frame;
 
 static void
-add_overlap (GArray *areas, const Box *a, const Box *b)
+drop_oldest (GstClRegions *self)
 {
-  const Box box = { MAX (a->left, b->left), MAX (a->top, b->top),
-    MIN (a->right, b->right), MIN (a->bottom, b->bottom) };
+  Frame *frame = g_queue_pop_head (&self->frames);
 
-  if (box.left < box.right && box.top < box.bottom) {
-    const GstClArea area = { .x = (gint) box.left,
-      .y = (gint) box.top,
-      .width = (gint) (box.right - box.left),
-      .height = (gint) (box.bottom - box.top) };
-
-    g_array_append_val (areas, area);
-  }
+  self->n_boxes -= frame->boxes->len;
+  g_array_unref (frame->boxes);
+  g_free (frame);
 }
 
-/* Of a span from @start, where a @size of 0 reaches @limit. */
-static gint64
-span_end (guint start, guint size, gint limit)
+void
+gst_cl_regions_clear (GstClRegions *self)
 {
-  return size ? MIN ((gint64) start + size, limit) : limit;
+  while (self->frames.length > 0)
+    drop_oldest (self);
+}
+
+static void
+merge_boxes (GstClRegions *self, Frame *frame)
+{
+  GstClBox all = g_array_index (frame->boxes, GstClBox, 0);
+
+  for (guint i = 1; i < frame->boxes->len; i++) {
+    const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
+
+    all = (GstClBox){ MIN (all.left, box->left), MIN (all.top, box->top),
+      MAX (all.right, box->right), MAX (all.bottom, box->bottom) };
+  }
+  self->n_boxes -= frame->boxes->len - 1;
+  g_array_unref (frame->boxes);
+  frame->boxes =
+      g_array_append_val (g_array_new (FALSE, FALSE, sizeof (all)), all);
+}
+
+void
+gst_cl_regions_observe (GstClRegions *self, const GstClScope *scope,
+    const GstClLayout *layout, GstBuffer *buffer)
+{
+  if (!scope->labels) {
+    gst_cl_regions_clear (self);
+    return;
+  }
+
+  while (self->frames.length > scope->hold)
+    drop_oldest (self);
+  for (GList *link = self->frames.head; link && self->n_boxes > MAX_HELD_BOXES;
+       link = link->next) {
+    if (((Frame *) link->data)->boxes->len > 1)
+      merge_boxes (self, link->data);
+  }
+
+  const Frame frame = { layout->width, layout->height,
+    g_array_new (FALSE, FALSE, sizeof (GstClBox)) };
+  gst_cl_detections_read (buffer, scope->labels, frame.boxes);
+  self->n_boxes += frame.boxes->len;
+  g_queue_push_tail (&self->frames, g_memdup2 (&frame, sizeof (frame)));
+}
+
+/* Scales the span from @start to @end, widens it, and rounds it outwards. */
+static void
+place_span (gdouble start, gdouble end, gdouble scale, gdouble margin,
+    gint *first, gint *size)
+{
+  const gdouble extra = (end - start) * margin;
+  const gdouble low = floor ((start - extra) * scale + ROUNDING);
+  const gdouble high = ceil ((end + extra) * scale - ROUNDING);
+
+  *first = (gint) CLAMP (low, -FARTHEST, FARTHEST);
+  *size = (gint) CLAMP (high, -FARTHEST, FARTHEST) - *first;
+}
+
+static void
+note_box (GstClArea *area)
+{
+  area->box_x = area->x;
+  area->box_y = area->y;
+  area->box_side = MAX (area->width, area->height);
+}
+
+gboolean
+gst_cl_regions_get_rectangle (
+    const GstClScope *scope, const GstClLayout *layout, GstClArea *rectangle)
+{
+  const GstClArea frame = { .width = layout->width, .height = layout->height };
+
+  *rectangle = (GstClArea){
+    .x = (gint) MIN (scope->x, FARTHEST),
+    .y = (gint) MIN (scope->y, FARTHEST),
+    .width = scope->width ? (gint) MIN (scope->width, FARTHEST) : FARTHEST,
+    .height = scope->height ? (gint) MIN (scope->height, FARTHEST) : FARTHEST,
+  };
+
+  const gboolean visible = gst_cl_area_clip (rectangle, &frame);
+  note_box (rectangle);
+  return visible;
+}
+
+static void
+add_boxes (GArray *areas, const Frame *frame, gdouble margin,
+    const GstClLayout *layout, const GstClArea *rectangle)
+{
+  for (guint i = 0; i < frame->boxes->len; i++) {
+    const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
+    GstClArea area = { 0 };
+
+    place_span (box->left, box->right, (gdouble) layout->width / frame->width,
+        margin, &area.x, &area.width);
+    place_span (box->top, box->bottom, (gdouble) layout->height / frame->height,
+        margin, &area.y, &area.height);
+    note_box (&area);
+    if (gst_cl_area_clip (&area, rectangle))
+      g_array_append_val (areas, area);
+  }
 }
 
 GArray *
-gst_cl_scope_list_areas (
-    const GstClOp *op, const GstClLayout *layout, GstBuffer *buffer)
+gst_cl_regions_list_areas (GstClRegions *self, const GstClOp *op,
+    const GstClLayout *layout, guint *count)
 {
-  GArray *areas = g_array_new (FALSE, FALSE, sizeof (GstClArea));
+  GArray *areas = gst_cl_areas_new ();
   const GstClScope *scope = &op->scope;
-  const Box region = { scope->x, scope->y,
-    span_end (scope->x, scope->width, layout->width),
-    span_end (scope->y, scope->height, layout->height) };
-  const GstVideoRegionOfInterestMeta *meta;
-  gpointer state = NULL;
+  GstClArea rectangle;
 
-  if (op->klass->list_areas && op->klass->list_areas (op, layout, areas))
+  *count = 0;
+  if ((op->klass->list_areas && op->klass->list_areas (op, layout, areas)) ||
+      !gst_cl_regions_get_rectangle (scope, layout, &rectangle))
     return areas;
-  if (!scope->label) {
-    add_overlap (areas, &region, &region);
-    return areas;
-  }
 
-  while ((meta = (gpointer) gst_buffer_iterate_meta_filtered (
-              buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
-    /* Detectors put negative corners in these unsigned fields, for objects
-     * that are leaving the frame. */
-    const gint64 x = (gint) meta->x, y = (gint) meta->y;
-    const Box marked = { x, y, x + meta->w, y + meta->h };
+  for (GList *link = self->frames.head; link; link = link->next)
+    add_boxes (areas, link->data, scope->margin, layout, &rectangle);
+  *count = areas->len;
 
-    if (g_str_equal (scope->label, "*") ||
-        g_strcmp0 (scope->label, g_quark_to_string (meta->roi_type)) == 0)
-      add_overlap (areas, &region, &marked);
-  }
+  /* Inverted, no area at all is what leaves nothing out. */
+  if (!scope->labels ||
+      (areas->len == 0 && scope->works_when_missing && !scope->inverted))
+    g_array_append_val (areas, rectangle);
   return areas;
 }

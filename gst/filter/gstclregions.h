@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The properties that say where a filter works, and the areas that they come
- * to in a frame. */
+/* The boxes in force on a stream, and the areas that they come to in a frame.
+ * Where it must choose, it covers too much rather than too little. */
 
 #pragma once
 
@@ -9,13 +9,27 @@
 
 G_BEGIN_DECLS
 
-void gst_cl_scope_install_properties (GObjectClass *klass, guint first_id);
+typedef struct
+{
+  /*< private >*/
+  GQueue frames;
+  guint n_boxes;
+} GstClRegions;
 
-/* From a structure of property values. */
-void gst_cl_scope_read (GstClScope *scope, const GstStructure *settings);
+/* Forgets all boxes. A zeroed structure has none either. */
+void gst_cl_regions_clear (GstClRegions *regions);
 
-/* The GstClAreas of @buffer that @op works on; maybe none. */
-GArray *gst_cl_scope_list_areas (
-    const GstClOp *op, const GstClLayout *layout, GstBuffer *buffer);
+/* For every frame, also one that is then dropped for being late. */
+void gst_cl_regions_observe (GstClRegions *regions, const GstClScope *scope,
+    const GstClLayout *layout, GstBuffer *buffer);
+
+/* The GstClAreas of the frame last observed; maybe none. @count gets how many
+ * of them come from boxes. */
+GArray *gst_cl_regions_list_areas (GstClRegions *regions, const GstClOp *op,
+    const GstClLayout *layout, guint *count);
+
+/* The roi-* rectangle, clipped to the frame; FALSE if nothing is left. */
+gboolean gst_cl_regions_get_rectangle (
+    const GstClScope *scope, const GstClLayout *layout, GstClArea *rectangle);
 
 G_END_DECLS

@@ -2,8 +2,7 @@
 
 #include "gstclstream.h"
 
-#include "gstclregions.h"
-#include "plan/gstclpasses.h"
+#include "plan/gstclcover.h"
 #include "plan/gstclrunner.h"
 #include "runtime/gstcldebug.h"
 
@@ -208,7 +207,7 @@ static gboolean
 can_pass_through (GstClStream *self, const GstClOp *op,
     const GstClPlacement *placement, const GArray *areas)
 {
-  const gboolean idle = areas->len == 0 ||
+  const gboolean idle = (areas->len == 0 && !op->scope.inverted) ||
       (op->klass->is_idle && op->klass->is_idle (op, &self->in));
 
   return idle && self->in.name == self->out.name &&
@@ -261,7 +260,7 @@ ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
   forget_plan (self);
   gst_cl_plan_init (plan, &self->queues->context->device, &self->in, &self->out,
       source, is_interlaced (&self->in, job->buffer));
-  gst_cl_passes_plan (plan, job->op, job->areas);
+  gst_cl_cover_plan (plan, job->op, job->areas);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
     return FALSE;
@@ -333,15 +332,14 @@ filter_frame (GstClStream *self, Job *job, GError **error)
 }
 
 GstFlowReturn
-gst_cl_stream_filter (GstClStream *self, GstClOp *op, GstPad *pad,
-    GstBuffer *input, GstBuffer **output)
+gst_cl_stream_filter (GstClStream *self, GstClOp *op, GArray *areas,
+    GstPad *pad, GstBuffer *input, GstBuffer **output)
 {
   g_autoptr (GError) error = NULL;
 
   if (!self->importer || !retire_frames (self, MAX_FRAMES_IN_FLIGHT - 1))
     return GST_FLOW_ERROR;
 
-  g_autoptr (GArray) areas = gst_cl_scope_list_areas (op, &self->in, input);
   Job job = { .op = op, .pad = pad, .buffer = input, .areas = areas };
   GstBuffer *frame = filter_frame (self, &job, &error);
   if (error)

@@ -30,10 +30,10 @@ gboolean gst_cl_stream_propose_allocation (
 /* Notes what downstream can take. */
 void gst_cl_stream_decide_allocation (GstClStream *stream, GstQuery *query);
 
-/* Starts the work, and gives the frame that it will fill: @input itself,
- * without a new reference, if there is nothing to do. */
+/* Starts the work in the GstClAreas @areas, and gives the frame that it will
+ * fill: @input itself, without a new reference, if there is nothing to do. */
 GstFlowReturn gst_cl_stream_filter (GstClStream *stream, GstClOp *op,
-    GstPad *pad, GstBuffer *input, GstBuffer **output);
+    GArray *areas, GstPad *pad, GstBuffer *input, GstBuffer **output);
 
 /* Waits for the frames in flight. */
 void gst_cl_stream_drain (GstClStream *stream);

@@ -220,6 +220,19 @@ gst_cl_layout_count_columns (
                           : GST_VIDEO_SUB_SCALE (lane->x_shift, layout->width);
 }
 
+GstClComponents
+gst_cl_layout_components (const GstClLayout *layout)
+{
+  GstClComponents all = GST_CL_COMPONENT_NONE;
+
+  for (gint lane = 0; lane < GST_CL_MAX_LANES; lane++) {
+    all |= layout->odd_rows.lanes[lane].component;
+    for (gint i = 0; i < layout->n_planes; i++)
+      all |= layout->planes[i].lanes[lane].component;
+  }
+  return all;
+}
+
 gboolean
 gst_cl_layout_has_subsampling (const GstClLayout *layout)
 {

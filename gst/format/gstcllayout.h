@@ -91,6 +91,7 @@ gint64 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane);
 /* How many samples a row has of @lane, whose first is at position @first. */
 gint gst_cl_layout_count_columns (
     const GstClLayout *layout, const GstClLane *lane, gint first);
+GstClComponents gst_cl_layout_components (const GstClLayout *layout);
 gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);
 /* Whether 16-bit words become bytes. */
 gboolean gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out);

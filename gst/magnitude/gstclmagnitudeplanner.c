@@ -112,9 +112,20 @@ magnitude_check_device (
   return TRUE;
 }
 
+static void
+magnitude_list_doubts (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *doubts)
+{
+  if (in->is_complex &&
+      ((const MagnitudeOp *) op)->settings.gradient != GST_CL_GRADIENT_SOBEL)
+    gst_cl_doubt (
+        doubts, "gradient", "gradient has no effect on complex frames");
+}
+
 static const GstClOpClass magnitude_class = {
   .kernels = (const GstClKernel *const[]){ kernels, NULL },
   .launch = magnitude_launch,
+  .list_doubts = magnitude_list_doubts,
   .check_device = magnitude_check_device,
 };
 

@@ -30,6 +30,8 @@ may_be_launched (
   const guint first = device->cpu_variants ? GST_CL_CPU_8 : GST_CL_GPU_8;
 
   return kernel->use & first << (in->bits / 16 + in->is_complex) &&
+      (!(kernel->use & GST_CL_WITH_ALPHA) ||
+          gst_cl_layout_components (in) & GST_CL_COMPONENT_ALPHA) &&
       (device->has_double || !(kernel->use & GST_CL_WITH_DOUBLE));
 }
 

@@ -25,6 +25,7 @@ typedef enum
   GST_CL_BY_STEP = 1 << 9,
   /* It gets TWO_GRIDS if those differ. */
   GST_CL_BY_GRIDS = 1 << 10,
+  GST_CL_WITH_ALPHA = 1 << 11,
 
   GST_CL_CPU =
       GST_CL_CPU_8 | GST_CL_CPU_16 | GST_CL_CPU_FLOAT | GST_CL_CPU_COMPLEX,

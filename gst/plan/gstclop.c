@@ -10,6 +10,7 @@ gst_cl_op_alloc (const GstClOpClass *klass, gsize size)
   GstClOp *op = g_atomic_rc_box_alloc0 (size);
 
   op->klass = klass;
+  op->doubts = gst_structure_new_empty ("doubts");
   op->neutral_strength = 1;
   return op;
 }
@@ -27,7 +28,9 @@ op_clear (gpointer data)
 
   if (op->klass->clear)
     op->klass->clear (op);
-  g_free (op->scope.label);
+  g_strfreev (op->scope.labels);
+  gst_clear_structure (&op->values);
+  gst_structure_free (op->doubts);
 }
 
 void
@@ -69,9 +72,26 @@ gst_cl_op_list_variants (
 }
 
 gboolean
+gst_cl_scope_has_rectangle (const GstClScope *scope)
+{
+  return scope->x || scope->y || scope->width || scope->height;
+}
+
+gboolean
 gst_cl_op_has_region (const GstClOp *op)
 {
-  const GstClScope *scope = &op->scope;
+  return gst_cl_scope_has_rectangle (&op->scope) || op->scope.labels ||
+      op->scope.inverted;
+}
 
-  return scope->x || scope->y || scope->width || scope->height || scope->label;
+void
+gst_cl_doubt (
+    GstStructure *doubts, const gchar *property, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  gst_structure_set (doubts, property, G_TYPE_STRING, text, NULL);
 }

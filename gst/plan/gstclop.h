@@ -6,18 +6,12 @@
 #pragma once
 
 #include "format/gstclcaps.h"
+#include "gstclareas.h"
 #include "gstclplan.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstClOp GstClOp;
-
-/* Pixels to work on, read from @src_dx, @src_dy away. Areas may overlap. */
-typedef struct
-{
-  gint x, y, width, height;
-  gint src_dx, src_dy;
-} GstClArea;
 
 typedef enum
 {
@@ -31,8 +25,13 @@ typedef struct
 {
   GstClComponents components; /* none is `auto` */
   guint x, y, width, height;
-  gchar *label; /* of the region metas to work in, "*", or NULL */
+  GStrv labels; /* of the boxes to work in, or NULL */
+  gdouble margin;
+  guint hold;
+  gboolean works_when_missing, inverted;
 } GstClScope;
+
+gboolean gst_cl_scope_has_rectangle (const GstClScope *scope);
 
 typedef struct
 {
@@ -40,6 +39,8 @@ typedef struct
   const GstClKernel *const *kernels;
   /* Whether one pass can filter both grids of packed 4:2:2. */
   gboolean mixes_grids;
+  /* Whether it treats each box on its own, and so gets them all in one pass. */
+  gboolean takes_boxes;
   /* Adds the launches for the selected lanes of @pass. */
   void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
 
@@ -48,6 +49,9 @@ typedef struct
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,
       const GstClLayout *out, GError **error);
+  /* Adds those that depend on the formats; see gst_cl_doubt(). */
+  void (*list_doubts) (const GstClOp *op, const GstClLayout *in,
+      const GstClLayout *out, GstStructure *doubts);
   /* Whether it changes nothing in frames of @layout. */
   gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
   /* If it returns TRUE, @areas take the place of the scope's region. */
@@ -59,6 +63,8 @@ typedef struct
 struct _GstClOp
 {
   const GstClOpClass *klass;
+  GstStructure *values; /* of all properties */
+  GstStructure *doubts; /* that hold for any format */
   GstClScope scope;
   GstClOutputKind output;
   /* Whether its results span the range of whichever format it writes, and
@@ -87,6 +93,10 @@ GPtrArray *gst_cl_op_list_variants (const GstClOpClass *klass,
     const GstClDevice *device, const GstClLayout *in);
 
 gboolean gst_cl_op_has_region (const GstClOp *op);
+
+/* Notes a warning that @property does not do what it seems to. */
+void gst_cl_doubt (GstStructure *doubts, const gchar *property,
+    const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* Sets an error for a setting, and is FALSE. */
 #define GST_CL_BAD_SETTING(error, ...) \

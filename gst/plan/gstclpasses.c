@@ -14,6 +14,7 @@ typedef struct
   GstClPlan *plan;
   const GstClOp *op;
   const GstClArea *area;
+  const GArray *list;
   gint index;
   const GstClPlane *plane;
   gint bayer_row; /* 0 for the even rows of a mosaic, 1 for the odd */
@@ -153,6 +154,68 @@ select_lanes (const Work *work, const GstClLane *grid, GstClPass *pass)
   }
 }
 
+gint
+gst_cl_pass_find_sample (const GstClPass *pass, gint x)
+{
+  return GST_VIDEO_SUB_SCALE (pass->grid.x_shift, x) * pass->grid.step;
+}
+
+static gint
+field_row (const GstClGrid *grid, gint y)
+{
+  return (y - grid->field + grid->fields - 1) / grid->fields;
+}
+
+gint
+gst_cl_pass_find_row (const GstClPass *pass, gint y)
+{
+  return GST_VIDEO_SUB_SCALE (pass->grid.y_shift, field_row (&pass->grid, y));
+}
+
+gboolean
+gst_cl_pass_locate (const GstClPass *pass, GstClArea *area)
+{
+  const GstClGrid *grid = &pass->grid;
+  const gint top = field_row (grid, area->y), bottom = area->y + area->height;
+  const gint right = gst_cl_pass_find_sample (pass, area->x + area->width);
+
+  area->x = (area->x >> grid->x_shift) * grid->step;
+  area->y = top >> grid->y_shift;
+  area->width = right - area->x;
+  area->height = top < field_row (grid, bottom)
+      ? MAX (MIN (gst_cl_pass_find_row (pass, bottom), pass->kernel.rows) -
+                area->y,
+            0)
+      : 0;
+  return area->height > 0;
+}
+
+GArray *
+gst_cl_pass_locate_list (const GstClPass *pass)
+{
+  GArray *located = g_array_copy ((GArray *) pass->list);
+
+  for (guint i = 0; i < located->len; i++)
+    gst_cl_pass_locate (pass, GST_CL_AREA (located, i));
+  return located;
+}
+
+void
+gst_cl_pass_launch_list (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, guint count)
+{
+  const guint cores = MAX (plan->device->compute_units, 1);
+  GstClPass items = *pass;
+
+  /* A launch has a work-group for each row. */
+  items.kernel.y0 = 0;
+  items.kernel.y1 =
+      (gint) MIN (count, plan->device->cpu_variants ? 4 * cores : G_MAXINT16);
+  if (count > 0)
+    gst_cl_plan_launch_tiles (
+        plan, kernel, &items, settings, items.kernel.x1, 1);
+}
+
 /* @field is 0 of 1 @fields for a progressive frame. */
 static gboolean
 locate (const Work *work, const GstClLane *grid, gint field, gint fields,
@@ -163,9 +226,7 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
   const GstClPlane *plane = work->plane;
   const gint64 src_stride = plan->source.stride[work->index];
   const gint64 dst_stride = plan->out->placement.stride[pass->dst_plane];
-  const gint step = grid->step * parts (plan);
-  const gint top = (area->y - field + fields - 1) / fields;
-  const gint bottom = (area->y + area->height - field + fields - 1) / fields;
+  GstClArea samples = *area;
   KernelPass *kernel = &pass->kernel;
 
   kernel->src_offset = plan->source.offset[work->index] +
@@ -186,12 +247,15 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
   if (plan->in->is_bayer)
     kernel->inner = plane->samples;
 
-  kernel->x0 = (area->x >> grid->x_shift) * step;
-  kernel->x1 =
-      GST_VIDEO_SUB_SCALE (grid->x_shift, area->x + area->width) * step;
-  kernel->y0 = top >> plane->y_shift;
-  kernel->y1 = MIN (GST_VIDEO_SUB_SCALE (plane->y_shift, bottom), kernel->rows);
-  return top < bottom && kernel->y0 < kernel->y1;
+  pass->grid = (GstClGrid){ grid->x_shift, plane->y_shift,
+    grid->step * parts (plan), field, fields };
+
+  const gboolean found = gst_cl_pass_locate (pass, &samples);
+  kernel->x0 = samples.x;
+  kernel->x1 = samples.x + samples.width;
+  kernel->y0 = samples.y;
+  kernel->y1 = samples.y + samples.height;
+  return found;
 }
 
 /* Copies deep grey into GRAY8, black to black and white to white. */
@@ -264,6 +328,7 @@ plan_lanes (const Work *work, guint lanes, const GstClLane *grid)
     if ((plan->in->is_bayer && field != work->bayer_row) ||
         !locate (work, grid, field, fields, &pass))
       continue;
+    pass.list = needs_op || work->copies_only ? work->list : NULL;
     if (needs_op)
       work->op->klass->launch (work->op, plan, &pass);
     else if (gst_cl_layout_narrows (plan->in, plan->out))
@@ -312,7 +377,7 @@ plan_plane (const Work *work)
 
   /* Packed 4:2:2, with one grid in the even lanes and one in the odd. */
   const gboolean cuts_pairs =
-      area->x % 2 || (right % 2 && right < work->plan->in->width);
+      work->list || area->x % 2 || (right % 2 && right < work->plan->in->width);
   const gboolean filters_both = lane_action (work, 0) == GST_CL_ACTION_FILTER &&
       lane_action (work, 1) == GST_CL_ACTION_FILTER;
 
@@ -325,36 +390,15 @@ plan_plane (const Work *work)
   }
 }
 
-static void
-plan_area (Work work)
+void
+gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op, const GstClArea *area,
+    const GArray *list, GstClPasses kind)
 {
-  for (work.index = 0; work.index < work.plan->in->n_planes; work.index++) {
-    work.plane = &work.plan->in->planes[work.index];
+  Work work = { plan, op, area, list, .copies_only = kind == GST_CL_PASSES_COPY,
+    .already_copied = kind == GST_CL_PASSES_OVER_COPY };
+
+  for (; work.index < plan->in->n_planes; work.index++) {
+    work.plane = &plan->in->planes[work.index];
     plan_plane (&work);
   }
-}
-
-void
-gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
-{
-  const GstClArea frame = { .width = plan->in->width,
-    .height = plan->in->height };
-  gboolean partial = TRUE;
-
-  for (guint i = 0; i < areas->len; i++) {
-    if (memcmp (&g_array_index (areas, GstClArea, i), &frame, sizeof (frame)) ==
-        0)
-      partial = FALSE;
-  }
-
-  if (plan->out->is_complex && !plan->in->is_complex)
-    plan->clears_output = partial || op->scope.components;
-  else if (partial)
-    plan_area ((Work){ plan, op, &frame, .copies_only = TRUE });
-
-  if (!partial)
-    plan_area ((Work){ .plan = plan, .op = op, .area = &frame });
-  for (guint i = 0; partial && i < areas->len; i++)
-    plan_area ((Work){ plan, op, &g_array_index (areas, GstClArea, i),
-        .already_copied = TRUE });
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Cuts a frame into passes, by area, plane, field and grid. Regions,
- * components and conversions are dealt with here, for every filter. */
+/* Cuts an area into passes, by plane, field and grid. Components and
+ * conversions are dealt with here, for every filter. */
 
 #pragma once
 
@@ -9,7 +9,32 @@
 
 G_BEGIN_DECLS
 
-/* Plans @op in the GstClAreas @areas, and a copy of everything else. */
-void gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op, GArray *areas);
+typedef enum
+{
+  GST_CL_PASSES_WORK,
+  GST_CL_PASSES_OVER_COPY, /* the same, where the area has been copied */
+  GST_CL_PASSES_COPY,
+} GstClPasses;
+
+/* @list is NULL, or becomes GstClPass.list: the boxes of an operation that
+ * takes them, or the GstClAreas that a copy leaves alone. */
+void gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op,
+    const GstClArea *area, const GArray *list, GstClPasses kind);
+
+/* The first position in a row, and the first row, that begin at or after this
+ * pixel. */
+gint gst_cl_pass_find_sample (const GstClPass *pass, gint x);
+gint gst_cl_pass_find_row (const GstClPass *pass, gint y);
+
+/* Turns @area into the positions and rows of @pass that have any of its pixels,
+ * and says whether there are any. */
+gboolean gst_cl_pass_locate (const GstClPass *pass, GstClArea *area);
+
+/* That for each area of the pass's list. One with no samples gets no size. */
+GArray *gst_cl_pass_locate_list (const GstClPass *pass);
+
+/* Launches a kernel that takes the @count items of a list. */
+void gst_cl_pass_launch_list (GstClPlan *plan, const GstClKernel *kernel,
+    const GstClPass *pass, gconstpointer settings, guint count);
 
 G_END_DECLS

@@ -18,6 +18,14 @@ gst_cl_divide_up (gint64 total, gint64 part)
   return (gint) ((total + part - 1) / part);
 }
 
+/* How a pass's samples lie on the frame's pixels. */
+typedef struct
+{
+  gint x_shift, y_shift; /* log2 of the pixels a sample */
+  gint step;             /* positions from a sample to the next */
+  gint field, fields;    /* 0 of 1 for a progressive frame */
+} GstClGrid;
+
 /* A KernelPass, with what the host needs to fill in the rest. */
 typedef struct
 {
@@ -27,6 +35,8 @@ typedef struct
   GstClComponents components[4];
   /* Between the neighbours that are read, for even and for odd samples. */
   gint steps[2];
+  GstClGrid grid;
+  const GArray *list; /* see gst_cl_passes_plan() */
 } GstClPass;
 
 static inline gboolean

@@ -71,7 +71,8 @@ GstStructure *
 gst_cl_queues_get_stats (GstClQueues *self)
 {
   static const gchar *const names[GST_CL_N_COUNTS] = { "frames", "uploads",
-    "downloads", "builds", "kernel-time", "timed-frames" };
+    "downloads", "builds", "regions", "frames-without-region", "kernel-time",
+    "timed-frames" };
   const gint shown = self && self->context->device.profiled
       ? GST_CL_N_COUNTS
       : GST_CL_COUNT_KERNEL_TIME;

@@ -120,7 +120,7 @@ check_run (const GstClOp *op, const GstClLayout *in, GError **error)
   if (gst_cl_op_has_region (op))
     return GST_CL_BAD_SETTING (error,
         "A run (index, length, src-index) cannot be combined with a region "
-        "(roi-x, roi-y, roi-width, roi-height, roi-meta)");
+        "(roi-x, roi-y, roi-width, roi-height, roi-meta, roi-invert)");
   if (gst_cl_layout_has_subsampling (in))
     return GST_CL_BAD_SETTING (error,
         "A run (index, length, src-index) cannot be used on %s, whose colours "
@@ -155,13 +155,31 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
         "stretch must stay on while it turns %s into %s", in->name, out->name);
 
   find_window (settings, in, out, GST_CL_COMPONENT_LUMA, &start, &end);
-  if (settings->stretch && !(end > start && end - start <= G_MAXFLOAT))
+  if (settings->stretch && !(end > start))
+    return GST_CL_BAD_SETTING (error, "stretch needs %s (%g) above %s (%g)",
+        settings->value == INFINITY ? "the input's white" : "value", end,
+        settings->bottom == -INFINITY ? "black" : "bottom", start);
+  if (settings->stretch && !(end - start <= G_MAXFLOAT))
     return GST_CL_BAD_SETTING (error,
-        "stretch needs value (%g) above bottom (%g), by less than the largest "
-        "float",
-        end, start);
+        "stretch needs a window narrower than the largest float, not %g to %g",
+        start, end);
 
   return !has_run (settings) || check_run (op, in, error);
+}
+
+static void
+threshold_list_doubts (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *doubts)
+{
+  const GstClThresholdSettings *settings = op_settings (op);
+
+  /* As when a bound for 16 bits meets frames of 8. */
+  if (!settings->stretch && !GST_CL_LAYOUT_IS_FLOAT (in) &&
+      isfinite (settings->value) &&
+      settings->value > 2.0 * gst_cl_layout_top (in))
+    gst_cl_doubt (doubts, "value",
+        "value has no effect, as the highest code of %s is %d", in->name,
+        gst_cl_layout_top (in));
 }
 
 static gboolean
@@ -189,9 +207,12 @@ add_rows (GArray *areas, const Run *run, gint frame_width, gint64 first,
   for (gint done = 0; height > 0 && done < width;) {
     const gint64 source = first + done + run->from - run->to;
     const gint source_x = (gint) (source % frame_width);
-    const GstClArea area = { x + done, y,
-      MIN (width - done, frame_width - source_x), height, source_x - x - done,
-      (gint) (source / frame_width) - y };
+    const GstClArea area = { .x = x + done,
+      .y = y,
+      .width = MIN (width - done, frame_width - source_x),
+      .height = height,
+      .src_dx = source_x - x - done,
+      .src_dy = (gint) (source / frame_width) - y };
 
     g_array_append_val (areas, area);
     done += area.width;
@@ -222,6 +243,7 @@ static const GstClOpClass threshold_class = {
   .mixes_grids = TRUE,
   .launch = threshold_launch,
   .check = threshold_check,
+  .list_doubts = threshold_list_doubts,
   .is_idle = threshold_is_idle,
   .list_areas = threshold_list_areas,
 };

@@ -69,7 +69,7 @@ typedef struct
   cl_long integer_total, integer_divisor, integer_centre;
   cl_float total, divisor, reciprocal;
   cl_float centre; /* a further tap on the sample itself */
-  cl_float strength;
+  cl_float strength, threshold;
   cl_int absolute;
   cl_int exact; /* round the quotient by its remainder */
   KernelList taps, row_taps;
@@ -80,7 +80,36 @@ typedef struct
   cl_int2 step;
   cl_float box_weight; /* of float samples */
   cl_int scratch_row;  /* entries */
+  cl_int alpha_lane;   /* or -1, for the kernel that weighs by alpha */
 } KernelConvolve;
+
+/* Where a plane's alphas are: @pixel samples apart, from @lane on. */
+typedef struct
+{
+  cl_int pitch; /* samples in a row of the scratch buffer */
+  cl_int lane, pixel;
+  cl_int own_lane; /* @lane if the plane has the alphas too, or -1 */
+  cl_int y_shift, rows;
+} KernelAlpha;
+
+#define PIXELATE_CELLS 32
+
+/* Up to that many cells of a row of them, and the part to paint. */
+typedef struct
+{
+  cl_int4 area; /* left, top, right, bottom */
+  cl_int top, bottom;
+  cl_int first_edge, cells;
+} KernelBand;
+
+typedef struct
+{
+  KernelConvolve convolve;
+  KernelList bands;
+  KernelList
+      edges; /* ints: where the cells of a box begin, and the last ends */
+  cl_int step;
+} KernelPixelate;
 
 /* How a CPU turns 16-bit sums into bytes. */
 typedef enum

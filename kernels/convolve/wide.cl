@@ -42,6 +42,8 @@ store_wide (const Frame *f, const KernelConvolve *s, int x, int y, vlong sum)
   if (s->absolute)
     sum = sum < 0 ? -sum : sum;
 
+  const vfloat unrounded = CONVERT (float, sum) / s->divisor + offset;
+
   if (s->exact) {
     /* Negative sums saturate to 0 anyway, so the division may truncate. */
     sum += CONVERT (long, CONVERT (int, offset)) * s->integer_divisor;
@@ -50,7 +52,8 @@ store_wide (const Frame *f, const KernelConvolve *s, int x, int y, vlong sum)
   } else {
     filtered = multiply_add (CONVERT (float, sum), s->reciprocal, offset);
   }
-  store_filtered (f, s, x, y, filtered, in);
+  store_filtered (
+      f, s, x, y, spare_small_changes (s, filtered, unrounded, in), in);
 }
 
 KERNEL (convolve_wide, KernelConvolve)

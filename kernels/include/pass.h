@@ -55,6 +55,7 @@ typedef enum
   BORDER_MIRROR,
   BORDER_WRAP,
   BORDER_CONSTANT,
+  BORDER_REFLECT,
 } KernelBorder;
 
 /* Where position @i of an axis of @count positions reads; -1 for black. */
@@ -68,9 +69,11 @@ border_position (int i, int count, int border)
   if (border == BORDER_REPLICATE || count < 2)
     return i < 0 ? 0 : count - 1;
 
-  const int cycle = border == BORDER_WRAP ? count : 2 * count - 2;
+  /* A reflection repeats the edge, which a mirror does not. */
+  const int repeats = border == BORDER_REFLECT;
+  const int cycle = border == BORDER_WRAP ? count : 2 * (count + repeats) - 2;
   const int phase = (i % cycle + cycle) % cycle;
-  return phase < count ? phase : cycle - phase;
+  return phase < count ? phase : cycle - repeats - phase;
 }
 
 /* One rectangle of one plane, or of one field of it. */

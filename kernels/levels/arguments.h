@@ -14,3 +14,9 @@ typedef struct
   cl_float4 low, high;
   cl_int mapped; /* otherwise only the clamp applies */
 } KernelLevels;
+
+typedef struct
+{
+  KernelLevels levels;
+  KernelList areas; /* int4s of left, top, right and bottom */
+} KernelRestore;

@@ -6,7 +6,7 @@
 #include "common.h"
 
 static const gchar *const borders[] = { "replicate", "mirror", "wrap",
-  "constant" };
+  "constant", "reflect" };
 
 static void
 check (const gchar *settings, TestFrame *in, guint row_step)

@@ -93,12 +93,20 @@ draw_region (Draw *draw)
   }
   if (draw_chance (draw, 20)) {
     draw->spec.regions = draw->regions;
-    draw->spec.n_regions = draw_between (draw, 0, DRAW_MAX_REGIONS);
+    draw->spec.n_regions =
+        draw_between (draw, 0, draw_chance (draw, 50) ? 3 : DRAW_MAX_REGIONS);
     for (guint i = 0; i < draw->spec.n_regions; i++)
       draw->regions[i] = draw_rectangle (draw);
-    if (draw_chance (draw, 90))
-      DRAW_SET (draw, "roi-meta=%s", DRAW_WORD (draw, "face", "*"));
+    if (draw_chance (draw, 10))
+      return;
+    DRAW_SET (draw, "roi-meta=%s", DRAW_WORD (draw, "face", "*", "car,Plate"));
+    if (draw_chance (draw, 30))
+      DRAW_SET (draw, "roi-margin=%s", DRAW_WORD (draw, "0.1", "0.25"));
+    if (draw_chance (draw, 30))
+      DRAW_SET (draw, "roi-missing=all");
   }
+  if (strstr (draw->filter->str, "roi-") && draw_chance (draw, 25))
+    DRAW_SET (draw, "roi-invert=true");
 }
 
 static void
@@ -210,6 +218,8 @@ draw_general_case (Draw *draw)
     draw_large_gain (draw);
   } else if (ticket < 24) {
     draw_large_blur (draw);
+  } else if (ticket < 32) {
+    draw_pixelate (draw);
   } else if (ticket < 66) {
     draw_any_convolution (draw);
   } else if (ticket < 83) {

@@ -6,7 +6,7 @@
 
 #include "support/frame.h"
 
-#define DRAW_MAX_REGIONS 5
+#define DRAW_MAX_REGIONS 12
 
 typedef struct
 {
@@ -72,5 +72,6 @@ draw_top (const Draw *draw)
 /* clconvolve's settings: any, and three kinds that have paths of their own. */
 void draw_any_convolution (Draw *draw);
 void draw_small_whole_convolution (Draw *draw);
+void draw_pixelate (Draw *draw);
 void draw_large_blur (Draw *draw);
 void draw_large_gain (Draw *draw);

@@ -87,7 +87,7 @@ set_border (Draw *draw)
 {
   if (draw_chance (draw, 65))
     DRAW_SET (draw, "border=%s",
-        DRAW_WORD (draw, "replicate", "mirror", "wrap", "constant"));
+        DRAW_WORD (draw, "replicate", "mirror", "wrap", "constant", "reflect"));
 }
 
 static void
@@ -110,6 +110,13 @@ set_arithmetic (Draw *draw, gint percent)
   if (draw_chance (draw, percent))
     DRAW_SET (draw, "strength=%s",
         DRAW_WORD (draw, "0", "0.5", "0.5", "0.13", "1.5", "2", "10"));
+  if (draw_chance (draw, percent / 3))
+    DRAW_SET (draw, "threshold=%d", draw_between (draw, 1, top / 4));
+  if (strchr (draw->format->components, 'A') && draw_chance (draw, 40) &&
+      !strstr (draw->filter->str, "complex") &&
+      !strstr (draw->filter->str, "imag") &&
+      !strstr (draw->filter->str, "unsharp"))
+    DRAW_SET (draw, "alpha-weighted=true");
   set_border (draw);
 }
 
@@ -169,6 +176,20 @@ draw_small_whole_convolution (Draw *draw)
         draw_between (draw, TAPS_SMALL_WHOLE, TAPS_HIGH_GAIN), width, height,
         "");
   set_arithmetic (draw, 20);
+}
+
+void
+draw_pixelate (Draw *draw)
+{
+  const gint cells = draw_between (draw, 1, draw_chance (draw, 70) ? 9 : 200);
+
+  DRAW_SET (draw, "effect=pixelate cells=%d", cells);
+  if (draw_chance (draw, 20))
+    DRAW_SET (
+        draw, "%s", DRAW_WORD (draw, "strength=0.6", "bias=7", "threshold=20"));
+  draw->cost += 4 *
+      MIN (MAX (draw->spec.width, draw->spec.height) / cells + 1,
+          draw->spec.height);
 }
 
 void

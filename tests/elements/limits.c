@@ -7,10 +7,10 @@
 
 static const gchar *const effects[] = { "blur", "detect-edges", "emboss",
   "gradient-horizontal", "gradient-vertical", "sharpen", "gaussian", "unsharp",
-  "box radius=3", "sobel-x", "sobel-y", "sobel-complex" };
+  "box radius=3", "sobel-x", "sobel-y", "sobel-complex", "pixelate" };
 
 static const gchar *const widest[] = { "gaussian sigma=40", "box radius=127",
-  "box radius=100" };
+  "box radius=127 alpha-weighted=true" };
 
 static void
 check (const gchar *effect, const gchar *format, guint width, guint height)

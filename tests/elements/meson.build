@@ -3,8 +3,8 @@ elements_common = static_library('elements-common',
   dependencies: support_dep)
 
 element_test_sources = {
-  'blurs': [],
   'bayer': [],
+  'blurs': [],
   'box': [],
   'device': [],
   'effects': [],
@@ -17,6 +17,8 @@ element_test_sources = {
   'pitfalls': [],
   'precision': [],
   'random': ['draw.c', 'drawconvolve.c'],
+  'regions': [],
+  'settings': [],
 }
 
 element_tests = {}

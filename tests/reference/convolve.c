@@ -24,6 +24,7 @@ static const struct
   { "sobel-x", SOBEL_X, NULL },
   { "sobel-y", SOBEL_Y, NULL },
   { "sobel-complex", SOBEL_X, SOBEL_Y },
+  { "pixelate", "1", NULL },
 };
 
 typedef struct
@@ -150,6 +151,8 @@ border_setting (const RefFilter *filter)
 {
   if (ref_is (filter, "border", "mirror"))
     return REF_MIRROR;
+  if (ref_is (filter, "border", "reflect"))
+    return REF_REFLECT;
   if (ref_is (filter, "border", "wrap"))
     return REF_WRAP;
   return ref_is (filter, "border", "constant") ? REF_CONSTANT : REF_REPLICATE;
@@ -160,6 +163,10 @@ correlate_effect (const RefRow *row, const RefResult *input)
 {
   const RefFilter *filter = row->filter;
   RefBorder border = border_setting (filter);
+
+  if (ref_is (filter, "effect", "pixelate"))
+    return ref_pixelate (row);
+
   RefSum *sums = filter->separable
       ? ref_correlate_separable (row, &filter->real, border)
       : ref_correlate (row, &filter->real, border);
@@ -182,6 +189,36 @@ correlate_effect (const RefRow *row, const RefResult *input)
       sums[x].value.im = imaginary[x].value.re;
       sums[x].size = fmax (sums[x].size, imaginary[x].size);
     }
+  }
+  return sums;
+}
+
+static gboolean
+weighs_by_alpha (const RefRow *row, const TapSummary *taps)
+{
+  return ref_is (row->filter, "alpha-weighted", "true") && row->component < 3 &&
+      row->in->format
+          ->components[3 % ref_format_n_components (row->in->format)] == 'A' &&
+      !taps->has_negative && taps->sum != 0;
+}
+
+static RefSum *
+weigh_by_alpha (
+    const RefRow *row, const TapSummary *taps, const RefResult *input)
+{
+  RefRow products = *row, alphas = *row;
+
+  products.times_alpha = alphas.reads_alpha = TRUE;
+
+  RefSum *sums = correlate_effect (&products, input);
+  g_autofree RefSum *weights = correlate_effect (&alphas, input);
+  for (guint x = 0; x < row->columns; x++) {
+    const gdouble mean = weights[x].value.re != 0
+        ? sums[x].value.re / weights[x].value.re
+        : input[x].value.re - row->zero;
+
+    sums[x] =
+        (RefSum){ { mean * taps->sum, 0 }, 2 * (mean + row->zero) * taps->sum };
   }
   return sums;
 }
@@ -215,7 +252,11 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
   gdouble base = resting_level (row) + (chroma ? 0 : bias);
   gdouble strength = ref_number (filter, "strength", 1);
   gboolean exact = taps->whole && is_whole (divisor) && is_whole (bias) &&
-      strength == 1 && ref_format_is_integer (row->in->format);
+      strength == 1 && ref_format_is_integer (row->in->format) &&
+      !weighs_by_alpha (row, taps);
+  gdouble threshold = row->automatic_chroma && taps->has_negative
+      ? 0
+      : ref_number (filter, "threshold", 0);
 
   for (guint x = 0; strength != 0 && x < row->columns; x++) {
     gdouble in = results[x].value.re;
@@ -223,6 +264,15 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
     gdouble out = base + (absolute ? fabs (quotient) : quotient);
     gdouble size = sums[x].size / fabs (divisor) + fabs (base);
 
+    gdouble doubt = ref_format_is_integer (row->output)
+        ? (exact ? 0 : INEXACT_SLACK)
+        : float_slack (taps, size + fabs (in));
+    /* So near the threshold that either side is right. */
+    gboolean undecided =
+        threshold > 0 && fabs (fabs (out - in) - threshold) < doubt;
+
+    if (fabs (out - in) < threshold && !undecided)
+      out = in;
     if (strength != 1) {
       out = in + strength * (out - in);
       size = fabs (in) + strength * (size + fabs (in));
@@ -232,6 +282,10 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
       results[x].slack = float_slack (taps, size);
     else if (!exact)
       results[x].slack = INEXACT_SLACK;
+    if (weighs_by_alpha (row, taps))
+      results[x].slack = fmax (results[x].slack, float_slack (taps, size));
+    if (undecided)
+      results[x].slack += fabs (out - in);
   }
 }
 
@@ -258,8 +312,9 @@ ref_convolve_row (const RefRow *row, RefResult *results)
   if (divisor == 0)
     divisor = taps.sum == 0 || row->filter->imaginary.taps ? 1 : taps.sum;
 
-  RefSum *sums = unfiltered ? g_new0 (RefSum, row->columns)
-                            : correlate_effect (row, results);
+  RefSum *sums = unfiltered          ? g_new0 (RefSum, row->columns)
+      : weighs_by_alpha (row, &taps) ? weigh_by_alpha (row, &taps, results)
+                                     : correlate_effect (row, results);
 
   if (row->output->type == REF_COMPLEX)
     finish_complex (row, &taps, sums, divisor, results);

@@ -55,11 +55,28 @@ apply_border (gint position, gint size, RefBorder border)
       while (size > 1 && (position < 0 || position >= size))
         position = position < 0 ? -position : 2 * (size - 1) - position;
       return size > 1 ? position : 0;
+    case REF_REFLECT:
+      while (position < 0 || position >= size)
+        position = position < 0 ? -1 - position : 2 * size - 1 - position;
+      return position;
     case REF_WRAP:
       return (position % size + size) % size;
     default:
       return OUTSIDE;
   }
+}
+
+/* That of the sample's first pixel. */
+static gdouble
+alpha_at (const RefRow *row, guint x, guint y, guint field, guint fields)
+{
+  const RefFormat *format = row->in->format;
+  const gboolean chroma = ref_format_is_chroma (format, row->component);
+  const guint last = (row->in->height - 1 - field) / fields;
+
+  return ref_picture_get (row->in, 3, x * (chroma ? format->chroma_x : 1),
+      MIN (y * (chroma ? format->chroma_y : 1), last) * fields + field)
+      .re;
 }
 
 /* The row `distance` rows down in the same field, less the zero level. */
@@ -77,7 +94,9 @@ read_neighbour_row (const RefRow *row, gint distance, RefBorder border)
     RefSample sample =
         ref_picture_get (row->in, row->component, x, y * fields + field);
 
-    sample.re -= row->zero;
+    sample.re = row->reads_alpha ? 1 : sample.re - row->zero;
+    if (row->reads_alpha || row->times_alpha)
+      sample.re *= alpha_at (row, x, y, field, fields);
     samples[x] = (RefSum){ sample, fabs (sample.re) + fabs (sample.im) };
   }
   return samples;

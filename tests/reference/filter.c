@@ -93,64 +93,6 @@ is_selected (const gchar *components, gchar letter)
   return FALSE;
 }
 
-static gboolean
-region_contains (const RefRegion *region, guint x, guint y)
-{
-  return x >= region->x && x - region->x < region->width && y >= region->y &&
-      y - region->y < region->height;
-}
-
-/* The roi-* rectangle, labelled with roi-meta. */
-static RefRegion
-region_setting (const RefFilter *filter)
-{
-  guint width = (guint) ref_number (filter, "roi-width", 0);
-  guint height = (guint) ref_number (filter, "roi-height", 0);
-
-  return (RefRegion){ ref_text (filter, "roi-meta", NULL),
-    (guint) ref_number (filter, "roi-x", 0),
-    (guint) ref_number (filter, "roi-y", 0), width ? width : G_MAXUINT,
-    height ? height : G_MAXUINT };
-}
-
-static gboolean
-pixel_is_inside (const RefPicture *in, const RefRegion *roi, guint x, guint y)
-{
-  if (x >= in->width || y >= in->height || !region_contains (roi, x, y))
-    return FALSE;
-  if (!roi->label)
-    return TRUE;
-  for (guint i = 0; i < in->n_regions; i++) {
-    const RefRegion *meta = &in->regions[i];
-
-    if (region_contains (meta, x, y) &&
-        (g_str_equal (roi->label, "*") ||
-            g_str_equal (roi->label, meta->label)))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
-sample_is_inside (const RefRow *row, const RefRegion *roi, guint x)
-{
-  const RefFormat *format = row->in->format;
-  gboolean chroma = ref_format_is_chroma (format, row->component);
-  guint across = chroma ? format->chroma_x : 1;
-  guint down = chroma ? format->chroma_y : 1;
-  guint fields = row->in->interlaced ? 2 : 1;
-
-  for (guint j = 0; j < down; j++) {
-    guint y = (row->y / fields * down + j) * fields + row->y % fields;
-
-    for (guint i = 0; i < across; i++) {
-      if (pixel_is_inside (row->in, roi, x * across + i, y))
-        return TRUE;
-    }
-  }
-  return FALSE;
-}
-
 static void
 operate (const RefRow *row, RefResult *results)
 {
@@ -173,12 +115,13 @@ ref_filter_row (const RefFilter *filter, const RefPicture *in,
   }
 
   const gchar *components = ref_text (filter, "components", "auto");
-  const RefRegion roi = region_setting (filter);
+  g_autoptr (GArray) boxes = ref_list_boxes (filter, in);
   const RefRun run = ref_threshtop_run (filter, in);
   const RefRow row = { filter, in, output, component, y,
     ref_picture_columns (in, component), zero_level (in, output, component),
     g_str_equal (components, "auto") &&
-        ref_format_is_chroma (output, component) };
+        ref_format_is_chroma (output, component),
+    boxes, .inverted = ref_is (filter, "roi-invert", "true") };
   gboolean selected = is_selected (components, output->components[component]);
   gboolean can_copy =
       (in->format->type == REF_COMPLEX) == (output->type == REF_COMPLEX);
@@ -199,7 +142,7 @@ ref_filter_row (const RefFilter *filter, const RefPicture *in,
   for (guint x = 0; x < row.columns; x++) {
     gboolean in_run = row_start + x >= run.start && row_start + x < run.end;
 
-    if (in_run && sample_is_inside (&row, &roi, x) && (selected || can_copy))
+    if (in_run && ref_sample_is_worked_on (&row, x) && (selected || can_copy))
       continue;
     results[x] = (RefResult){ 0 };
     if (can_copy)

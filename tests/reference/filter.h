@@ -19,6 +19,7 @@ typedef enum
   REF_MIRROR,
   REF_WRAP,
   REF_CONSTANT,
+  REF_REFLECT,
 } RefBorder;
 
 typedef struct
@@ -37,6 +38,13 @@ struct RefFilter
   gboolean separable;
 };
 
+/* In pixels and clipped, with the corner and the longer side that it had. */
+typedef struct
+{
+  gint64 left, top, right, bottom;
+  gint64 origin_x, origin_y, side;
+} RefBox;
+
 /* One row of one component to compute. */
 typedef struct
 {
@@ -48,6 +56,10 @@ typedef struct
   gdouble zero;
   /* Chroma under components=auto, which each element treats its own way. */
   gboolean automatic_chroma;
+  const GArray *boxes;
+  gboolean inverted;
+  /* Makes a correlation read alpha, or the samples times alpha. */
+  gboolean reads_alpha, times_alpha;
 } RefRow;
 
 /* A weighted sum, and the sum of its terms' sizes, which bounds its error. */
@@ -71,6 +83,14 @@ gdouble ref_number (
     const RefFilter *filter, const gchar *name, gdouble fallback);
 gboolean ref_is (
     const RefFilter *filter, const gchar *name, const gchar *value);
+
+GArray *ref_list_boxes (const RefFilter *filter, const RefPicture *in);
+gboolean ref_sample_is_in_box (
+    const RefRow *row, guint x, guint y, const RefBox *box);
+gboolean ref_sample_is_worked_on (const RefRow *row, guint x);
+
+/* A new array of the row's cell means, less the zero level. */
+RefSum *ref_pixelate (const RefRow *row);
 
 RefMatrix ref_matrix_parse (const gchar *text);
 /* Both correlate `in - zero` and return a new array of row->columns sums. */

@@ -7,6 +7,8 @@ reference_dep = declare_dependency(
     'filter.c',
     'magnitude.c',
     'picture.c',
+    'pixelate.c',
+    'regions.c',
     'settings.c',
     'threshtop.c',
     dependencies: reference_deps),

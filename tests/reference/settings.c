@@ -6,10 +6,11 @@
 
 static const gchar *const property_names[] = { "name", "device", "qos",
   "components", "roi-x", "roi-y", "roi-width", "roi-height", "roi-meta",
-  "effect", "sigma", "radius", "matrix", "matrix-imag", "divisor", "bias",
-  "absolute", "strength", "border", "precision", "gradient", "mapping", "scale",
-  "offset", "value", "bottom", "stretch", "index", "length", "src-index",
-  NULL };
+  "roi-margin", "roi-missing", "roi-invert", "cells", "threshold",
+  "alpha-weighted", "effect", "sigma", "radius", "matrix", "matrix-imag",
+  "divisor", "bias", "absolute", "strength", "border", "precision", "gradient",
+  "mapping", "scale", "offset", "value", "bottom", "stretch", "index", "length",
+  "src-index", NULL };
 
 void
 ref_set (RefFilter *filter, const gchar *assignment)

@@ -19,7 +19,7 @@ static const struct
           "radius=60", "border=mirror", "strength=0.5", "effect=sharpen",
           "roi-x=5", "bias=7", "absolute=true", "matrix=\"1 2; 3 4\"",
           "matrix=\"0.5 0 1 0 2 0 3; 1 0 0 -2.25 0 0 1\"", "divisor=3",
-          "border=wrap" } },
+          "border=wrap", "threshold=3" } },
   { "clmagnitude",
       { "gradient=sobel", "gradient=scharr", "scale=0.25", "mapping=db",
           "offset=20", "mapping=power", "roi-y=3" } },

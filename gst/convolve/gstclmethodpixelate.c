@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Cuts boxes into cells, and gives one launch the list of their rows. Where
+ * boxes overlap, the later one is seen. */
+
+#include "gstclmethod.h"
+
+#include "plan/gstclpasses.h"
+
+/* The samples of a row that a work-group takes, unless a cell has more. */
+#define CPU_SPAN 4096
+#define GPU_SPAN 256
+
+const GstClKernel gst_cl_pixelate_kernels[] = {
+  { "convolve/pixelate.cl", "", sizeof (KernelPixelate), GST_CL_ANY },
+  { NULL },
+};
+
+typedef gint (*FindFunc) (const GstClPass *pass, gint pixel);
+
+/* Adds where the cells begin along one axis, and where the last one ends. The
+ * box starts at the pixel @origin, and is seen from @first, or sample @start.
+ */
+static void
+add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
+    gint side, gint first, gint start, gint end)
+{
+  gint pixel = first - (first - origin) % side;
+
+  for (gint edge = start, last = -1; last < end;) {
+    if (edge > last)
+      g_array_append_val (edges, edge);
+    last = edge;
+    pixel = MIN (pixel + side, 2 * GST_CL_MAX_SIDE);
+    edge = CLAMP (find (pass, pixel), last, end);
+  }
+}
+
+/* Adds the work for @seen, a part of the box whose cells have these edges. */
+static void
+add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
+    guint first_column, const GArray *rows, gint span)
+{
+  const cl_int *x = (const cl_int *) columns->data,
+               *y = (const cl_int *) rows->data;
+  const gint right = seen->x + seen->width, bottom = seen->y + seen->height;
+  guint start = first_column;
+
+  while (x[start + 1] <= seen->x)
+    start++;
+  for (guint end = start + 1; x[start] < right; start = end++) {
+    while (x[end] < right && end - start < PIXELATE_CELLS &&
+        x[end + 1] - x[start] <= span)
+      end++;
+
+    for (guint row = 0; y[row] < bottom; row++) {
+      const KernelBand band = {
+        .area = { { MAX (x[start], seen->x), MAX (y[row], seen->y),
+            MIN (x[end], right), MIN (y[row + 1], bottom) } },
+        .top = y[row],
+        .bottom = y[row + 1],
+        .first_edge = (cl_int) start,
+        .cells = (cl_int) (end - start),
+      };
+
+      if (y[row + 1] > seen->y)
+        g_array_append_val (bands, band);
+    }
+  }
+}
+
+void
+gst_cl_convolution_launch_pixelate (
+    const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
+{
+  g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
+  g_autoptr (GArray) bands = g_array_new (FALSE, FALSE, sizeof (KernelBand));
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (cl_int));
+  KernelPixelate settings = { .convolve = gst_cl_convolution_settings (self, 1),
+    .step = MAX (pass->steps[0], pass->steps[1]) };
+
+  for (guint i = 0; i < located->len; i++) {
+    const GstClArea *box = GST_CL_AREA (pass->list, i),
+                    *area = GST_CL_AREA (located, i);
+    const gint side = gst_cl_divide_up (box->box_side, cells);
+    const guint first_column = columns->len;
+    g_autoptr (GArray) seen =
+        gst_cl_areas_cut (area + 1, located->len - i - 1, area, TRUE);
+
+    if (seen->len == 0)
+      continue;
+    add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
+        area->x, area->x + area->width);
+    add_edges (g_array_set_size (rows, 0), pass, gst_cl_pass_find_row,
+        box->box_y, side, box->y, area->y, area->y + area->height);
+    for (guint part = 0; part < seen->len; part++)
+      add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
+          plan->device->cpu_variants ? CPU_SPAN : GPU_SPAN);
+  }
+
+  settings.edges = gst_cl_plan_add_list (plan, columns);
+  settings.bands = gst_cl_plan_add_list (plan, bands);
+  gst_cl_pass_launch_list (
+      plan, gst_cl_pixelate_kernels, pass, &settings, bands->len);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The boxes that detectors have attached to a frame. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* In pixels; it may reach beyond the frame. */
+typedef struct
+{
+  gdouble left, top, right, bottom;
+} GstClBox;
+
+/* Labels in the form that they are compared in, from a list with commas. */
+GStrv gst_cl_detections_parse_labels (const gchar *list);
+
+/* Adds the GstClBoxes that have one of the @labels. */
+void gst_cl_detections_read (GstBuffer *buffer, GStrv labels, GArray *boxes);
+
+/* Whether @buffer has detections that this build cannot read. */
+gboolean gst_cl_detections_are_unreadable (GstBuffer *buffer);
+
+G_END_DECLS

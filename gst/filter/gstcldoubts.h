@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Warns, once for each run and cause, of settings that do not do what they seem
+ * to. A blur that silently does nothing leaves a face readable. */
+
+#pragma once
+
+#include "plan/gstclop.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  /*< private >*/
+  GstStructure *posted;
+  GstClOp *op; /* the last one looked at, for frames of this size and format */
+  gint width, height;
+  const gchar *in, *out;
+} GstClDoubts;
+
+/* For a new run. A zeroed structure is ready for one too. */
+void gst_cl_doubts_clear (GstClDoubts *doubts);
+
+/* Before @op works on @buffer. */
+void gst_cl_doubts_post (GstClDoubts *doubts, GstElement *element, GstClOp *op,
+    const GstClLayout *in, const GstClLayout *out, GstBuffer *buffer);
+
+G_END_DECLS

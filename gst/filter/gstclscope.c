@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclscope.h"
+
+#include "gstcldetections.h"
+#include "gstclsettings.h"
+
+#define MAX_HOLD 1000
+
+static const GEnumValue missing[] = {
+  { FALSE, "Leave the frame as it is", "skip" },
+  { TRUE, "Work on the whole frame, within the rectangle", "all" },
+  { 0, NULL, NULL },
+};
+
+static GType
+components_get_type (void)
+{
+  static const GFlagsValue values[] = {
+    { GST_CL_COMPONENT_NONE, "The element's choice; alpha is copied", "auto" },
+    { GST_CL_COMPONENT_LUMA, "Luma, or grey", "luma" },
+    { GST_CL_COMPONENT_CHROMA, "Chroma", "chroma" },
+    { GST_CL_COMPONENT_RED, "Red", "red" },
+    { GST_CL_COMPONENT_GREEN, "Green", "green" },
+    { GST_CL_COMPONENT_BLUE, "Blue", "blue" },
+    { GST_CL_COMPONENT_ALPHA, "Alpha", "alpha" },
+    { 0, NULL, NULL },
+  };
+
+  return g_flags_register_static ("GstClComponents", values);
+}
+
+static GParamSpec *
+pixels_property (const gchar *name, const gchar *nick, const gchar *blurb)
+{
+  return g_param_spec_uint (
+      name, nick, blurb, 0, G_MAXINT, 0, GST_CL_PARAM_ANIMATED);
+}
+
+void
+gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
+{
+  const GType components = components_get_type ();
+  const GType missing_type =
+      g_enum_register_static ("GstClRegionMissing", missing);
+  GParamSpec *properties[] = {
+    g_param_spec_flags ("components", "Components",
+        "The components to work on; the others are copied", components,
+        GST_CL_COMPONENT_NONE, GST_CL_PARAM_LIVE),
+    pixels_property ("roi-x", "Region x",
+        "Left edge of the rectangle to work in, in pixels; the rest of the "
+        "frame is copied"),
+    pixels_property (
+        "roi-y", "Region y", "Top edge of the rectangle to work in, in pixels"),
+    pixels_property ("roi-width", "Region width",
+        "Width of the rectangle to work in, in pixels (0 = to the edge)"),
+    pixels_property ("roi-height", "Region height",
+        "Height of the rectangle to work in, in pixels (0 = to the edge)"),
+    g_param_spec_string ("roi-meta", "Region labels",
+        "Work only inside the boxes, from region metas or analytics "
+        "detections, "
+        "that have one of these comma-separated labels (* = any label)",
+        NULL, GST_CL_PARAM_LIVE),
+    g_param_spec_double ("roi-margin", "Region margin",
+        "Grow each box on every side by this fraction of its width and height",
+        0, 100, 0, GST_CL_PARAM_ANIMATED),
+    g_param_spec_uint ("roi-hold", "Region hold",
+        "The boxes of this many earlier frames stay in force", 0, MAX_HOLD, 0,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_enum ("roi-missing", "Missing region",
+        "What to do with a frame that has no box in force", missing_type, FALSE,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_boolean ("roi-invert", "Invert region",
+        "Work on everything but the region", FALSE, GST_CL_PARAM_ANIMATED),
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (properties); i++)
+    g_object_class_install_property (klass, first_id + i, properties[i]);
+  gst_type_mark_as_plugin_api (components, 0);
+  gst_type_mark_as_plugin_api (missing_type, 0);
+}
+
+static void
+add_doubts (const GstClScope *scope, GstStructure *doubts)
+{
+  const gchar *const idle[] = { scope->margin ? "roi-margin" : NULL,
+    scope->hold ? "roi-hold" : NULL,
+    scope->works_when_missing ? "roi-missing" : NULL };
+
+  for (guint i = 0; !scope->labels && i < G_N_ELEMENTS (idle); i++) {
+    if (idle[i])
+      gst_cl_doubt (
+          doubts, idle[i], "%s has no effect without roi-meta", idle[i]);
+  }
+  if (scope->inverted && !scope->labels && !gst_cl_scope_has_rectangle (scope))
+    gst_cl_doubt (doubts, "roi-invert",
+        "roi-invert leaves nothing to work on, as the region is the whole "
+        "frame");
+}
+
+gboolean
+gst_cl_scope_read (GstClOp *op, GError **error)
+{
+  GstClScope *scope = &op->scope;
+  const gchar *labels = gst_structure_get_string (op->values, "roi-meta");
+
+  scope->components =
+      g_value_get_flags (gst_structure_get_value (op->values, "components"));
+  scope->works_when_missing =
+      gst_cl_settings_get_enum (op->values, "roi-missing");
+  gst_structure_get (op->values, "roi-x", G_TYPE_UINT, &scope->x, "roi-y",
+      G_TYPE_UINT, &scope->y, "roi-width", G_TYPE_UINT, &scope->width,
+      "roi-height", G_TYPE_UINT, &scope->height, "roi-margin", G_TYPE_DOUBLE,
+      &scope->margin, "roi-hold", G_TYPE_UINT, &scope->hold, "roi-invert",
+      G_TYPE_BOOLEAN, &scope->inverted, NULL);
+  if (labels && *labels)
+    scope->labels = gst_cl_detections_parse_labels (labels);
+  if (scope->labels && !*scope->labels)
+    return GST_CL_BAD_SETTING (error, "roi-meta=\"%s\" names no label", labels);
+
+  add_doubts (scope, op->doubts);
+  return TRUE;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The properties that say where a filter works. */
+
+#pragma once
+
+#include "plan/gstclop.h"
+
+G_BEGIN_DECLS
+
+void gst_cl_scope_install_properties (GObjectClass *klass, guint first_id);
+
+/* Sets the scope of @op from its values. */
+gboolean gst_cl_scope_read (GstClOp *op, GError **error);
+
+G_END_DECLS

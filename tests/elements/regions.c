@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Boxes over time: labels, holding, missing boxes, and their counts. */
+
+#include "common.h"
+
+#define PIXELATE "clconvolve effect=pixelate cells=2"
+#define BLACK "clthreshtop value=0"
+
+static TestFrame *
+frame_with (const gchar *format, guint width, guint height,
+    const RefRegion *boxes, guint count)
+{
+  return test_frame_new (&(TestFrameSpec){ format, width, height, .seed = count,
+      .regions = boxes, .n_regions = count });
+}
+
+/* The frame has the first @attached boxes, and must be worked on in all. */
+static void
+check (GstHarness *h, const gchar *filter, guint width, const RefRegion *boxes,
+    guint attached, guint in_force)
+{
+  g_autoptr (TestFrame) in =
+      frame_with ("NV12", width, width / 2, boxes, attached);
+  g_autoptr (TestFrame) out = test_harness_process (h, in);
+
+  in->picture.n_regions = in_force;
+  assert_matches_reference (filter, in, out);
+}
+
+GST_START_TEST (test_labels_in_any_spelling)
+{
+  static const RefRegion boxes[] = { { "Face", 2, 2, 6, 6 },
+    { "licence plate", 20, 2, 9, 5 }, { "car", 12, 9, 9, 5 } };
+  static const gchar *const lists[] = { "face,licenceplate",
+    " FACE , Licence Plate,", "face,\xc2\xa0licence\tplate\r\n" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++) {
+    GstHarness *h = test_harness_new (BLACK);
+
+    g_object_set (h->element, "roi-meta", lists[i], NULL);
+    check (h, BLACK " roi-meta=*", 32, boxes, 3, 2);
+    test_expect_no_complaint (h->element);
+    g_object_set (h->element, "roi-meta", " , ", NULL);
+    test_expect_warning (h->element, "names no label");
+    test_harness_free (h);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_boxes_are_held_then_missed)
+{
+  static const RefRegion face = { "face", 5, 3, 10, 9 };
+  const gchar *filter =
+      PIXELATE " roi-meta=face roi-margin=0.2 roi-missing=all";
+  GstHarness *h = test_harness_new (filter);
+
+  g_object_set (h->element, "roi-hold", 2, NULL);
+  check (h, filter, 32, &face, 0, 0);
+  check (h, filter, 32, &face, 1, 1);
+  check (h, filter, 32, &face, 0, 1);
+  check (h, filter, 32, &face, 0, 1);
+  check (h, filter, 32, &face, 0, 0);
+  assert_equals_uint64 (test_stat (h->element, "regions"), 3);
+  assert_equals_uint64 (test_stat (h->element, "frames-without-region"), 2);
+
+  /* A flush forgets them. */
+  GstSegment segment;
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  check (h, filter, 32, &face, 1, 1);
+  gst_harness_push_event (h, gst_event_new_flush_start ());
+  gst_harness_push_event (h, gst_event_new_flush_stop (TRUE));
+  gst_harness_push_event (h, gst_event_new_segment (&segment));
+  check (h, filter, 32, &face, 0, 0);
+  test_expect_no_complaint (h->element);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_held_boxes_follow_the_size)
+{
+  static const RefRegion face = { "face", 5, 3, 10, 9 };
+  static const RefRegion doubled = { "face", 10, 6, 20, 18 };
+  static const RefRegion halved = { "face", 2, 1, 6, 5 };
+  GstHarness *h = test_harness_new (PIXELATE " roi-meta=face roi-hold=5");
+
+  check (h, PIXELATE " roi-meta=face", 32, &face, 1, 1);
+  check (h, PIXELATE " roi-meta=face", 64, &doubled, 0, 1);
+  check (h, PIXELATE " roi-meta=face", 16, &halved, 0, 1);
+  test_expect_no_complaint (h->element);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+/* A detector may have marked only the frame that QoS then drops. */
+GST_START_TEST (test_dropped_frame_still_gives_its_boxes)
+{
+  static const RefRegion face = { "face", 5, 3, 10, 9 };
+  g_autoptr (TestFrame) late = frame_with ("NV12", 32, 16, &face, 1);
+  GstHarness *h = test_harness_new (BLACK " roi-meta=face roi-hold=1");
+  GstBuffer *buffer = test_frame_to_buffer (late);
+
+  check (h, BLACK " roi-meta=face", 32, &face, 0, 0);
+  gst_harness_push_upstream_event (
+      h, gst_event_new_qos (GST_QOS_TYPE_UNDERFLOW, 1, GST_SECOND, 0));
+  GST_BUFFER_PTS (buffer) = 0;
+  gst_harness_push (h, buffer);
+  assert_equals_int (gst_harness_buffers_in_queue (h), 0);
+  check (h, BLACK " roi-meta=face", 32, &face, 0, 1);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_held_boxes_are_bounded_and_stay_covered)
+{
+  enum
+  {
+    FRAMES = 30,
+    BOXES = 1000,
+  };
+  g_autofree RefRegion *boxes = g_new (RefRegion, BOXES);
+  GstHarness *h = test_harness_new (BLACK " roi-meta=* roi-hold=1000");
+  g_autoptr (TestFrame) out = NULL;
+  guint64 before = 0;
+
+  for (guint y = 0; y < FRAMES; y++) {
+    for (guint x = 0; x < BOXES; x++)
+      boxes[x] = (RefRegion){ "dot", 2 * x, 2 * y, 1, 1 };
+
+    g_autoptr (TestFrame) in =
+        frame_with ("GRAY8", 2 * BOXES, 2 * FRAMES, boxes, BOXES);
+    before = test_stat (h->element, "regions");
+    g_clear_pointer (&out, test_frame_free);
+    out = test_harness_process (h, in);
+  }
+
+  fail_unless (test_stat (h->element, "regions") - before < 6000);
+  for (guint i = 0; i < FRAMES * BOXES; i++)
+    assert_equals_float (sample_at (out, 0, i % BOXES * 2, i / BOXES * 2), 0);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+/* They overlap, and leave the frame on every side. */
+GST_START_TEST (test_many_boxes)
+{
+  static const gchar *const filters[] = { PIXELATE, PIXELATE " roi-invert=true",
+    "clconvolve effect=gaussian", "clmagnitude roi-invert=true" };
+  static const gchar *const formats[] = { "I420", "YUY2", "RGB", "P010_10LE",
+    "RGB_F32LE" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  RefRegion boxes[40];
+
+  for (guint i = 0; i < G_N_ELEMENTS (boxes); i++)
+    boxes[i] = (RefRegion){ "face", g_rand_int_range (rand, -20, 150),
+      g_rand_int_range (rand, -20, 70), g_rand_int_range (rand, 1, 45),
+      g_rand_int_range (rand, 1, 30) };
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters) * G_N_ELEMENTS (formats); i++) {
+    g_autofree gchar *filter = g_strconcat (
+        filters[i % G_N_ELEMENTS (filters)], " roi-meta=face", NULL);
+    g_autoptr (TestFrame) in = frame_with (formats[i / G_N_ELEMENTS (filters)],
+        151, 71, boxes, G_N_ELEMENTS (boxes));
+    g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
+
+    assert_matches_reference (filter, in, out);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_pixelate_by_hand)
+{
+  g_autoptr (TestFrame) in =
+      frame_from_text ("GRAY8", "1 3 10 20 7; 5 8 30 40 9; 2 4 6 9 100");
+  g_autoptr (TestFrame) out =
+      run_filter ("clconvolve effect=pixelate cells=3", in, NULL);
+
+  assert_samples (out, "4 4 25 25 8; 4 4 25 25 8; 3 3 8 8 100", "pixelate");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_new_size_under_a_rectangle_warns)
+{
+  const gchar *filter = PIXELATE " roi-x=4 roi-width=8";
+  GstHarness *h = test_harness_new (filter);
+
+  check (h, filter, 32, NULL, 0, 0);
+  test_expect_no_complaint (h->element);
+  check (h, filter, 64, NULL, 0, 0);
+  test_expect_warning (h->element, "from 32x16 to 64x32");
+  check (h, filter, 64, NULL, 0, 0);
+  test_expect_no_complaint (h->element);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+static Suite *
+regions_suite (void)
+{
+  Suite *suite = suite_create ("regions");
+  TCase *tcase = add_device_case (suite);
+
+  tcase_add_test (tcase, test_labels_in_any_spelling);
+  tcase_add_test (tcase, test_boxes_are_held_then_missed);
+  tcase_add_test (tcase, test_held_boxes_follow_the_size);
+  tcase_add_test (tcase, test_dropped_frame_still_gives_its_boxes);
+  tcase_add_test (tcase, test_held_boxes_are_bounded_and_stay_covered);
+  tcase_add_test (tcase, test_many_boxes);
+  tcase_add_test (tcase, test_pixelate_by_hand);
+  tcase_add_test (tcase, test_new_size_under_a_rectangle_warns);
+  return suite;
+}
+
+GST_CHECK_MAIN (regions)

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Settings that do nothing or are misread, and presets. */
+
+#include "common.h"
+
+static void
+push_frames (GstHarness *h, const gchar *format)
+{
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ format, 8, 4, .seed = 1 });
+
+  for (guint i = 0; i < 3; i++)
+    test_frame_free (test_harness_process (h, in));
+}
+
+GST_START_TEST (test_setting_with_no_effect_warns_once)
+{
+  static const struct
+  {
+    const gchar *filter, *format, *warning;
+  } cases[] = {
+    { "clconvolve sigma=15", "I420",
+        "sigma has no effect without effect=gaussian" },
+    { "clconvolve effect=gaussian radius=40", "I420", "radius has no effect" },
+    { "clconvolve cells=4", "I420", "cells has no effect" },
+    { "clconvolve effect=pixelate divisor=2", "I420", "divisor has no effect" },
+    { "clconvolve matrix=1 effect=blur", "I420", "matrix has no effect" },
+    { "clconvolve effect=sobel-complex bias=9", "I420", "bias has no effect" },
+    { "clconvolve strength=0.5", "GRAY_CF32LE", "strength has no effect" },
+    { "clconvolve alpha-weighted=true", "RGBx", "RGBx has no alpha" },
+    { "clconvolve effect=sharpen alpha-weighted=true", "RGBA",
+        "no negative tap" },
+    { "clconvolve components=luma", "RGB",
+        "components names nothing that RGB has" },
+    { "clmagnitude components=red+alpha", "NV12", "components names nothing" },
+    { "clmagnitude gradient=scharr", "GRAY_CF32LE", "gradient has no effect" },
+    { "clthreshtop value=20000", "GRAY8", "highest code of GRAY8 is 255" },
+    { "clconvolve roi-x=8", "I420", "outside the frame of 8x4" },
+    { "clconvolve roi-hold=3", "I420",
+        "roi-hold has no effect without roi-meta" },
+    { "clconvolve roi-invert=true", "I420", "leaves nothing to work on" },
+    { "clconvolve matrix=\"[-1, 0, 1, -2, 0, 2, -1, 0, 1]\"", "I420",
+        "one row" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GstHarness *h = test_harness_new (cases[i].filter);
+
+    push_frames (h, cases[i].format);
+    test_expect_warning (h->element, cases[i].warning);
+    g_object_set (h->element, "roi-y", 0, NULL);
+    push_frames (h, cases[i].format);
+    test_expect_no_complaint (h->element);
+    test_harness_free (h);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_changing_the_effect_leaves_its_settings_in_peace)
+{
+  GstHarness *h = test_harness_new ("clconvolve effect=gaussian sigma=2");
+
+  push_frames (h, "GRAY8");
+  g_object_set (h->element, "radius", 3, NULL);
+  gst_util_set_object_arg (G_OBJECT (h->element), "effect", "box");
+  push_frames (h, "GRAY8");
+  test_expect_no_complaint (h->element);
+
+  g_object_set (h->element, "sigma", 9.0, NULL);
+  push_frames (h, "GRAY8");
+  test_expect_warning (h->element, "sigma");
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_error_is_posted_once_and_names_what_was_set)
+{
+  GstElement *pipeline = test_pipeline_new (
+      "videotestsrc ! video/x-raw,format=GRAY8 ! "
+      "clthreshtop name=filter value=-5 stretch=true ! fakesink");
+  guint errors = 0;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  /* The source has the last word. */
+  for (gboolean ours = TRUE; ours; errors += ours) {
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+        GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
+    g_autoptr (GError) error = NULL;
+
+    gst_message_parse_error (message, &error, NULL);
+    ours = g_str_equal (GST_MESSAGE_SRC_NAME (message), "filter");
+    if (ours)
+      assert_equals_string (
+          error->message, "stretch needs value (-5) above black (0)");
+  }
+  assert_equals_int (errors, 1);
+  test_element_free (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_new_settings_by_hand)
+{
+  static const struct
+  {
+    const gchar *filter, *format, *in, *out;
+  } cases[] = {
+    { "clconvolve matrix=\"1 0 0 0 0;\" border=reflect", "GRAY8", "1 2 3",
+        "2 1 1" },
+    { "clconvolve matrix=\"-1 3 -1;\" threshold=4", "GRAY8", "50 51 50 54 50",
+        "50 51 45 62 46" },
+    { "clconvolve effect=box alpha-weighted=true", "RGBA",
+        "255 255 0 0 | 255 | 9 | 255 255 0 0",
+        "255 255 255 0 | 255 | 9 | 255 255 0 0" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestFrame) in = frame_from_text (cases[i].format, cases[i].in);
+    g_autoptr (TestFrame) out = run_filter (cases[i].filter, in, NULL);
+
+    assert_samples (out, cases[i].out, cases[i].filter);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_loaded_preset_gives_the_saved_picture)
+{
+  /* What is saved, and what it is loaded over while that plays. */
+  static const gchar *const filters[][2] = {
+    { "clconvolve matrix=\"1 2; 3 4\" effect=sharpen strength=0.3",
+        "clconvolve roi-meta=face" },
+    { "clconvolve matrix=\"1 2; 3 4\" components=luma+chroma",
+        "clconvolve effect=box" },
+    { "clconvolve effect=gaussian sigma=1.7", "clconvolve matrix=\"1 1;\"" },
+    { "clthreshtop bottom=10 value=40 stretch=true",
+        "clthreshtop bottom=100 value=200" },
+    { "clthreshtop bottom=100", "clthreshtop value=50" },
+    { "clmagnitude mapping=db roi-x=3 roi-invert=true", "clmagnitude scale=2" },
+  };
+  g_autofree gchar *folder = g_dir_make_tmp ("gst-opencl-XXXXXX", NULL);
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "I420", 12, 6, .seed = 1 });
+
+  g_setenv ("XDG_DATA_HOME", folder, TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    GstElement *saved = test_element_new (filters[i][0]);
+    GstHarness *h = test_harness_new (filters[i][1]);
+
+    test_harness_check (h, filters[i][1], in);
+    fail_unless (gst_preset_save_preset (GST_PRESET (saved), "test"));
+    fail_unless (gst_preset_load_preset (GST_PRESET (h->element), "test"));
+    test_harness_check (h, filters[i][0], in);
+    fail_unless (gst_preset_delete_preset (GST_PRESET (saved), "test"));
+    test_harness_free (h);
+    test_element_free (saved);
+  }
+  remove_folder (folder);
+}
+GST_END_TEST;
+
+static Suite *
+settings_suite (void)
+{
+  Suite *suite = suite_create ("settings");
+  TCase *tcase = add_device_case (suite);
+
+  tcase_add_test (tcase, test_setting_with_no_effect_warns_once);
+  tcase_add_test (tcase, test_changing_the_effect_leaves_its_settings_in_peace);
+  tcase_add_test (tcase, test_error_is_posted_once_and_names_what_was_set);
+  tcase_add_test (tcase, test_new_settings_by_hand);
+  tcase_add_test (tcase, test_loaded_preset_gives_the_saved_picture);
+  return suite;
+}
+
+GST_CHECK_MAIN (settings)
