@@ -2,7 +2,7 @@
 
 #include "gstclconvolveplanner.h"
 
-#include "gstclmethod.h"
+#include "gstclmethodgpu.h"
 #include "plan/gstcllevels.h"
 
 #include <math.h>
@@ -122,7 +122,8 @@ convolve_clear (GstClOp *op)
 
 static const GstClOpClass convolve_class = {
   .kernels = (const GstClKernel *const[]){ gst_cl_bytes_kernels,
-      gst_cl_smooth_kernels, gst_cl_box_kernels, gst_cl_general_kernels, NULL },
+      gst_cl_smooth_kernels, gst_cl_box_kernels, gst_cl_general_kernels,
+      gst_cl_gpu_line_kernels, gst_cl_gpu_window_kernels, NULL },
   .mixes_grids = TRUE,
   .launch = convolve_launch,
   .check = convolve_check,

@@ -2,7 +2,7 @@
 
 /* Fits a matrix of equal taps into the kernels whose cost ignores its size. */
 
-#include "gstclmethod.h"
+#include "gstclmethodgpu.h"
 
 #include <math.h>
 
@@ -150,7 +150,7 @@ gst_cl_convolution_launch_box (
   settings.step = (cl_int2){ { pass->steps[0], pass->steps[1] } };
   if (plan->device->cpu_variants && !floats)
     launch_sliding (self, plan, pass, &settings);
-  else
+  else if (!gst_cl_convolution_launch_gpu_box (self, plan, pass, &settings))
     launch_in_two_steps (self, plan, pass, &settings);
   return TRUE;
 }

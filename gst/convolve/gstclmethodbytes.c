@@ -2,7 +2,7 @@
 
 /* Fits a convolution into the 16-bit sums of the 8-bit kernels. */
 
-#include "gstclmethod.h"
+#include "gstclmethodgpu.h"
 
 #include <math.h>
 
@@ -15,22 +15,10 @@
 enum
 {
   PAIRS,
-  PLAIN_3,
-  PLAIN_5,
-  FULL_3,
-  FULL_5,
 };
 
 const GstClKernel gst_cl_bytes_kernels[] = {
   [PAIRS] = { "convolve/bytes-cpu.cl", "", sizeof (KernelBytes), GST_CL_CPU_8 },
-  [PLAIN_3] = { "convolve/bytes-gpu.cl", "-DRADIUS=1 -DPLAIN=1",
-      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
-  [PLAIN_5] = { "convolve/bytes-gpu.cl", "-DRADIUS=2 -DPLAIN=1",
-      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
-  [FULL_3] = { "convolve/bytes-gpu.cl", "-DRADIUS=1 -DPLAIN=0",
-      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
-  [FULL_5] = { "convolve/bytes-gpu.cl", "-DRADIUS=2 -DPLAIN=0",
-      sizeof (KernelBytes), GST_CL_GPU_8 | GST_CL_BY_STEP },
   { NULL },
 };
 
@@ -259,41 +247,6 @@ launch_on_cpu (const GstClConvolution *self, const Terms *terms,
   return TRUE;
 }
 
-static gint
-farthest (const GstClReach *reach)
-{
-  const gint across = MAX (reach->left, reach->right);
-  const gint down = MAX (reach->above, reach->below);
-
-  return MAX (across, down);
-}
-
-static void
-launch_on_gpu (const GstClConvolution *self, const Terms *terms,
-    GstClPlan *plan, const GstClPass *pass, KernelBytes *bytes)
-{
-  const gint middle = GPU_BYTE_SIDE / 2;
-  const gint kernel = (bytes->absolute || bytes->keep != 0 ? FULL_3 : PLAIN_3) +
-      (farthest (&self->taps->reach) > 1);
-
-  for (guint i = 0; i < terms->count; i++) {
-    const GstClTap *tap = &terms->taps[i];
-
-    bytes->weights[(middle + tap->dy) * GPU_BYTE_SIDE + middle + tap->dx] =
-        (cl_int) tap->weight;
-    bytes->has_corners |= ABS (tap->dx) + ABS (tap->dy) > middle;
-  }
-  gst_cl_plan_launch_bytes (plan, &gst_cl_bytes_kernels[kernel], pass, bytes);
-}
-
-static gboolean
-suits_gpu (
-    const GstClConvolution *self, const GstClPlan *plan, const GstClPass *pass)
-{
-  return farthest (&self->taps->reach) <= GPU_BYTE_SIDE / 2 &&
-      gst_cl_plan_suits_windows (plan, pass);
-}
-
 gboolean
 gst_cl_convolution_launch_bytes (
     const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
@@ -303,7 +256,8 @@ gst_cl_convolution_launch_bytes (
   Terms terms;
 
   if (!gst_cl_plan_is_bytewise (plan, pass) || !taps || taps->len >= MAX_TAPS ||
-      !(plan->device->cpu_variants || suits_gpu (self, plan, pass)))
+      !(plan->device->cpu_variants ||
+          gst_cl_convolution_suits_gpu_windows (self, plan, pass)))
     return FALSE;
   if (!fit_fraction (self, pass, &terms, &settings) &&
       (self->exact || !fit_taps (self, pass, &terms, &settings)))
@@ -312,7 +266,7 @@ gst_cl_convolution_launch_bytes (
   if (plan->device->cpu_variants)
     return launch_on_cpu (self, &terms, plan, pass, &settings);
 
-  gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
-  launch_on_gpu (self, &terms, plan, pass, &settings);
+  gst_cl_convolution_launch_gpu_windows (
+      self, plan, pass, terms.taps, terms.count, &settings);
   return TRUE;
 }

@@ -2,7 +2,7 @@
 
 /* Fits any convolution into floats or, failing that, into 64-bit sums. */
 
-#include "gstclmethod.h"
+#include "gstclmethodgpu.h"
 
 #include <math.h>
 
@@ -168,6 +168,9 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   gst_cl_convolution_skip_remainder (self, plan, &settings);
   if (is_worth_separating (taps)) {
     settings.centre = (gfloat) (taps->centre * scale);
+    if (gst_cl_convolution_launch_gpu_separable (
+            self, plan, pass, &settings, scale))
+      return;
     settings.row_taps = add_row_taps (plan, taps);
     settings.taps = add_float_taps (plan, taps->row, pass, scale);
     launch_lines (plan, SEPARABLE, pass, &settings, separable_rows (plan));

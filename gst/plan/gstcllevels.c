@@ -24,4 +24,7 @@ gst_cl_levels_launch (
         plan, &gst_cl_levels_kernels[CLAMP_BYTES], pass, levels);
   else
     gst_cl_plan_launch (plan, &gst_cl_levels_kernels[LEVELS], pass, levels);
+
+  if (!levels->mapped && pass->kernel.selected == pass->kernel.neutral)
+    gst_cl_plan_share_launch (plan, pass, GST_CL_SHARE_FILL);
 }

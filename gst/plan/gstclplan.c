@@ -205,3 +205,16 @@ gst_cl_plan_suits_windows (const GstClPlan *plan, const GstClPass *pass)
       area->x0 == 0 && area->x1 == samples && area->inner == samples &&
       places % GPU_BYTES == 0;
 }
+
+void
+gst_cl_plan_share_launch (
+    GstClPlan *plan, const GstClPass *pass, GstClShare share)
+{
+  const GstClPlane *planes = plan->in->planes;
+
+  /* Only the kernels for a step of 1 serve other planes, with steps up to 2. */
+  if (gst_cl_plan_suits_windows (plan, pass) && planes[0].period == 1 &&
+      planes[pass->src_plane].period <= 2)
+    g_array_index (plan->launches, GstClLaunch, plan->launches->len - 1).share =
+        share;
+}

@@ -6,7 +6,7 @@
 
 #include "gstclkernel.h"
 
-#include "kernels/include/pass.h"
+#include "kernels/include/planes-gpu.h"
 
 G_BEGIN_DECLS
 
@@ -35,6 +35,17 @@ gst_cl_pass_is_neutral (const GstClPass *pass, gint lane)
   return (pass->kernel.neutral >> lane & 1) != 0;
 }
 
+/* How a launch can become one with those for the other planes. */
+typedef enum
+{
+  GST_CL_SHARE_NOTHING,
+  /* It only copies, or sets the selected lanes to their zero level. */
+  GST_CL_SHARE_FILL,
+  /* Its settings start with GPU_PLANES KernelPlanes, of which it has set the
+   * first one's levels and step. */
+  GST_CL_SHARE_WINDOWS,
+} GstClShare;
+
 typedef struct
 {
   KernelPass pass;
@@ -43,6 +54,7 @@ typedef struct
   /* Samples of a work-item, if they and the size of the kernel's groups are to
    * decide the pass's tile. */
   gint run;
+  GstClShare share;
   gsize settings_size;
   guint8 settings[GST_CL_MAX_SETTINGS_SIZE];
 } GstClLaunch;
@@ -116,5 +128,9 @@ gboolean gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass);
 /* Whether a GPU can do it with the kernels of bytes-gpu.clh. */
 gboolean gst_cl_plan_suits_windows (
     const GstClPlan *plan, const GstClPass *pass);
+
+/* Lets the latest launch, which is for @pass, be shared if the frames suit. */
+void gst_cl_plan_share_launch (
+    GstClPlan *plan, const GstClPass *pass, GstClShare share);
 
 G_END_DECLS

@@ -125,9 +125,77 @@ gst_cl_runner_prepare (GstClRunner *self, const GstClPlan *plan, GError **error)
       reserve_scratch (self, plan, error);
 }
 
+static gint
+count_strips (const KernelPass *pass)
+{
+  return gst_cl_divide_up (pass->y1 - pass->y0, pass->strip);
+}
+
+/* Whether the kernel of @first, for the first plane, can do @other too. */
 static gboolean
-enqueue (GstClRunner *self, const GstClLaunch *launch, cl_mem source,
-    cl_mem target, GstClBatch *batch, GError **error)
+can_serve (const GstClLaunch *first, const GstClLaunch *other)
+{
+  const gsize planes = GPU_PLANES * sizeof (KernelPlane);
+
+  if (first->share != GST_CL_SHARE_WINDOWS || first->src_plane != 0)
+    return FALSE;
+  return other->share == GST_CL_SHARE_FILL ||
+      (other->share == GST_CL_SHARE_WINDOWS &&
+          memcmp (first->settings + planes, other->settings + planes,
+              first->settings_size - planes) == 0);
+}
+
+/* Makes @other plane @index of @shared, from @first_strip on. */
+static void
+add_plane (GstClLaunch *shared, guint index, const GstClLaunch *other,
+    gint first_strip)
+{
+  const KernelPass *pass = &other->pass;
+  KernelPlane plane = { 0 };
+
+  if (other->share == GST_CL_SHARE_WINDOWS)
+    memcpy (&plane, other->settings, sizeof (plane));
+  plane.first_strip = first_strip;
+  plane.src_offset = pass->src_offset;
+  plane.src_stride = pass->src_stride;
+  plane.dst_offset = pass->dst_offset;
+  plane.dst_stride = pass->dst_stride;
+  plane.y0 = pass->y0;
+  plane.y1 = pass->y1;
+  plane.rows = pass->rows;
+  plane.inner = pass->inner;
+  plane.left_columns = pass->left_columns;
+  plane.right_columns = pass->right_columns;
+  plane.zero_bytes = pass->zero_bytes;
+  plane.selected = pass->selected;
+  memcpy (shared->settings + index * sizeof (plane), &plane, sizeof (plane));
+}
+
+/* Makes one launch of as many of the @count @launches as it can, and returns
+ * how many those are. Only now is it known which planes share a buffer. */
+static guint
+join_planes (const GstClLaunch *launches, guint count, const cl_mem *sources,
+    GstClLaunch *shared, gint *strips)
+{
+  guint joined = 1;
+
+  *shared = launches[0];
+  *strips = count_strips (&shared->pass);
+  for (; joined < MIN (count, GPU_PLANES); joined++) {
+    const GstClLaunch *other = &launches[joined];
+
+    if (!can_serve (shared, other) || other->src_plane != (gint) joined ||
+        sources[joined] != sources[0] || other->pass.x1 > shared->pass.x1)
+      break;
+    add_plane (shared, joined, other, *strips);
+    *strips += count_strips (&other->pass);
+  }
+  return joined;
+}
+
+static gboolean
+enqueue (GstClRunner *self, const GstClLaunch *launch, gint strips,
+    cl_mem source, cl_mem target, GstClBatch *batch, GError **error)
 {
   const GstClLoadedKernel *kernel =
       gst_cl_loader_get (self->loader, launch->variant);
@@ -140,7 +208,7 @@ enqueue (GstClRunner *self, const GstClLaunch *launch, cl_mem source,
 
   const gsize groups[] = {
     gst_cl_divide_up (pass.x1 - GST_ROUND_DOWN_4 (pass.x0), pass.tile),
-    gst_cl_divide_up (pass.y1 - pass.y0, pass.strip),
+    strips,
   };
   GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
       launch->variant, launch->src_plane, pass.x0, pass.x1, pass.y0, pass.y1);
@@ -159,8 +227,13 @@ gst_cl_runner_run (GstClRunner *self, const GstClPlan *plan,
       !gst_cl_batch_clear (batch, target, plan->out->size, error))
     return FALSE;
 
-  for (guint i = 0; i < plan->launches->len; i++) {
-    if (!enqueue (self, &launches[i], sources[launches[i].src_plane], target,
+  for (guint i = 0; i < plan->launches->len;) {
+    GstClLaunch launch;
+    gint strips;
+
+    i += join_planes (
+        launches + i, plan->launches->len - i, sources, &launch, &strips);
+    if (!enqueue (self, &launch, strips, sources[launch.src_plane], target,
             batch, error))
       return FALSE;
   }

@@ -102,7 +102,4 @@ typedef struct
   /* The CPU's smoothing kernel: KernelIntegerTaps in 65536ths, each for the two
    * samples at its distance. */
   KernelList down, across;
-  /* GPU: the matrix, and whether any tap lies outside its inner diamond. */
-  cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE];
-  cl_int has_corners;
 } KernelBytes;

@@ -1,42 +1,37 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Integer matrices of up to 5x5 on bytes, on a GPU. The host defines RADIUS,
- * and PLAIN where there is no absolute value and none of the input is kept. */
+ * CORNERS unless all taps lie in a diamond, and PLAIN where there is no
+ * absolute value and none of the input is kept. */
 
 #include "../include/bytes-gpu.clh"
-#include "arguments.h"
+#include "arguments-gpu.h"
+
+/* Only a first plane with a step of 1 has others after it. */
+#define PLANES (MAX_STEP == 1 ? GPU_PLANES : 1)
 
 INLINE uint
-end_word (const KernelBytes *s, uint even, uint odd, uint in, bool plain)
+end_word (const KernelWindows *s, const KernelPlane *plane, uint even, uint odd,
+    uint in)
 {
-  float4 about_zero = lanes_less (even, odd, s->flat);
-  float4 base = s->offset * (1.0f / 255);
+  float4 about_zero = lanes_less (even, odd, plane->flat);
+  float4 base = plane->base;
 
-  if (!plain) {
-    const uint4 own = (uint4) in >> (uint4) (0, 8, 16, 24) & 255;
-
+  if (!PLAIN) {
     about_zero = s->absolute ? fabs (about_zero) : about_zero;
-    base = mad (
-        as_float4 (own | MAGIC_BITS) - MAGIC, s->keep * (1.0f / 255), base);
+    base = mad (byte_values (in), s->keep, base);
   }
-
-  /* Clamping to [0, 1] is free on most GPUs. */
-  const float4 unit =
-      clamp (mad (about_zero, s->gain * (1.0f / 255), base), 0.0f, 1.0f);
-  const uint4 codes = as_uint4 (fma (unit, 255.0f, MAGIC));
-  return as_uint ((uchar4) (codes.x, codes.y, codes.z, codes.w));
+  return units_to_bytes (mad (about_zero, plane->gain, base));
 }
 
-/* Adds the taps that are @nearest to @farthest steps from the centre, counted
- * across plus down. */
 INLINE void
-add_ring (const KernelBytes *s, const __private WindowRow *window, int radius,
-    int nearest, int farthest, uint *even, uint *odd)
+add_taps (const KernelWindows *s, const __private WindowRow *window,
+    int even_step, int odd_step, uint *even, uint *odd)
 {
   UNROLL
-  for (int j = -radius; j <= radius; j++) {
+  for (int j = -RADIUS; j <= RADIUS; j++) {
     UNROLL
-    for (int i = -radius; i <= radius; i++) {
+    for (int i = -RADIUS; i <= RADIUS; i++) {
       const int steps = (i < 0 ? -i : i) + (j < 0 ? -j : j);
       const uint weight = s->weights[(GPU_BYTE_SIDE / 2 + j) * GPU_BYTE_SIDE +
           GPU_BYTE_SIDE / 2 + i];
@@ -45,9 +40,9 @@ add_ring (const KernelBytes *s, const __private WindowRow *window, int radius,
       for (int word = 0; word < WORDS; word++) {
         const int at = 4 * (HALO + word);
 
-        if (steps >= nearest && steps <= farthest) {
-          even[word] += weight * byte_pair (window[j], at + i * EVEN_STEP);
-          odd[word] += weight * byte_pair (window[j], at + 1 + i * ODD_STEP);
+        if (CORNERS || steps <= RADIUS) {
+          even[word] += weight * byte_pair (window[j], at + i * even_step);
+          odd[word] += weight * byte_pair (window[j], at + 1 + i * odd_step);
         }
       }
     }
@@ -55,8 +50,9 @@ add_ring (const KernelBytes *s, const __private WindowRow *window, int radius,
 }
 
 INLINE void
-filter_window (const Frame *f, const KernelBytes *s,
-    const __private WindowRow *window, int x, int y, int radius, bool plain)
+filter_window (const Frame *f, const KernelWindows *s, const KernelPlane *plane,
+    const __private WindowRow *window, int x, int y, int even_step,
+    int odd_step)
 {
   UNROLL
   for (int r = 0; r < GPU_BYTE_ROWS; r++) {
@@ -66,17 +62,87 @@ filter_window (const Frame *f, const KernelBytes *s,
     UNROLL
     for (int word = 0; word < WORDS; word++)
       even[word] = odd[word] = s->bias * 0x10001u;
-    add_ring (s, window + r + radius, radius, 0, 2, even, odd);
-    if (radius > 1 && s->has_corners)
-      add_ring (s, window + r + radius, radius, 3, 4, even, odd);
+    add_taps (s, window + r + RADIUS, even_step, odd_step, even, odd);
 
     UNROLL
     for (int word = 0; word < WORDS; word++)
       out[word] = end_word (
-          s, even[word], odd[word], window[r + radius][HALO + word], plain);
-    store_words (f, x, y + r, out, window[r + radius]);
+          s, plane, even[word], odd[word], window[r + RADIUS][HALO + word]);
+    store_words (f, x, y + r, out, window[r + RADIUS]);
   }
 }
 
-WINDOW_KERNEL (convolve_bytes, KernelBytes, RADIUS,
-    filter_window (&frame, &settings, window, x, y, RADIUS, PLAIN))
+INLINE void
+fill_rows (const Frame *f, int x, int y)
+{
+  const uint4 mask = byte_mask (f->pass.selected, x);
+  uint4 in[GPU_BYTE_ROWS];
+
+  UNROLL
+  for (int r = 0; r < GPU_BYTE_ROWS; r++)
+    in[r] = *(
+        const __global uint4 *) (src_row (f, AT_MOST (y + r, f->pass.y1 - 1)) +
+        x);
+  UNROLL
+  for (int r = 0; r < GPU_BYTE_ROWS; r++) {
+    if (y + r < f->pass.y1)
+      *(__global uint4 *) (dst_row (f, y + r) + x) =
+          bitselect (in[r], (uint4) f->pass.zero_bytes, mask);
+  }
+}
+
+INLINE void
+enter_plane (const KernelPlane *plane, KernelPass *pass)
+{
+  pass->src_offset = plane->src_offset;
+  pass->src_stride = plane->src_stride;
+  pass->dst_offset = plane->dst_offset;
+  pass->dst_stride = plane->dst_stride;
+  pass->x1 = pass->inner = plane->inner;
+  pass->y0 = plane->y0 - plane->first_strip * GPU_BYTE_ROWS;
+  pass->y1 = plane->y1;
+  pass->rows = plane->rows;
+  pass->left_columns = plane->left_columns;
+  pass->right_columns = plane->right_columns;
+  pass->zero_bytes = plane->zero_bytes;
+  pass->selected = plane->selected;
+}
+
+KERNEL (convolve_bytes, KernelWindows)
+{
+  __local Borders borders;
+  Frame frame = THIS_FRAME;
+  KernelPlane plane = settings.planes[0];
+  WindowRow window[WINDOW_ROWS];
+
+  UNROLL
+  for (int i = 1; i < PLANES; i++) {
+    const int first_strip = settings.planes[i].first_strip;
+
+    if (first_strip > 0 && (int) get_group_id (1) >= first_strip) {
+      plane = settings.planes[i];
+      enter_plane (&plane, &frame.pass);
+    }
+  }
+
+  const int x = get_global_id (0) * GPU_BYTES, y = strip_start (&frame);
+  const bool inside = x < frame.pass.x1;
+  const bool filters = (PLANES == 1 || plane.step != 0) &&
+      (int) get_group_id (0) * pass.tile < frame.pass.x1;
+
+  /* Work-items past the end of the row only help to fetch the borders. */
+  if (filters)
+    load_byte_window (&frame, inside ? x : 0, y, RADIUS, &borders, window);
+  else if (inside && PLANES > 1)
+    fill_rows (&frame, x, y);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (filters && inside) {
+    finish_byte_window (&frame, x, y, RADIUS, &borders, window);
+    if (PLANES > 1 && plane.step == 2)
+      filter_window (&frame, &settings, &plane, window, x, y, 2, 2);
+    else
+      filter_window (
+          &frame, &settings, &plane, window, x, y, EVEN_STEP, ODD_STEP);
+  }
+}

@@ -11,6 +11,7 @@ element_test_sources = {
   'formats': [],
   'jobs': [],
   'limits': [],
+  'lines': [],
   'negotiation': [],
   'pitfalls': [],
   'precision': [],

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A column times a row, on bytes, on a GPU. A work-group walks along ROWS rows
+ * and carries its lines' ends along, so that it sums each column once. In both
+ * directions the samples pass through a ring of registers, and each load feeds
+ * a whole run of results. With LANES at 3, every fourth sample is left out. */
+
+#include "lines-gpu.clh"
+
+#define PITCH GPU_LINE_VECTORS (LOCAL_BYTES, ROWS)
+#define DOWN_RING (ROWS + GPU_TAP_BATCH)
+/* A multiple of every step. */
+#define ACROSS_RING (RUN_VECTORS + GPU_TAP_BATCH)
+
+/* NVIDIA's cores multiply denormals at full speed, so there a byte's own bits
+ * will do: they are the byte over GPU_COLUMN_SCALE and GPU_ROW_SCALE. Elsewhere
+ * the sums of the columns are divided by the second. */
+INLINE float4
+bytes_to_floats (uint word)
+{
+  const float magic = IS_NVIDIA ? 0.0f : MAGIC / GPU_COLUMN_SCALE;
+  const float4 raised = as_float4 (spread_bytes (word, as_uint (magic)));
+
+  return IS_NVIDIA ? raised : raised - magic;
+}
+
+INLINE float
+lane_of (float4 v, int lane)
+{
+  return lane == 0 ? v.x : lane == 1 ? v.y : lane == 2 ? v.z : v.w;
+}
+
+INLINE float4
+add_product (float4 sum, float weight, float4 samples)
+{
+  const float4 total = multiply_add (weight, samples, sum);
+
+  return LANES == 4 ? total : (float4) (total.xyz, 0.0f);
+}
+
+INLINE void
+sum_down (const Frame *f, const KernelLines *s, const Column *column,
+    bool is_word, const __local uint *rows, float4 *sums)
+{
+  const __global float4 *taps = LIST (float4, f, s->down);
+  float4 ring[DOWN_RING], next = taps[0];
+  uint words[DOWN_RING];
+
+  load_words (f, column, is_word, rows, DOWN_RING, words);
+  UNROLL
+  for (int r = 0; r < ROWS; r++)
+    ring[r] = bytes_to_floats (words[r]);
+
+  NO_UNROLL
+  for (int first = 0; first < s->down.count;
+       first += DOWN_RING / GPU_TAP_BATCH) {
+    UNROLL
+    for (int b = 0; b < DOWN_RING / GPU_TAP_BATCH; b++) {
+      const int turn = b * GPU_TAP_BATCH;
+
+      /* A break would keep NVIDIA's compiler from unrolling. */
+      if (first + b >= s->down.count)
+        continue;
+
+      const float4 weights = next;
+      next = taps[first + b + 1];
+      UNROLL
+      for (int t = 0; t < GPU_TAP_BATCH; t++)
+        ring[(turn + ROWS + t) % DOWN_RING] = bytes_to_floats (words[ROWS + t]);
+      /* The next batch arrives while this one is summed. */
+      load_words (f, column, is_word,
+          rows + first * GPU_TAP_BATCH + turn + DOWN_RING, GPU_TAP_BATCH,
+          words + ROWS);
+      UNROLL
+      for (int t = 0; t < GPU_TAP_BATCH; t++) {
+        UNROLL
+        for (int r = 0; r < ROWS; r++)
+          sums[r] = add_product (
+              sums[r], lane_of (weights, t), ring[(turn + t + r) % DOWN_RING]);
+      }
+    }
+  }
+}
+
+/* The four samples from @at on. */
+INLINE float4
+ring_samples (const float4 *ring, int at)
+{
+#define RING_SAMPLE(i) lane_of (ring[(i) / 4 % ACROSS_RING], (i) % 4)
+  return (float4) (RING_SAMPLE (at), RING_SAMPLE (at + 1), RING_SAMPLE (at + 2),
+      RING_SAMPLE (at + 3));
+}
+
+INLINE void
+sum_across (const Frame *f, const KernelLines *s, const __local float4 *line,
+    float4 *sums)
+{
+  const __global float4 *taps = LIST (float4, f, s->across);
+  float4 ring[ACROSS_RING], next = taps[0];
+
+  UNROLL
+  for (int v = 0; v < RUN_VECTORS; v++) {
+    ring[v] = line[v];
+    sums[v] = -flat_sum (f, s);
+  }
+
+  NO_UNROLL
+  for (int first = 0; first < s->across.count; first += ACROSS_RING / STEP) {
+    UNROLL
+    for (int b = 0; b < ACROSS_RING / STEP; b++) {
+      if (first + b >= s->across.count)
+        continue;
+
+      const float4 weights = next;
+      next = taps[first + b + 1];
+      UNROLL
+      for (int i = 0; i < STEP; i++) {
+        const int v = RUN_VECTORS + b * STEP + i;
+
+        ring[v % ACROSS_RING] = line[first * STEP + v];
+      }
+      UNROLL
+      for (int t = 0; t < GPU_TAP_BATCH; t++) {
+        UNROLL
+        for (int v = 0; v < RUN_VECTORS; v++)
+          sums[v] = add_product (sums[v], lane_of (weights, t),
+              ring_samples (ring, (b * GPU_TAP_BATCH + t) * STEP + 4 * v));
+      }
+    }
+  }
+}
+
+/* Sums the column for @entry of all lines, once the sums that it replaces have
+ * moved back by a turn. */
+INLINE void
+fill_entry (const Frame *f, const KernelLines *s, int x, int entry,
+    bool has_words, const __local uint *rows, __local float4 *lines)
+{
+  const int at = x - s->lead + entry;
+  __local float4 *line = lines + (uint) entry / 4;
+  float4 sums[ROWS];
+
+  UNROLL
+  for (int r = 0; r < ROWS; r++) {
+    if (entry >= s->span)
+      line[r * PITCH - s->span / 4] = line[r * PITCH];
+    sums[r] = 0.0f;
+  }
+
+  if (at >= tile_start (f) - s->lead && at < tile_end (f) + f->pass.right) {
+    Column column;
+
+    find_column (f, at, has_words, &column);
+    /* Twice, which keeps the choice out of the loop. */
+    if (column.is_word)
+      sum_down (f, s, &column, true, rows, sums);
+    else
+      sum_down (f, s, &column, false, rows, sums);
+  }
+
+  UNROLL
+  for (int r = 0; r < ROWS; r++)
+    line[r * PITCH] = IS_NVIDIA ? sums[r] : sums[r] * (1 / GPU_ROW_SCALE);
+}
+
+KERNEL (convolve_separable_bytes, KernelLines)
+{
+  __local float4 lines[ROWS * PITCH];
+  __local uint rows[GPU_SOURCE_ROWS] __attribute__ ((aligned (16)));
+  const Frame frame = THIS_FRAME;
+  const KernelLines s = settings;
+  const int start = tile_start (&frame), end = tile_end (&frame);
+  const bool has_words =
+      list_rows (&frame, DOWN_RING + s.down.count * GPU_TAP_BATCH, rows);
+
+  /* The first turn has fewer results, as it has no halo to start with. */
+  for (int x = start - GPU_WHOLE_RUNS (s.halo); x < end; x += s.span) {
+    barrier (CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL
+    GROUP_LOOP (entry, s.halo, s.halo + s.span)
+      fill_entry (&frame, &s, x, entry, has_words, rows, lines);
+
+    barrier (CLK_LOCAL_MEM_FENCE);
+    NO_UNROLL
+    for (uint i = get_local_id (0); i < s.span / GPU_LINE_RUN * ROWS;
+         i += GROUP) {
+      const int run = i / ROWS, row = i % ROWS;
+      const int at = x + run * GPU_LINE_RUN, y = strip_start (&frame) + row;
+      float4 sums[RUN_VECTORS];
+      uint4 in[RUN_VECTORS / 4];
+
+      if (at >= start && at < end && y < pass.y1) {
+        load_run (&frame, &s, at, end, y, in);
+        sum_across (&frame, &s, lines + row * PITCH + run * RUN_VECTORS, sums);
+        end_run (&frame, &s, at, end, y, in, sums);
+      }
+    }
+  }
+}
