@@ -12,7 +12,8 @@
 /* Results of a turn, for a run to each work-item of a full group. */
 #define TURN_RESULTS (128 * GPU_LINE_RUN)
 /* Work-groups for each compute unit, so that the last few matter little. */
-#define SEPARABLE_GROUPS 16
+#define SEPARABLE_GROUPS 24
+#define WIDE_SEPARABLE_GROUPS 8
 #define WIDE_HALO 256
 /* Each strip of a box starts with a whole sum, so they are only as many as run
  * at once. */
@@ -142,7 +143,7 @@ fit_separable_tile (const GstClPlan *plan, const KernelPass *area,
 {
   const gint lost = GPU_WHOLE_RUNS (lines->halo);
   const gint groups = (gint) plan->device->compute_units *
-      (lost > WIDE_HALO ? SEPARABLE_GROUPS / 2 : SEPARABLE_GROUPS);
+      (lost > WIDE_HALO ? WIDE_SEPARABLE_GROUPS : SEPARABLE_GROUPS);
   const gint strips = gst_cl_divide_up (area->y1 - area->y0, rows);
   const gint wanted =
       gst_cl_divide_up (area->x1 - area->x0, gst_cl_divide_up (groups, strips));

@@ -39,14 +39,56 @@ add_product (float4 sum, float weight, float4 samples)
 }
 
 INLINE void
+add_batch_down (float4 weights, const float4 *ring, int turn, float4 *sums)
+{
+  UNROLL
+  for (int t = 0; t < GPU_TAP_BATCH; t++) {
+    UNROLL
+    for (int r = 0; r < ROWS; r++)
+      sums[r] = add_product (
+          sums[r], lane_of (weights, t), ring[(turn + t + r) % DOWN_RING]);
+  }
+}
+
+/* For columns that are gathered a byte at a time. Its ring moves instead of
+ * turning, since unrolled gathers would cost the whole kernel registers. */
+INLINE void
+sum_down_bytewise (const Frame *f, const KernelLines *s, const Column *column,
+    const __local uint *rows, float4 *sums)
+{
+  float4 ring[DOWN_RING];
+
+  UNROLL
+  for (int r = 0; r < DOWN_RING; r++)
+    ring[r] = 0.0f;
+
+  NO_UNROLL
+  for (int b = -ROWS / GPU_TAP_BATCH; b < s->down.count; b++) {
+    const float4 weights = LIST (float4, f, s->down)[AT_LEAST (b, 0)];
+    uint words[GPU_TAP_BATCH];
+
+    load_words (f, column, false, rows + ROWS + b * GPU_TAP_BATCH,
+        GPU_TAP_BATCH, words);
+    UNROLL
+    for (int r = 0; r < ROWS; r++)
+      ring[r] = ring[r + GPU_TAP_BATCH];
+    UNROLL
+    for (int t = 0; t < GPU_TAP_BATCH; t++)
+      ring[ROWS + t] = bytes_to_floats (words[t]);
+    if (b >= 0)
+      add_batch_down (weights, ring, 0, sums);
+  }
+}
+
+INLINE void
 sum_down (const Frame *f, const KernelLines *s, const Column *column,
-    bool is_word, const __local uint *rows, float4 *sums)
+    const __local uint *rows, float4 *sums)
 {
   const __global float4 *taps = LIST (float4, f, s->down);
   float4 ring[DOWN_RING], next = taps[0];
   uint words[DOWN_RING];
 
-  load_words (f, column, is_word, rows, DOWN_RING, words);
+  load_words (f, column, true, rows, DOWN_RING, words);
   UNROLL
   for (int r = 0; r < ROWS; r++)
     ring[r] = bytes_to_floats (words[r]);
@@ -68,16 +110,10 @@ sum_down (const Frame *f, const KernelLines *s, const Column *column,
       for (int t = 0; t < GPU_TAP_BATCH; t++)
         ring[(turn + ROWS + t) % DOWN_RING] = bytes_to_floats (words[ROWS + t]);
       /* The next batch arrives while this one is summed. */
-      load_words (f, column, is_word,
+      load_words (f, column, true,
           rows + first * GPU_TAP_BATCH + turn + DOWN_RING, GPU_TAP_BATCH,
           words + ROWS);
-      UNROLL
-      for (int t = 0; t < GPU_TAP_BATCH; t++) {
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-          sums[r] = add_product (
-              sums[r], lane_of (weights, t), ring[(turn + t + r) % DOWN_RING]);
-      }
+      add_batch_down (weights, ring, turn, sums);
     }
   }
 }
@@ -151,11 +187,10 @@ fill_entry (const Frame *f, const KernelLines *s, int x, int entry,
     Column column;
 
     find_column (f, at, has_words, &column);
-    /* Twice, which keeps the choice out of the loop. */
     if (column.is_word)
-      sum_down (f, s, &column, true, rows, sums);
+      sum_down (f, s, &column, rows, sums);
     else
-      sum_down (f, s, &column, false, rows, sums);
+      sum_down_bytewise (f, s, &column, rows, sums);
   }
 
   UNROLL
@@ -190,8 +225,8 @@ KERNEL (convolve_separable_bytes, KernelLines)
       uint4 in[RUN_VECTORS / 4];
 
       if (at >= start && at < end && y < pass.y1) {
-        load_run (&frame, &s, at, end, y, in);
         sum_across (&frame, &s, lines + row * PITCH + run * RUN_VECTORS, sums);
+        load_run (&frame, &s, at, end, y, in);
         end_run (&frame, &s, at, end, y, in, sums);
       }
     }
