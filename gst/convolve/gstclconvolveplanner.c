@@ -2,7 +2,7 @@
 
 #include "gstclconvolveplanner.h"
 
-#include "gstclmethod.h"
+#include "gstclmethodgpu.h"
 #include "plan/gstcllevels.h"
 
 #include <math.h>
@@ -182,8 +182,9 @@ convolve_clear (GstClOp *op)
 }
 
 static const GstClKernel *const kernels[] = { gst_cl_window_kernels,
-  gst_cl_bytes_kernels, gst_cl_smooth_kernels, gst_cl_box_kernels,
-  gst_cl_pixelate_kernels, gst_cl_general_kernels, gst_cl_alpha_kernels, NULL };
+  gst_cl_gpu_window_kernels, gst_cl_smooth_kernels, gst_cl_gpu_line_kernels,
+  gst_cl_box_kernels, gst_cl_pixelate_kernels, gst_cl_general_kernels,
+  gst_cl_alpha_kernels, NULL };
 
 #define SHARED_FUNCTIONS \
   .kernels = kernels, .launch = convolve_launch, .check = convolve_check, \

@@ -63,9 +63,7 @@ void gst_cl_convolution_skip_remainder (const GstClConvolution *convolution,
     const GstClPlan *plan, KernelConvolve *convolve);
 
 extern const GstClKernel gst_cl_general_kernels[], gst_cl_box_kernels[],
-    gst_cl_bytes_kernels[], gst_cl_smooth_kernels[];
-
-extern const GstClKernel gst_cl_window_kernels[], gst_cl_alpha_kernels[],
+    gst_cl_smooth_kernels[], gst_cl_window_kernels[], gst_cl_alpha_kernels[],
     gst_cl_pixelate_kernels[];
 
 /* Whether a kernel can copy its borders from the picture's part of a @tile. */

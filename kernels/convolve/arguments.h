@@ -129,9 +129,6 @@ typedef struct
   cl_float keep;
   cl_int epilogue, multiplier, shift;
   cl_int bias, absolute;
-  /* GPU: the matrix, and whether any tap lies outside its inner diamond. */
-  cl_int weights[GPU_BYTE_SIDE * GPU_BYTE_SIDE];
-  cl_int has_corners;
 } KernelBytes;
 
 /* A tap of the CPU's window kernel. Of integer taps with one weight, all but

@@ -13,6 +13,7 @@ element_test_sources = {
   'formats': [],
   'jobs': [],
   'limits': [],
+  'lines': [],
   'negotiation': [],
   'pitfalls': [],
   'precision': [],
