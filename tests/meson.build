@@ -18,6 +18,8 @@ test_env = base_env + {
 
 # Makes any device run the way a discrete GPU does.
 gpu_like_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'staged'}
+# And the way a GPU that shares the host's memory does.
+mapped_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'mapped'}
 
 subdir('reference')
 subdir('support')

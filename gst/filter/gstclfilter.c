@@ -283,7 +283,7 @@ open_device (GstClFilter *self, GError **error)
 
   GST_INFO_OBJECT (self, "device %s, %s variants, %s transfer",
       context->device.name, context->device.cpu_variants ? "CPU" : "GPU",
-      context->device.staged ? "staged" : "direct");
+      gst_cl_transfer_get_name (context->device.transfer));
   LOCK_SCOPE (priv);
   gst_clear_object (&priv->context);
   priv->context = context;

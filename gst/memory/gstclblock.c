@@ -18,9 +18,10 @@ struct _GstClBlock
   cl_mem buffer;
   cl_mem pinned; /* staged transfer */
   guint8 *host;
+  gboolean host_is_writable; /* mapped transfer */
   gboolean cleared;
   gboolean read_by_device; /* ever */
-  guint write_maps;
+  guint maps, write_maps;
 
   /* Whether the contents come from kernels rather than from the host. */
   gboolean written_by_device;
@@ -34,6 +35,12 @@ struct _GstClBlock
 #define LOCK_SCOPE(self) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
       g_mutex_locker_new (&(self)->lock)
+
+static gboolean
+transfer_is (const GstClBlock *self, GstClTransfer transfer)
+{
+  return self->context->device.transfer == transfer;
+}
 
 static gboolean
 share_host_memory (GstClBlock *self, GError **error)
@@ -55,6 +62,16 @@ share_host_memory (GstClBlock *self, GError **error)
   return self->buffer != NULL;
 }
 
+/* Some drivers copy host memory that they did not allocate themselves. */
+static gboolean
+share_driver_memory (GstClBlock *self, GError **error)
+{
+  self->buffer = gst_cl_context_new_buffer (self->context,
+      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL,
+      "allocate a frame", error);
+  return self->buffer != NULL;
+}
+
 GstClBlock *
 gst_cl_block_new (GstClContext *context, gsize size, GError **error)
 {
@@ -66,7 +83,10 @@ gst_cl_block_new (GstClContext *context, gsize size, GError **error)
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_batch_unref);
   g_mutex_init (&self->lock);
 
-  if (!context->device.staged && !share_host_memory (self, error))
+  if ((transfer_is (self, GST_CL_TRANSFER_DIRECT) &&
+          !share_host_memory (self, error)) ||
+      (transfer_is (self, GST_CL_TRANSFER_MAPPED) &&
+          !share_driver_memory (self, error)))
     g_clear_pointer (&self, gst_cl_block_unref);
   return self;
 }
@@ -91,18 +111,37 @@ wait_until_unused (GstClBlock *self)
   g_ptr_array_set_size (self->users, 0);
 }
 
+/* The buffer of which the host side is a mapping, if it is one. */
+static cl_mem
+mapped_buffer (GstClBlock *self)
+{
+  return transfer_is (self, GST_CL_TRANSFER_MAPPED) ? self->buffer
+                                                    : self->pinned;
+}
+
+static cl_int
+end_mapping (GstClBlock *self)
+{
+  cl_command_queue queue = self->context->service_queue;
+  const cl_int status = clEnqueueUnmapMemObject (
+      queue, mapped_buffer (self), self->host, 0, NULL, NULL);
+
+  if (status != CL_SUCCESS)
+    return status;
+  self->host = NULL;
+  self->host_is_writable = FALSE;
+  return clFinish (queue);
+}
+
 static void
 block_clear (gpointer data)
 {
   GstClBlock *self = data;
 
   wait_until_unused (self);
-  if (self->pinned) {
-    clEnqueueUnmapMemObject (
-        self->context->service_queue, self->pinned, self->host, 0, NULL, NULL);
-    clFinish (self->context->service_queue);
-    clReleaseMemObject (self->pinned);
-  }
+  if (self->host && mapped_buffer (self))
+    end_mapping (self);
+  g_clear_pointer (&self->pinned, clReleaseMemObject);
   g_clear_pointer (&self->buffer, clReleaseMemObject);
   g_free (self->allocation);
   g_ptr_array_unref (self->users);
@@ -127,7 +166,7 @@ gst_cl_block_reset (GstClBlock *self)
 {
   g_mutex_lock (&self->lock);
   forget_contents (self);
-  self->write_maps = 0;
+  self->maps = self->write_maps = 0;
   g_mutex_unlock (&self->lock);
 }
 
@@ -185,28 +224,82 @@ gst_cl_block_take_buffer (GstClBlock *self, GstClBlock *donor)
   self->cleared = cleared;
 }
 
-/* OpenCL 1.2 has no call that pins memory, but drivers pin the mapping of a
- * buffer that they allocate on the host. */
 static gboolean
-ensure_host (GstClBlock *self, GError **error)
+begin_mapping (
+    GstClBlock *self, gboolean write, const gchar *step, GError **error)
 {
   cl_int status;
 
+  self->host = clEnqueueMapBuffer (self->context->service_queue,
+      mapped_buffer (self), CL_TRUE, CL_MAP_READ | (write ? CL_MAP_WRITE : 0),
+      0, self->size, 0, NULL, NULL, &status);
+  self->host_is_writable = self->host && write;
+  return gst_cl_check (status, step, error);
+}
+
+/* OpenCL 1.2 has no call that pins memory, but drivers pin the mapping of a
+ * buffer that they allocate on the host. */
+static gboolean
+ensure_pinned (GstClBlock *self, GError **error)
+{
   if (self->host)
     return TRUE;
 
-  self->pinned = gst_cl_context_new_buffer (self->context,
-      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL,
-      "allocate pinned memory", error);
   if (!self->pinned)
+    self->pinned = gst_cl_context_new_buffer (self->context,
+        CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL,
+        "allocate pinned memory", error);
+  return self->pinned && begin_mapping (self, TRUE, "map pinned memory", error);
+}
+
+/* Kernels may go on reading a buffer that is mapped only for reading. */
+static gboolean
+ensure_mapping (GstClBlock *self, gboolean write, GError **error)
+{
+  if (self->host && (self->host_is_writable || !write))
+    return TRUE;
+
+  if (self->host && !gst_cl_check (end_mapping (self), "unmap a frame", error))
+    return FALSE;
+  return (!self->to_device || gst_cl_batch_wait (self->to_device, error)) &&
+      begin_mapping (self, write, "map a frame", error);
+}
+
+static gboolean
+queue_unmap (GstClBlock *self, GstClBatch *batch, GError **error)
+{
+  if (!gst_cl_batch_unmap (batch, self->buffer, self->host, error))
     return FALSE;
 
-  self->host =
-      clEnqueueMapBuffer (self->context->service_queue, self->pinned, CL_TRUE,
-          CL_MAP_READ | CL_MAP_WRITE, 0, self->size, 0, NULL, NULL, &status);
-  if (!self->host)
-    g_clear_pointer (&self->pinned, clReleaseMemObject);
-  return gst_cl_check (status, "map pinned memory", error);
+  self->host = NULL;
+  self->host_is_writable = FALSE;
+  return TRUE;
+}
+
+static gboolean
+queue_upload (GstClBlock *self, GstClBatch *batch, GError **error)
+{
+  if (transfer_is (self, GST_CL_TRANSFER_MAPPED))
+    return !self->host_is_writable || queue_unmap (self, batch, error);
+
+  return ensure_pinned (self, error) && ensure_buffer (self, error) &&
+      gst_cl_batch_write (
+          batch, self->buffer, 0, self->host, self->size, error);
+}
+
+static gboolean
+queue_download (GstClBlock *self, GstClBatch *batch, GError **error)
+{
+  gst_cl_batch_depend (batch, self->to_device);
+  if (!transfer_is (self, GST_CL_TRANSFER_MAPPED))
+    return ensure_pinned (self, error) &&
+        gst_cl_batch_read (batch, self->buffer, self->host, self->size, error);
+
+  /* An earlier try may have queued its map and then failed. */
+  if (self->host && !queue_unmap (self, batch, error))
+    return FALSE;
+  self->host = gst_cl_batch_map (batch, self->buffer, self->size, error);
+  return self->host != NULL;
 }
 
 /* A transfer that fails to start is dropped, which waits for it. */
@@ -217,19 +310,11 @@ start_transfer (
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, role);
   const gboolean upload = role == GST_CL_QUEUE_UPLOAD;
 
-  if (!ensure_host (self, error) || !ensure_buffer (self, error))
-    return NULL;
-  if (!upload)
-    gst_cl_batch_depend (batch, self->to_device);
-
-  const gboolean queued = upload
-      ? gst_cl_batch_write (
-            batch, self->buffer, 0, self->host, self->size, error)
-      : gst_cl_batch_read (batch, self->buffer, self->host, self->size, error);
-  if (!queued || !gst_cl_batch_submit (batch, error))
+  if (!(upload ? queue_upload : queue_download) (self, batch, error) ||
+      !gst_cl_batch_submit (batch, error))
     return NULL;
 
-  if (self->context->device.staged)
+  if (transfer_is (self, GST_CL_TRANSFER_STAGED))
     gst_cl_queues_count (
         queues, upload ? GST_CL_COUNT_UPLOADS : GST_CL_COUNT_DOWNLOADS, 1);
   return g_steal_pointer (&batch);
@@ -278,34 +363,41 @@ gst_cl_block_map (GstClBlock *self, gboolean write, GError **error)
   if (!wait_for_download (self, error))
     return NULL;
 
-  g_mutex_lock (&self->lock);
-  gpointer data = ensure_host (self, error) ? self->host : NULL;
-  if (data && write) {
+  LOCK_SCOPE (self);
+  if (write)
     wait_until_unused (self);
+  if (!(transfer_is (self, GST_CL_TRANSFER_MAPPED)
+              ? ensure_mapping (self, write, error)
+              : ensure_pinned (self, error)))
+    return NULL;
+
+  self->maps++;
+  if (write) {
     self->write_maps++;
     self->cleared = FALSE;
   }
-  g_mutex_unlock (&self->lock);
-  return data;
+  return self->host;
 }
 
 void
 gst_cl_block_unmap (GstClBlock *self, gboolean write)
 {
-  if (!write)
-    return;
+  LOCK_SCOPE (self);
 
-  g_mutex_lock (&self->lock);
-  self->write_maps--;
-  forget_contents (self);
-  g_mutex_unlock (&self->lock);
+  self->maps--;
+  if (write) {
+    self->write_maps--;
+    forget_contents (self);
+  }
 }
 
+/* A failed copy can be made again; a failed unmap has lost the contents. */
 static gboolean
 upload_is_stale (GstClBlock *self)
 {
   return self->write_maps > 0 ||
-      (self->to_device && gst_cl_batch_is_finished (self->to_device) &&
+      (!transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->to_device &&
+          gst_cl_batch_is_finished (self->to_device) &&
           !gst_cl_batch_wait (self->to_device, NULL));
 }
 
@@ -316,7 +408,16 @@ gst_cl_block_begin_read (
   LOCK_SCOPE (self);
 
   self->read_by_device = TRUE;
-  /* Decoders keep their reference frames mapped for writing. */
+  /* Decoders keep their reference frames mapped for writing. Kernels may not
+   * read such a buffer, so they read its mapping as they do ordinary memory. */
+  if (transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host_is_writable &&
+      self->maps > 0) {
+    *unguarded = TRUE;
+    return gst_cl_context_new_buffer (self->context,
+        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, self->size, self->host,
+        "wrap the input frame", error);
+  }
+
   *unguarded |= self->write_maps > 0;
   if (!self->written_by_device && upload_is_stale (self))
     forget_contents (self);
@@ -324,9 +425,12 @@ gst_cl_block_begin_read (
   if (!self->to_device)
     self->to_device = start_transfer (
         self, gst_cl_batch_get_queues (batch), GST_CL_QUEUE_UPLOAD, error);
-  if (self->to_device)
-    gst_cl_batch_depend (batch, self->to_device);
-  return self->to_device ? self->buffer : NULL;
+  if (!self->to_device)
+    return NULL;
+
+  gst_cl_batch_depend (batch, self->to_device);
+  clRetainMemObject (self->buffer);
+  return self->buffer;
 }
 
 void
@@ -348,6 +452,10 @@ gst_cl_block_begin_write (GstClBlock *self, GstClBatch *batch, GError **error)
   LOCK_SCOPE (self);
 
   wait_until_unused (self);
+  if (transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host &&
+      !queue_unmap (self, batch, error))
+    return NULL;
+
   /* Kernels leave the padding of rows alone, and it must not leak old data. */
   if (ensure_buffer (self, error) && !self->cleared)
     self->cleared = gst_cl_batch_clear (batch, self->buffer, self->size, error);

@@ -4,7 +4,10 @@
  *
  * With direct transfer the two are the same memory, and the driver has nothing
  * to do for an upload or a download. With staged transfer the host side is
- * pinned, and each side is only made when it is first wanted. */
+ * pinned, and each side is only made when it is first wanted. With mapped
+ * transfer the host side is a mapping of the buffer: a download maps it, and it
+ * stays mapped until OpenCL forbids that, which is when kernels write the
+ * buffer, or read what the host has written. */
 
 #pragma once
 
@@ -38,8 +41,9 @@ void gst_cl_block_take_buffer (GstClBlock *block, GstClBlock *donor);
 gpointer gst_cl_block_map (GstClBlock *block, gboolean write, GError **error);
 void gst_cl_block_unmap (GstClBlock *block, gboolean write);
 
-/* Returns the buffer, with the contents, for the commands that @batch gets
- * next. Sets @unguarded if a writer has them mapped, and so will not wait. */
+/* Returns a new reference to a buffer with the contents, for the commands that
+ * @batch gets next. Sets @unguarded if the host has them mapped, and so will
+ * not wait. */
 cl_mem gst_cl_block_begin_read (
     GstClBlock *block, GstClBatch *batch, gboolean *unguarded, GError **error);
 /* Keeps writers waiting for the submitted @batch. */

@@ -11,9 +11,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 typedef struct
 {
   GstClBlock *block;  /* read on the device */
-  GstMapInfo map;     /* or mapped, */
-  const guint8 *data; /* with the plane's lowest byte here, */
-  cl_mem wrapper;     /* and maybe read in place */
+  GstMapInfo map;     /* or mapped */
+  const guint8 *data; /* with the plane's lowest byte here */
+  cl_mem buffer;      /* a reference to what kernels read, or NULL */
   gint64 start, size;
 } Plane;
 
@@ -100,12 +100,15 @@ read_blocks (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    GstClBlock *block = self->planes[i].block;
+    Plane *plane = &self->planes[i];
 
-    input->buffers[i] = i > 0 && block == self->planes[i - 1].block
-        ? input->buffers[i - 1]
-        : gst_cl_block_begin_read (block, batch, &self->unguarded, error);
-    if (!input->buffers[i])
+    if (i > 0 && plane->block == self->planes[i - 1].block) {
+      input->buffers[i] = input->buffers[i - 1];
+      continue;
+    }
+    input->buffers[i] = plane->buffer =
+        gst_cl_block_begin_read (plane->block, batch, &self->unguarded, error);
+    if (!plane->buffer)
       return FALSE;
   }
   return TRUE;
@@ -147,7 +150,7 @@ can_read_in_place (GstClImporter *self, const GstClInput *input)
     if (!device->cpu_variants && (guintptr) plane->data % 16 != 0)
       return FALSE;
   }
-  return !device->staged;
+  return device->transfer != GST_CL_TRANSFER_STAGED;
 }
 
 static gboolean
@@ -157,12 +160,12 @@ wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
   for (gint i = 0; i < self->layout.n_planes; i++) {
     Plane *plane = &self->planes[i];
 
-    plane->wrapper = gst_cl_context_new_buffer (self->queues->context,
+    plane->buffer = gst_cl_context_new_buffer (self->queues->context,
         CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size,
         (gpointer) plane->data, "wrap the input frame", error);
-    if (!plane->wrapper)
+    if (!plane->buffer)
       return FALSE;
-    input->buffers[i] = plane->wrapper;
+    input->buffers[i] = plane->buffer;
     input->placement.offset[i] -= plane->start;
   }
   return TRUE;
@@ -229,7 +232,7 @@ gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
 
     if (plane->block)
       gst_cl_block_end_read (plane->block, batch);
-    g_clear_pointer (&plane->wrapper, clReleaseMemObject);
+    g_clear_pointer (&plane->buffer, clReleaseMemObject);
     if (plane->data)
       gst_buffer_unmap (self->buffer, &plane->map);
   }

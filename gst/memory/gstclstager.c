@@ -117,6 +117,7 @@ gst_cl_stager_new (
 
   if (!host)
     return NULL;
+  gst_cl_block_unmap (block, FALSE);
 
   GstClStager *self = g_new0 (GstClStager, 1);
   self->queues = gst_object_ref (queues);
@@ -236,10 +237,42 @@ upload_copies (GstClStager *self, Slice *slices, guint count, cl_mem buffer,
   return uploading;
 }
 
+/* For a device that works in the host's memory. */
+static cl_mem
+stage_in_place (GstClStager *self, const guint8 *const *first_rows,
+    const gint64 *strides, GstClBatch *reader, GError **error)
+{
+  gboolean unguarded = FALSE;
+
+  self->host = gst_cl_block_map (self->block, TRUE, error);
+  if (!self->host)
+    return NULL;
+
+  g_autoptr (GArray) list = cut_slices (self, first_rows, strides);
+  Slice *slices = (Slice *) list->data;
+  start_copies (self, slices, list->len);
+  for (guint i = 0; i < list->len; i++)
+    finish_copy (self, &slices[i]);
+  gst_cl_block_unmap (self->block, TRUE);
+
+  cl_mem buffer =
+      gst_cl_block_begin_read (self->block, reader, &unguarded, error);
+  if (!buffer)
+    return NULL;
+  /* The block keeps it alive. */
+  clReleaseMemObject (buffer);
+  gst_cl_block_end_read (self->block, reader);
+  gst_cl_queues_count (self->queues, GST_CL_COUNT_UPLOADS, 1);
+  return buffer;
+}
+
 cl_mem
 gst_cl_stager_stage (GstClStager *self, const guint8 *const *first_rows,
     const gint64 *strides, GstClBatch *reader, GError **error)
 {
+  if (self->queues->context->device.transfer != GST_CL_TRANSFER_STAGED)
+    return stage_in_place (self, first_rows, strides, reader, error);
+
   g_autoptr (GArray) list = cut_slices (self, first_rows, strides);
   Slice *slices = (Slice *) list->data;
   cl_mem buffer = gst_cl_block_get_buffer (self->block, error);
@@ -247,10 +280,6 @@ gst_cl_stager_stage (GstClStager *self, const guint8 *const *first_rows,
   if (!buffer)
     return NULL;
 
-  /* Unless the device works in host memory, only the upload has to wait for
-   * the last frame's kernels. */
-  if (!self->queues->context->device.staged)
-    g_clear_pointer (&self->reader, finish);
   start_copies (self, slices, list->len);
   if (!upload_copies (self, slices, list->len, buffer, error))
     return NULL;

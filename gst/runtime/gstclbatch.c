@@ -132,6 +132,28 @@ gst_cl_batch_read (
   return add_command (self, &command, status, error);
 }
 
+gpointer
+gst_cl_batch_map (GstClBatch *self, cl_mem buffer, gsize size, GError **error)
+{
+  Command command = { .step = "map a frame" };
+  cl_int status;
+  gpointer data = clEnqueueMapBuffer (self->queue, buffer, CL_FALSE,
+      CL_MAP_READ, 0, size, EVENTS (self, command), &status);
+
+  return add_command (self, &command, status, error) ? data : NULL;
+}
+
+gboolean
+gst_cl_batch_unmap (
+    GstClBatch *self, cl_mem buffer, gpointer data, GError **error)
+{
+  Command command = { .step = "unmap a frame" };
+  const cl_int status = clEnqueueUnmapMemObject (
+      self->queue, buffer, data, EVENTS (self, command));
+
+  return add_command (self, &command, status, error);
+}
+
 gboolean
 gst_cl_batch_clear (GstClBatch *self, cl_mem buffer, gsize size, GError **error)
 {

@@ -27,6 +27,11 @@ gboolean gst_cl_batch_write (GstClBatch *batch, cl_mem buffer, gsize offset,
     gconstpointer data, gsize size, GError **error);
 gboolean gst_cl_batch_read (GstClBatch *batch, cl_mem buffer, gpointer data,
     gsize size, GError **error);
+/* The host may read at the result once the batch has finished. */
+gpointer gst_cl_batch_map (
+    GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
+gboolean gst_cl_batch_unmap (
+    GstClBatch *batch, cl_mem buffer, gpointer data, GError **error);
 gboolean gst_cl_batch_clear (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
 gboolean gst_cl_batch_launch (GstClBatch *batch, cl_kernel kernel,

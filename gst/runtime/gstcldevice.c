@@ -102,6 +102,41 @@ identify (GstClDevice *device, cl_device_id id, GError **error)
   return find_flaw (device, error);
 }
 
+const gchar *
+gst_cl_transfer_get_name (GstClTransfer transfer)
+{
+  static const gchar *const names[] = { "direct", "mapped", "staged" };
+
+  return names[transfer];
+}
+
+static gboolean
+choose_transfer (GstClDevice *device, gboolean is_cpu, GError **error)
+{
+  const gchar *wanted = g_getenv ("GST_CL_TRANSFER");
+  cl_bool unified = CL_FALSE;
+
+  if (!QUERY (device->id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified, error))
+    return FALSE;
+
+  device->transfer = unified ? GST_CL_TRANSFER_MAPPED : GST_CL_TRANSFER_STAGED;
+  if (is_cpu)
+    device->transfer = GST_CL_TRANSFER_DIRECT;
+  if (!wanted || !*wanted)
+    return TRUE;
+
+  for (GstClTransfer each = 0; each <= GST_CL_TRANSFER_STAGED; each++) {
+    if (g_str_equal (wanted, gst_cl_transfer_get_name (each))) {
+      device->transfer = each;
+      return TRUE;
+    }
+  }
+  g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+      "GST_CL_TRANSFER is \"%s\", but must be mapped, staged or direct",
+      wanted);
+  return FALSE;
+}
+
 static gboolean
 choose_variants (GstClDevice *device, GError **error)
 {
@@ -111,12 +146,10 @@ choose_variants (GstClDevice *device, GError **error)
   gsize max_group = 0, max_items[MAX_DIMENSIONS] = { 0 };
 
   device->cpu_variants = is_cpu && !is_llvmpipe (device);
-  device->staged = !is_cpu;
   if (!QUERY (device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, max_group, error) ||
       !QUERY (device->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_items, error) ||
       !overrule ("GST_CL_SHAPE", "cpu", "gpu", &device->cpu_variants, error) ||
-      !overrule (
-          "GST_CL_TRANSFER", "staged", "direct", &device->staged, error) ||
+      !choose_transfer (device, is_cpu, error) ||
       !overrule ("GST_CL_PORTABLE", "1", "0", &device->portable, error) ||
       !overrule ("GST_CL_PROFILE", "1", "0", &device->profiled, error))
     return FALSE;

@@ -8,6 +8,16 @@
 
 G_BEGIN_DECLS
 
+/* How frames pass between the host and a device. */
+typedef enum
+{
+  GST_CL_TRANSFER_DIRECT, /* a CPU works in the host's memory */
+  GST_CL_TRANSFER_MAPPED, /* a GPU that shares it takes turns with the host */
+  GST_CL_TRANSFER_STAGED, /* any other gets copies, through pinned memory */
+} GstClTransfer;
+
+const gchar *gst_cl_transfer_get_name (GstClTransfer transfer);
+
 typedef struct
 {
   cl_device_id id;
@@ -27,7 +37,7 @@ typedef struct
   gboolean cpu_variants; /* kernels walk rows in wide vectors */
   guint group_size;
   guint local_bytes;
-  gboolean staged;   /* frames are copied to and from it */
+  GstClTransfer transfer;
   gboolean portable; /* no compiler extensions */
   gboolean profiled;
 } GstClDevice;

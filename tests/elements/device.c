@@ -159,6 +159,14 @@ GST_START_TEST (test_staged_chain_copies_once_each_way)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_mapped_chain_makes_no_copy)
+{
+  g_setenv ("GST_CL_TRANSFER", "mapped", TRUE);
+  g_setenv ("GST_CL_SHAPE", "cpu", TRUE);
+  check_chain (0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_only_a_discrete_device_needs_copies)
 {
   g_unsetenv ("GST_CL_TRANSFER");
@@ -202,6 +210,7 @@ device_suite (void)
   tcase_add_test (tcase, test_choice_of_device);
   tcase_add_test (tcase, test_no_driver);
   tcase_add_test (tcase, test_staged_chain_copies_once_each_way);
+  tcase_add_test (tcase, test_mapped_chain_makes_no_copy);
   tcase_add_test (tcase, test_only_a_discrete_device_needs_copies);
   tcase_add_test (tcase, test_stats_count_builds_and_start_afresh);
   return suite;

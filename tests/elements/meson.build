@@ -30,6 +30,7 @@ endforeach
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
+  ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['random']],
   ['-portable', {'GST_CL_PORTABLE': '1'}, ['box', 'effects']],
 ]
 

@@ -125,6 +125,27 @@ GST_START_TEST (test_groups_fit_the_device_and_the_kernel)
 }
 GST_END_TEST
 
+/* The transfer shows in what is copied and what is mapped. */
+GST_START_TEST (test_gpu_copies_unless_it_shares_host_memory)
+{
+  static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+  const cl_bool unified = __i__;
+  g_autoptr (TestFrame) in = rig_frame ("GRAY8", 1);
+
+  g_unsetenv ("GST_CL_TRANSFER");
+  layer ()->set_device ((LayerDevice){
+      .claim = CLAIM (CL_DEVICE_TYPE, gpu), .unified_memory = &unified });
+
+  GstHarness *h = test_harness_new ("clthreshtop value=99");
+
+  test_harness_check (h, "clthreshtop value=99", in);
+  fail_unless_equals_int (test_stat (h->element, "uploads"), !unified);
+  fail_unless_equals_int (layer ()->calls ("clEnqueueReadBuffer"), !unified);
+  fail_unless (layer ()->calls ("clEnqueueMapBuffer") > 0);
+  test_harness_free (h);
+}
+GST_END_TEST
+
 static Suite *
 devices_suite (void)
 {
@@ -134,6 +155,8 @@ devices_suite (void)
   tcase_add_test (cold, test_flawed_device_is_passed_over_or_explained);
   tcase_add_test (cold, test_llvmpipe_is_the_last_choice_and_gets_gpu_variants);
   tcase_add_test (cold, test_groups_fit_the_device_and_the_kernel);
+  tcase_add_loop_test (
+      cold, test_gpu_copies_unless_it_shares_host_memory, 0, 2);
   return suite;
 }
 

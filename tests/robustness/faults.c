@@ -16,7 +16,8 @@ typedef struct
   const gchar *format;
   gboolean from_pool;
   gboolean profiled;
-  gboolean large; /* enough to be uploaded in pieces */
+  gboolean misaligned; /* so that no device reads it in place */
+  gboolean large;      /* enough to be uploaded in pieces */
   /* Nothing maps the output until the element has stopped. */
   gboolean read_late;
   /* Programs come from the cache on disk, rather than from their source. */
@@ -236,9 +237,10 @@ sweep_begin (const Scenario *scenario, guint n_frames)
     .n_frames = n_frames };
 
   for (guint i = 0; i < n_frames; i++)
-    sweep.in[i] = scenario->large ? test_frame_new (&(TestFrameSpec){
-                                        scenario->format, 640, 480, .seed = i })
-                                  : rig_frame (scenario->format, i);
+    sweep.in[i] = test_frame_new (
+        &(TestFrameSpec){ scenario->format, .width = scenario->large ? 640 : 38,
+            .height = scenario->large ? 480 : 10, .seed = i,
+            .misalignment = scenario->misaligned });
 
   if (scenario->profiled)
     g_setenv ("GST_CL_PROFILE", "1", TRUE);
@@ -277,6 +279,9 @@ static const Scenario scenarios[] = {
       .format = "GRAY8",
       .profiled = TRUE,
       .from_pool = TRUE },
+  { .filters = "clthreshtop value=99",
+      .format = "GRAY16_LE",
+      .misaligned = TRUE },
 };
 
 GST_START_TEST (test_each_fault_of_a_stream)

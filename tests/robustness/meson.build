@@ -4,6 +4,7 @@ test_layer = shared_module('testlayer',
   'layer/events.c',
   'layer/layer.c',
   'layer/ledger.c',
+  'layer/mappings.c',
   dependencies: [
     dependency('glib-2.0'),
     opencl_dep.partial_dependency(compile_args: true),
@@ -24,7 +25,11 @@ robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
 
 foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
-  foreach suffix, mode_env : robustness_modes
+  modes = robustness_modes
+  if name in ['embedding', 'faults', 'neighbours']
+    modes += {'-mapped': mapped_env + once_env}
+  endif
+  foreach suffix, mode_env : modes
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,
       depends: [gstopencl, test_layer],

@@ -53,6 +53,9 @@ get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
       (!device.claim.device || id == device.claim.device))
     return answer_query (
         device.claim.value, device.claim.size, size, value, size_out);
+  if (what == CL_DEVICE_HOST_UNIFIED_MEMORY && device.unified_memory)
+    return answer_query (
+        device.unified_memory, sizeof (cl_bool), size, value, size_out);
   if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
     answer = device.largest_allocation;
   if (answer || (what == CL_DEVICE_DOUBLE_FP_CONFIG && device.no_fp64))

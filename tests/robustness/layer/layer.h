@@ -41,6 +41,7 @@ typedef struct
   gboolean broken_compiler;
   gboolean compiler_held; /* no compilation ends while this is set */
   gsize kernel_group_limit;
+  const cl_bool *unified_memory;
   LayerClaim claim;
 } LayerDevice;
 

@@ -23,6 +23,9 @@ cl_int ledger_first_failure (cl_uint n_events, const cl_event *events);
 gboolean ledger_is_allocation (cl_mem_flags flags);
 LayerLedger ledger_read (void);
 
+/* mappings.c: a driver that allows no more than the specification does. */
+void mappings_install (cl_icd_dispatch *table);
+
 /* device.c: a smaller, slower or poorer device. */
 void device_install (cl_icd_dispatch *table);
 void device_set (LayerDevice device);
