@@ -10,10 +10,10 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 
 typedef struct
 {
-  GstClBlock *block;  /* read on the device */
-  GstMapInfo map;     /* or mapped */
-  const guint8 *data; /* with the plane's lowest byte here */
-  cl_mem buffer;      /* a reference to what kernels read, or NULL */
+  GstClBlock *block; /* read on the device */
+  GstMapInfo map;    /* or mapped */
+  guint8 *data;      /* with the plane's lowest byte here */
+  cl_mem buffer;     /* a reference to what kernels read, or NULL */
   gint64 start, size;
 } Plane;
 
@@ -161,8 +161,8 @@ wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
     Plane *plane = &self->planes[i];
 
     plane->buffer = gst_cl_context_new_buffer (self->queues->context,
-        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size,
-        (gpointer) plane->data, "wrap the input frame", error);
+        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size, plane->data,
+        "wrap the input frame", error);
     if (!plane->buffer)
       return FALSE;
     input->buffers[i] = plane->buffer;
@@ -175,19 +175,21 @@ static gboolean
 copy_planes (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
-  const guint8 *first_rows[GST_CL_MAX_PLANES];
+  GstClRows rows;
 
   if (!self->stager)
-    self->stager = gst_cl_stager_new (self->queues, &self->layout, error);
+    self->stager = gst_cl_stager_new (self->queues, self->layout.size, error);
   if (!self->stager)
     return FALSE;
 
-  for (gint i = 0; i < self->layout.n_planes; i++)
-    first_rows[i] = self->planes[i].data +
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    rows.first[i] = self->planes[i].data +
         (input->placement.offset[i] - self->planes[i].start);
+    rows.stride[i] = input->placement.stride[i];
+  }
 
-  cl_mem buffer = gst_cl_stager_stage (
-      self->stager, first_rows, input->placement.stride, batch, error);
+  cl_mem buffer = self->planes[0].buffer =
+      gst_cl_stager_stage (self->stager, &self->layout, &rows, batch, error);
   for (gint i = 0; i < self->layout.n_planes; i++)
     input->buffers[i] = buffer;
   input->placement = self->layout.placement;

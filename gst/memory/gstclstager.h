@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Takes frames from ordinary memory to the device. Several threads copy a frame
- * to pinned memory, as one is slower than the bus, and each finished piece is
- * uploaded while they copy the next. */
+/* Takes frames that kernels cannot read in place to the device. A frame is
+ * copied to pinned memory, and each finished piece is uploaded while the next
+ * is copied. */
 
 #pragma once
 
-#include "format/gstcllayout.h"
+#include "gstclcopier.h"
 #include "runtime/gstclbatch.h"
 
 G_BEGIN_DECLS
@@ -14,13 +14,12 @@ G_BEGIN_DECLS
 typedef struct _GstClStager GstClStager;
 
 GstClStager *gst_cl_stager_new (
-    GstClQueues *queues, const GstClLayout *layout, GError **error);
+    GstClQueues *queues, gsize frame_size, GError **error);
 void gst_cl_stager_free (GstClStager *stager);
 
-/* Copies the planes that start at @first_rows, for the commands that @reader
- * gets next. Returns the buffer, where they have the layout's own placement. */
-cl_mem gst_cl_stager_stage (GstClStager *stager,
-    const guint8 *const *first_rows, const gint64 *strides, GstClBatch *reader,
-    GError **error);
+/* Copies a frame, for the commands that @reader gets next. Returns a new
+ * reference to the buffer, where it has the layout's own placement. */
+cl_mem gst_cl_stager_stage (GstClStager *stager, const GstClLayout *layout,
+    const GstClRows *from, GstClBatch *reader, GError **error);
 
 G_END_DECLS
