@@ -630,12 +630,15 @@ gst_cl_filter_transform (
 }
 
 /* Nothing moves in the picture, so all metas but those about memory, which
- * the parent class drops, still hold. */
+ * the parent class drops, still hold. A crop that was applied is used up. */
 static gboolean
 gst_cl_filter_transform_meta (
     GstBaseTransform *trans, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
-  return TRUE;
+  GstClFilterPrivate *priv = PRIVATE (trans);
+
+  return meta->info->api != GST_VIDEO_CROP_META_API_TYPE ||
+      !gst_cl_layout_applies_crop (&priv->in, (GstVideoCropMeta *) meta);
 }
 
 /* The type */
@@ -746,6 +749,4 @@ gst_cl_filter_init (GstClFilter *self)
 
   g_rec_mutex_init (&priv->lock);
   priv->last_stats = gst_cl_queues_get_stats (NULL);
-  /* Otherwise the parent class would clear the GAP flag. */
-  gst_base_transform_set_gap_aware (GST_BASE_TRANSFORM (self), TRUE);
 }

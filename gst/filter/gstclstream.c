@@ -3,6 +3,8 @@
 #include "gstclstream.h"
 
 #include "gstclregions.h"
+#include "memory/gstclexporter.h"
+#include "memory/gstclpool.h"
 #include "plan/gstclpasses.h"
 #include "plan/gstclrunner.h"
 #include "runtime/gstcldebug.h"
@@ -13,8 +15,6 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_stream_debug);
 /* A sink that never maps would otherwise let the queues grow without end. An
  * upload, a kernel and a download at once keep a GPU busy. */
 #define MAX_FRAMES_IN_FLIGHT 3
-/* Upstream fills one while the device reads the other. */
-#define MIN_POOL_BUFFERS 2
 
 struct _GstClStream
 {
@@ -29,6 +29,8 @@ struct _GstClStream
   GstClImporter *importer;
   GstClRunner *runner;
   GstClAllocator *allocator;
+  GstClExporter *exporter; /* or NULL */
+  guint downstream_holds;  /* buffers */
   gboolean downstream_reads_on_device;
   gboolean downstream_takes_strides;
   gboolean asked_helper;
@@ -37,6 +39,7 @@ struct _GstClStream
   GstClPlan plan;
   GstClOp *planned_op;
   GArray *planned_areas;
+  GstClLayout planned_out; /* with the placement that kernels write */
 };
 
 GstClStream *
@@ -113,6 +116,7 @@ forget_format (GstClStream *self)
   self->asked_helper = FALSE;
   g_clear_pointer (&self->runner, gst_cl_runner_free);
   g_clear_pointer (&self->importer, gst_cl_importer_free);
+  g_clear_pointer (&self->exporter, gst_cl_exporter_free);
   if (self->allocator)
     gst_cl_allocator_retire (self->allocator);
   gst_clear_object (&self->allocator);
@@ -181,9 +185,14 @@ gst_cl_stream_propose_allocation (GstClStream *self, GstQuery *query)
 
   g_autoptr (GstClAllocator) allocator = gst_cl_allocator_new (self->queues);
   g_autoptr (GstBufferPool) pool = need_pool
-      ? gst_cl_allocator_new_pool (allocator, caps, &layout, MIN_POOL_BUFFERS)
+      ? gst_cl_pool_new (GST_ALLOCATOR (allocator), caps, &layout)
       : NULL;
-  gst_query_add_allocation_pool (query, pool, layout.size, MIN_POOL_BUFFERS, 0);
+  /* An idle filter pushes upstream's own buffers, and may fall idle any time.
+   */
+  const guint held =
+      self->in.name == self->out.name ? self->downstream_holds : 0;
+  gst_query_add_allocation_pool (
+      query, pool, layout.size, GST_CL_POOL_MIN_BUFFERS + held, 0);
   gst_query_add_allocation_param (query, GST_ALLOCATOR (allocator), NULL);
   return TRUE;
 }
@@ -195,26 +204,25 @@ gst_cl_stream_decide_allocation (GstClStream *self, GstQuery *query)
       query, GST_CL_CONSUMER_META_API_TYPE, NULL);
   self->downstream_takes_strides =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  GST_INFO_OBJECT (self->queues, "output %s",
+
+  g_clear_pointer (&self->exporter, gst_cl_exporter_free);
+  if (self->importer && !self->downstream_reads_on_device)
+    self->exporter = gst_cl_exporter_new (self->queues, &self->out, query);
+  GST_INFO_OBJECT (self->queues, "output %s%s",
       self->downstream_reads_on_device ? "stays on the device"
-                                       : "goes to the host");
+                                       : "goes to the host",
+      self->exporter ? ", in downstream's memory" : "");
 
-  /* Output needs no pool, and downstream's would be filled for nothing. */
-  while (gst_query_get_n_allocation_pools (query) > 0)
+  /* The parent class would configure and fill a pool that is left here. */
+  self->downstream_holds = 0;
+  while (gst_query_get_n_allocation_pools (query) > 0) {
+    guint min_buffers;
+
+    gst_query_parse_nth_allocation_pool (
+        query, 0, NULL, NULL, &min_buffers, NULL);
+    self->downstream_holds = MAX (self->downstream_holds, min_buffers);
     gst_query_remove_nth_allocation_pool (query, 0);
-}
-
-static gboolean
-can_pass_through (GstClStream *self, const GstClOp *op,
-    const GstClPlacement *placement, const GArray *areas)
-{
-  const gboolean idle = areas->len == 0 ||
-      (op->klass->is_idle && op->klass->is_idle (op, &self->in));
-
-  return idle && self->in.name == self->out.name &&
-      (memcmp (placement, &self->out.placement, sizeof (*placement)) == 0 ||
-          (self->downstream_takes_strides &&
-              !GST_CL_LAYOUT_IS_FLOAT (&self->in)));
+  }
 }
 
 static gboolean
@@ -231,18 +239,55 @@ typedef struct
   GstClOp *op;
   GstPad *pad;
   GstBuffer *buffer;
+  GstBuffer *exposed; /* its planes, if it hides them */
   GstClPlacement placement;
   GArray *areas;
 } Job;
 
+static GstBuffer *
+job_planes (const Job *job)
+{
+  return job->exposed ? job->exposed : job->buffer;
+}
+
+/* Whether downstream would find the picture in the input buffer. */
 static gboolean
-has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source)
+downstream_can_read (GstClStream *self, const Job *job)
+{
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (job->buffer);
+
+  if ((self->exporter &&
+          !gst_cl_exporter_accepts (self->exporter, job->buffer)) ||
+      (gst_cl_layout_applies_crop (&self->in, crop) && (crop->x || crop->y)))
+    return FALSE;
+  if (self->downstream_takes_strides && !GST_CL_LAYOUT_IS_FLOAT (&self->in))
+    return TRUE;
+  return !job->exposed &&
+      memcmp (&job->placement, &self->out.placement, sizeof (job->placement)) ==
+      0;
+}
+
+static gboolean
+can_pass_through (GstClStream *self, const Job *job)
+{
+  const GstClOp *op = job->op;
+  const gboolean idle = job->areas->len == 0 ||
+      (op->klass->is_idle && op->klass->is_idle (op, &self->in));
+
+  return idle && self->in.name == self->out.name &&
+      downstream_can_read (self, job);
+}
+
+static gboolean
+has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source,
+    const GstClPlacement *target)
 {
   const GArray *areas = job->areas;
 
   return self->planned_op == job->op &&
       self->plan.interlaced == is_interlaced (&self->in, job->buffer) &&
       memcmp (&self->plan.source, source, sizeof (*source)) == 0 &&
+      memcmp (&self->planned_out.placement, target, sizeof (*target)) == 0 &&
       self->planned_areas->len == areas->len &&
       (areas->len == 0 ||
           memcmp (self->planned_areas->data, areas->data,
@@ -251,16 +296,18 @@ has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source)
 
 static gboolean
 ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
-    GError **error)
+    const GstClPlacement *target, GError **error)
 {
   GstClPlan *plan = &self->plan;
 
-  if (has_plan_for (self, job, source))
+  if (has_plan_for (self, job, source, target))
     return TRUE;
 
   forget_plan (self);
-  gst_cl_plan_init (plan, &self->queues->context->device, &self->in, &self->out,
-      source, is_interlaced (&self->in, job->buffer));
+  self->planned_out = self->out;
+  self->planned_out.placement = *target;
+  gst_cl_plan_init (plan, &self->queues->context->device, &self->in,
+      &self->planned_out, source, is_interlaced (&self->in, job->buffer));
   gst_cl_passes_plan (plan, job->op, job->areas);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
@@ -271,57 +318,91 @@ ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
   return TRUE;
 }
 
+/* Downstream reads the chroma row that the input lacked, so it gets the one
+ * above it in the bottom field. */
 static gboolean
-start_kernels (GstClStream *self, const GstClInput *input, GstClBlock *output,
+fill_missing_rows (
+    GstClStream *self, cl_mem target, GstClBatch *batch, GError **error)
+{
+  const GstClLayout *out = &self->planned_out;
+
+  for (gint i = 0; i < out->n_planes; i++) {
+    const gint64 offset = out->placement.offset[i];
+    const gint64 stride = out->placement.stride[i];
+    const gint rows = out->planes[i].rows;
+
+    if (self->plan.source.missing_rows[i] && out->planes[i].field_rows > rows &&
+        !gst_cl_batch_copy_within (batch, target,
+            offset + MAX (rows - 2, 0) * stride, offset + rows * stride,
+            gst_cl_layout_row_bytes (out, i), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+start_kernels (GstClStream *self, const GstClInput *input, cl_mem target,
     GstClBatch *batch, GError **error)
+{
+  return gst_cl_runner_run (
+             self->runner, &self->plan, input->buffers, target, batch, error) &&
+      fill_missing_rows (self, target, batch, error) &&
+      gst_cl_batch_submit (batch, error);
+}
+
+static gboolean
+start_into_block (GstClStream *self, const GstClInput *input,
+    GstClBlock *output, GstClBatch *kernels, GError **error)
 {
   if (!self->downstream_reads_on_device)
     gst_cl_allocator_pass_on_buffer (self->allocator, output);
 
-  cl_mem target = gst_cl_block_begin_write (output, batch, error);
-  return target &&
-      gst_cl_runner_run (
-          self->runner, &self->plan, input->buffers, target, batch, error) &&
-      gst_cl_batch_submit (batch, error);
+  cl_mem target = gst_cl_block_begin_write (output, kernels, error);
+  if (!target || !start_kernels (self, input, target, kernels, error))
+    return FALSE;
+
+  gst_cl_block_end_write (output, kernels);
+  GstClBatch *last = self->downstream_reads_on_device
+      ? gst_cl_batch_ref (kernels)
+      : gst_cl_block_download (output, error);
+  if (last)
+    g_queue_push_tail (&self->in_flight, last);
+  return last != NULL;
 }
 
+/* With no @output, kernels write the exporter's frame, and it waits for them.
+ */
 static gboolean
 start_frame (
     GstClStream *self, const Job *job, GstClBlock *output, GError **error)
 {
   g_autoptr (GstClBatch) kernels =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
-  GstClBatch *last = NULL;
+  GstClPlacement placement = self->out.placement;
+  cl_mem exported =
+      output ? NULL : gst_cl_exporter_get_target (self->exporter, &placement);
   GstClInput input;
 
-  if (gst_cl_importer_begin (self->importer, job->buffer, &job->placement,
+  const gboolean started =
+      gst_cl_importer_begin (self->importer, job_planes (job), &job->placement,
           kernels, &input, error) &&
-      ensure_plan (self, job, &input.placement, error) &&
-      start_kernels (self, &input, output, kernels, error)) {
-    gst_cl_block_end_write (output, kernels);
-    last = self->downstream_reads_on_device
-        ? gst_cl_batch_ref (kernels)
-        : gst_cl_block_download (output, error);
-  }
+      ensure_plan (self, job, &input.placement, &placement, error) &&
+      (output ? start_into_block (self, &input, output, kernels, error)
+              : start_kernels (self, &input, exported, kernels, error) &&
+                  gst_cl_exporter_collect (self->exporter, kernels, error));
 
-  if (last)
-    g_queue_push_tail (&self->in_flight, last);
-  else
+  if (!started)
     gst_cl_batch_wait (kernels, NULL);
   gst_cl_importer_end (self->importer, kernels);
-  return last != NULL;
+  return started;
 }
 
 static GstBuffer *
-filter_frame (GstClStream *self, Job *job, GError **error)
+filter_into_own_memory (GstClStream *self, const Job *job, GError **error)
 {
-  if (!gst_cl_layout_place (&self->in, job->buffer, &job->placement, error))
-    return NULL;
-  if (can_pass_through (self, job->op, &job->placement, job->areas))
-    return job->buffer;
-
   g_autoptr (GstMemory) memory =
       gst_cl_allocator_alloc (self->allocator, self->out.size, error);
+
   if (!memory ||
       !start_frame (self, job,
           gst_cl_memory_get_block (memory, self->queues->context), error))
@@ -330,6 +411,64 @@ filter_frame (GstClStream *self, Job *job, GError **error)
   GstBuffer *output = gst_buffer_new ();
   gst_buffer_append_memory (output, g_steal_pointer (&memory));
   return output;
+}
+
+static gboolean
+export_by_copy (GstClStream *self, const Job *job, GError **error)
+{
+  g_autoptr (GstBuffer) own = filter_into_own_memory (self, job, error);
+
+  return own &&
+      gst_cl_exporter_copy (self->exporter,
+          gst_cl_memory_get_block (
+              gst_buffer_peek_memory (own, 0), self->queues->context),
+          error);
+}
+
+static GstBuffer *
+filter_into_offered_memory (GstClStream *self, const Job *job, GError **error)
+{
+  const GstClExportRoute route = gst_cl_exporter_begin (self->exporter, error);
+  const gboolean filled = route == GST_CL_EXPORT_IN_PLACE
+      ? start_frame (self, job, NULL, error)
+      : route == GST_CL_EXPORT_BY_COPY && export_by_copy (self, job, error);
+  GstBuffer *output = gst_cl_exporter_end (self->exporter);
+
+  if (filled)
+    return output;
+
+  gst_clear_buffer (&output);
+  if (route != GST_CL_EXPORT_USELESS)
+    return NULL;
+
+  GST_INFO_OBJECT (self->queues, "downstream's pool is of no use");
+  g_clear_pointer (&self->exporter, gst_cl_exporter_free);
+  return filter_into_own_memory (self, job, error);
+}
+
+static GstBuffer *
+filter_frame (GstClStream *self, Job *job, GError **error)
+{
+  g_autoptr (GstBuffer) exposed = NULL;
+
+  /* It only marks a time without a picture. */
+  if (GST_BUFFER_FLAG_IS_SET (job->buffer, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (job->buffer) == 0)
+    return job->buffer;
+
+  if (gst_cl_buffer_hides_planes (job->buffer, &self->in)) {
+    job->exposed = exposed = gst_cl_buffer_expose_planes (
+        job->buffer, &self->in, GST_MAP_READ, error);
+    if (!exposed)
+      return NULL;
+  }
+  if (!gst_cl_layout_place (
+          &self->in, job_planes (job), &job->placement, error))
+    return NULL;
+  if (can_pass_through (self, job))
+    return job->buffer;
+  return self->exporter ? filter_into_offered_memory (self, job, error)
+                        : filter_into_own_memory (self, job, error);
 }
 
 GstFlowReturn

@@ -27,7 +27,7 @@ gboolean gst_cl_stream_configure (GstClStream *stream, const GstClLayout *in,
 /* Offers upstream memory that needs no copy. */
 gboolean gst_cl_stream_propose_allocation (
     GstClStream *stream, GstQuery *query);
-/* Notes what downstream can take. */
+/* Notes what downstream can take, and takes over the memory that it offers. */
 void gst_cl_stream_decide_allocation (GstClStream *stream, GstQuery *query);
 
 /* Starts the work, and gives the frame that it will fill: @input itself,

@@ -151,6 +151,11 @@ gst_cl_layout_from_caps (
         error, "The caps need a format, a width and a height");
   if (mode)
     layout->interlace_mode = gst_video_interlace_mode_from_string (mode);
+  if (layout->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
+    return GST_CL_BAD_FORMAT (error,
+        "The source sends each field in a buffer of its own "
+        "(interlace-mode=alternate), but the filters take whole frames. Put "
+        "\"video/x-raw(format:Interlaced) ! deinterlace\" after the source");
 
   return gst_structure_has_name (fields, "video/x-raw")
       ? describe_video (layout, caps, error)

@@ -49,6 +49,7 @@ typedef struct
 {
   gint64 offset[GST_CL_MAX_PLANES];
   gint64 stride[GST_CL_MAX_PLANES];
+  gint missing_rows[GST_CL_MAX_PLANES]; /* of a plane's @field_rows */
 } GstClPlacement;
 
 typedef struct

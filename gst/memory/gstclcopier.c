@@ -44,18 +44,6 @@ struct _GstClCopier
   guint reached; /* slices known to be copied */
 };
 
-GstClRows
-gst_cl_rows_at (guint8 *data, const GstClPlacement *placement)
-{
-  GstClRows rows;
-
-  for (gint i = 0; i < GST_CL_MAX_PLANES; i++) {
-    rows.first[i] = data + placement->offset[i];
-    rows.stride[i] = placement->stride[i];
-  }
-  return rows;
-}
-
 /* memcpy() would first read the destination, as it sees only a small piece. */
 static void
 copy_past_cache (guint8 *to, const guint8 *from, gsize size)
@@ -191,7 +179,7 @@ cut_slices (
 
   for (gint i = 0; i < layout->n_planes; i++) {
     const gsize row_bytes = gst_cl_layout_row_bytes (layout, i);
-    const gint rows = layout->planes[i].field_rows;
+    const gint rows = MIN (from->count[i], to->count[i]);
     const gint step = (gint) (SLICE_BYTES / row_bytes) + 1;
 
     for (gint row = 0; row < rows; row += step) {

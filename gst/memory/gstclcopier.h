@@ -5,20 +5,11 @@
 
 #pragma once
 
-#include "format/gstcllayout.h"
+#include "gstclhostframe.h"
 
 G_BEGIN_DECLS
 
 typedef struct _GstClCopier GstClCopier;
-
-/* Where the host sees the planes of a frame. */
-typedef struct
-{
-  guint8 *first[GST_CL_MAX_PLANES];
-  gint64 stride[GST_CL_MAX_PLANES];
-} GstClRows;
-
-GstClRows gst_cl_rows_at (guint8 *data, const GstClPlacement *placement);
 
 /* Returns once the destination may be written up to @end. Any thread calls it.
  */

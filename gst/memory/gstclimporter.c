@@ -10,9 +10,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 
 typedef struct
 {
-  GstClBlock *block; /* read on the device */
-  GstMapInfo map;    /* or mapped */
-  guint8 *data;      /* with the plane's lowest byte here */
+  GstClBlock *block; /* if it is read on the device */
+  guint8 *data;      /* or else its lowest byte, in the mapped frame */
   cl_mem buffer;     /* a reference to what kernels read, or NULL */
   gint64 start, size;
 } Plane;
@@ -27,6 +26,7 @@ struct _GstClImporter
   /* The frame between begin and end. */
   GstBuffer *buffer;
   Plane planes[GST_CL_MAX_PLANES];
+  GstClHostFrame frame;
   gboolean unguarded;
 };
 
@@ -115,23 +115,16 @@ read_blocks (
 }
 
 static gboolean
-map_planes (GstClImporter *self, GError **error)
+map_planes (
+    GstClImporter *self, const GstClPlacement *placement, GError **error)
 {
-  for (gint i = 0; i < self->layout.n_planes; i++) {
-    Plane *plane = &self->planes[i];
-    guint index, count;
-    gsize skip;
+  if (!gst_cl_host_frame_map (&self->frame, &self->layout, self->buffer,
+          placement, GST_MAP_READ, error))
+    return FALSE;
 
-    if (!gst_buffer_find_memory (
-            self->buffer, plane->start, plane->size, &index, &count, &skip) ||
-        !gst_buffer_map_range (
-            self->buffer, index, (gint) count, &plane->map, GST_MAP_READ)) {
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-          "Could not map plane %d of the input frame for reading", i);
-      return FALSE;
-    }
-    plane->data = plane->map.data + skip;
-  }
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    self->planes[i].data = self->frame.rows.first[i] -
+        (placement->offset[i] - self->planes[i].start);
   return TRUE;
 }
 
@@ -175,24 +168,18 @@ static gboolean
 copy_planes (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
-  GstClRows rows;
-
   if (!self->stager)
     self->stager = gst_cl_stager_new (self->queues, self->layout.size, error);
   if (!self->stager)
     return FALSE;
 
+  cl_mem buffer = self->planes[0].buffer = gst_cl_stager_stage (
+      self->stager, &self->layout, &self->frame.rows, batch, error);
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    rows.first[i] = self->planes[i].data +
-        (input->placement.offset[i] - self->planes[i].start);
-    rows.stride[i] = input->placement.stride[i];
-  }
-
-  cl_mem buffer = self->planes[0].buffer =
-      gst_cl_stager_stage (self->stager, &self->layout, &rows, batch, error);
-  for (gint i = 0; i < self->layout.n_planes; i++)
     input->buffers[i] = buffer;
-  input->placement = self->layout.placement;
+    input->placement.offset[i] = self->layout.placement.offset[i];
+    input->placement.stride[i] = self->layout.placement.stride[i];
+  }
   return buffer != NULL;
 }
 
@@ -212,7 +199,7 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
     log_route (self, "is in OpenCL memory, and is read on the device");
     return read_blocks (self, batch, input, error);
   }
-  if (!map_planes (self, error))
+  if (!map_planes (self, placement, error))
     return FALSE;
   if (can_read_in_place (self, input)) {
     log_route (self, "is in ordinary memory, and is read in place");
@@ -235,9 +222,8 @@ gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
     if (plane->block)
       gst_cl_block_end_read (plane->block, batch);
     g_clear_pointer (&plane->buffer, clReleaseMemObject);
-    if (plane->data)
-      gst_buffer_unmap (self->buffer, &plane->map);
   }
+  gst_cl_host_frame_unmap (&self->frame);
   memset (self->planes, 0, sizeof (self->planes));
   self->unguarded = FALSE;
   gst_clear_buffer (&self->buffer);

@@ -228,24 +228,6 @@ gst_cl_allocator_retire (GstClAllocator *self)
   keep_spares_of (self, 0);
 }
 
-GstBufferPool *
-gst_cl_allocator_new_pool (GstClAllocator *self, GstCaps *caps,
-    const GstClLayout *layout, guint min_buffers)
-{
-  /* A video pool takes float caps for an encoded format of no size. */
-  GstBufferPool *pool = GST_CL_LAYOUT_IS_FLOAT (layout)
-      ? gst_buffer_pool_new ()
-      : gst_video_buffer_pool_new ();
-  GstStructure *config = gst_buffer_pool_get_config (pool);
-
-  gst_buffer_pool_config_set_params (
-      config, caps, layout->size, min_buffers, 0);
-  gst_buffer_pool_config_set_allocator (config, GST_ALLOCATOR (self), NULL);
-  if (!gst_buffer_pool_set_config (pool, config))
-    gst_clear_object (&pool);
-  return pool;
-}
-
 GstClBlock *
 gst_cl_memory_get_block (GstMemory *memory, GstClContext *context)
 {
@@ -259,7 +241,8 @@ GType
 gst_cl_consumer_meta_api_get_type (void)
 {
   static GType type;
-  static const gchar *tags[] = { NULL };
+  /* An element that makes new buffers then keeps the hint to itself. */
+  static const gchar *tags[] = { GST_META_TAG_MEMORY_STR, NULL };
 
   if (g_once_init_enter (&type))
     g_once_init_leave (

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* A GstMemory that any element can map and that filters read on the device,
- * with its allocator and pool. */
+ * with its allocator. */
 
 #pragma once
 
@@ -31,10 +31,6 @@ void gst_cl_allocator_pass_on_buffer (
 
 /* Frees the spare storage and keeps no more, for a stream that has ended. */
 void gst_cl_allocator_retire (GstClAllocator *allocator);
-
-/* A configured pool of frames for upstream to fill. */
-GstBufferPool *gst_cl_allocator_new_pool (GstClAllocator *allocator,
-    GstCaps *caps, const GstClLayout *layout, guint min_buffers);
 
 /* NULL unless @memory is OpenCL memory of @context. */
 GstClBlock *gst_cl_memory_get_block (GstMemory *memory, GstClContext *context);

@@ -130,7 +130,7 @@ stage_in_pieces (GstClStager *self, const GstClLayout *layout,
   if (!buffer)
     return NULL;
 
-  const GstClRows to = gst_cl_rows_at (self->host, &layout->placement);
+  const GstClRows to = gst_cl_rows_at (self->host, layout);
   GArray *pieces = pieces_new ();
   gst_cl_copier_start (self->copier, layout, from, &to, wait_for_room, self);
   const gboolean uploading = upload_pieces (self, buffer, pieces, error);
@@ -159,7 +159,7 @@ stage_whole (GstClStager *self, const GstClLayout *layout,
   if (!host)
     return NULL;
 
-  const GstClRows to = gst_cl_rows_at (host, &layout->placement);
+  const GstClRows to = gst_cl_rows_at (host, layout);
   gst_cl_copier_start (self->copier, layout, from, &to, NULL, NULL);
   gst_cl_copier_finish (self->copier);
   gst_cl_block_unmap (self->block, TRUE);

@@ -165,7 +165,8 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
   kernel->src_stride = src_stride * fields;
   kernel->dst_stride = dst_stride * fields;
 
-  kernel->rows = fields > 1 ? (plane->field_rows - field + 1) / 2 : plane->rows;
+  const gint rows = plane->field_rows - plan->source.missing_rows[work->index];
+  kernel->rows = fields > 1 ? (rows - field + 1) / 2 : plane->rows;
   /* An odd width leaves packed 4:2:2 a spare luma sample. */
   kernel->inner = parts (plan) * plane->lanes[0].step *
       GST_VIDEO_SUB_SCALE (plane->lanes[0].x_shift, plan->in->width);

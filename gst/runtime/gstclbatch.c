@@ -155,6 +155,17 @@ gst_cl_batch_unmap (
 }
 
 gboolean
+gst_cl_batch_copy_within (GstClBatch *self, cl_mem buffer, gsize from, gsize to,
+    gsize size, GError **error)
+{
+  Command command = { .step = "copy a row" };
+  const cl_int status = clEnqueueCopyBuffer (
+      self->queue, buffer, buffer, from, to, size, EVENTS (self, command));
+
+  return add_command (self, &command, status, error);
+}
+
+gboolean
 gst_cl_batch_clear (GstClBatch *self, cl_mem buffer, gsize size, GError **error)
 {
   static const guint8 zeros[64];

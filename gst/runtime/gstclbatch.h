@@ -32,6 +32,8 @@ gpointer gst_cl_batch_map (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
 gboolean gst_cl_batch_unmap (
     GstClBatch *batch, cl_mem buffer, gpointer data, GError **error);
+gboolean gst_cl_batch_copy_within (GstClBatch *batch, cl_mem buffer, gsize from,
+    gsize to, gsize size, GError **error);
 gboolean gst_cl_batch_clear (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
 gboolean gst_cl_batch_launch (GstClBatch *batch, cl_kernel kernel,

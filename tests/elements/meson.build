@@ -9,6 +9,7 @@ element_test_sources = {
   'errors': [],
   'examples': [],
   'formats': [],
+  'inputs': [],
   'jobs': [],
   'limits': [],
   'negotiation': [],
@@ -30,7 +31,7 @@ endforeach
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
-  ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['random']],
+  ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
   ['-portable', {'GST_CL_PORTABLE': '1'}, ['box', 'effects']],
 ]
 

@@ -11,7 +11,12 @@ test_layer = shared_module('testlayer',
   ],
   gnu_symbol_visibility: 'hidden')
 
-rig_deps = [support_dep, opencl_dep, dependency('gmodule-no-export-2.0')]
+rig_deps = [
+  support_dep,
+  opencl_dep,
+  dependency('gmodule-no-export-2.0'),
+  dependency('gstreamer-allocators-1.0'),
+]
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: rig_deps),
   dependencies: rig_deps)
@@ -23,10 +28,10 @@ once_env = {
 }
 robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
 
-foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
+foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
   modes = robustness_modes
-  if name in ['embedding', 'faults', 'neighbours']
+  if name in ['allocation', 'embedding', 'faults', 'neighbours']
     modes += {'-mapped': mapped_env + once_env}
   endif
   foreach suffix, mode_env : modes

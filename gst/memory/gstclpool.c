@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclpool.h"
+
+#define GST_TYPE_CL_VIDEO_POOL (gst_cl_video_pool_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstClVideoPool, gst_cl_video_pool, GST, CL_VIDEO_POOL, GstVideoBufferPool)
+
+struct _GstClVideoPool
+{
+  GstVideoBufferPool parent;
+};
+
+G_DEFINE_TYPE (GstClVideoPool, gst_cl_video_pool, GST_TYPE_VIDEO_BUFFER_POOL);
+
+/* A source asks for all the frames that an encoder may hold, but they reach it
+ * only while the filter is idle. So they are made when they are needed. */
+static gboolean
+gst_cl_video_pool_set_config (GstBufferPool *pool, GstStructure *config)
+{
+  GstCaps *borrowed;
+  guint size, min, max;
+
+  if (gst_buffer_pool_config_get_params (
+          config, &borrowed, &size, &min, &max) &&
+      borrowed && max == 0) {
+    g_autoptr (GstCaps) caps = gst_caps_ref (borrowed);
+
+    gst_buffer_pool_config_set_params (
+        config, caps, size, MIN (min, GST_CL_POOL_MIN_BUFFERS), max);
+  }
+  return GST_BUFFER_POOL_CLASS (gst_cl_video_pool_parent_class)
+      ->set_config (pool, config);
+}
+
+static void
+gst_cl_video_pool_class_init (GstClVideoPoolClass *klass)
+{
+  GST_BUFFER_POOL_CLASS (klass)->set_config = gst_cl_video_pool_set_config;
+}
+
+static void
+gst_cl_video_pool_init (GstClVideoPool *self)
+{
+}
+
+GstBufferPool *
+gst_cl_pool_new (
+    GstAllocator *allocator, GstCaps *caps, const GstClLayout *layout)
+{
+  /* A video pool takes float caps for an encoded format of no size. */
+  GstBufferPool *pool = GST_CL_LAYOUT_IS_FLOAT (layout)
+      ? gst_buffer_pool_new ()
+      : gst_object_ref_sink (g_object_new (GST_TYPE_CL_VIDEO_POOL, NULL));
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (
+      config, caps, layout->size, GST_CL_POOL_MIN_BUFFERS, 0);
+  gst_buffer_pool_config_set_allocator (config, allocator, NULL);
+  if (!gst_buffer_pool_set_config (pool, config))
+    gst_clear_object (&pool);
+  return pool;
+}
