@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Prints "N passed, N failed" for the test cases in Meson's JSON logs."""
+"""Prints "N passed, N failed" for the cases in Meson's or Check's logs."""
 
 import argparse
 import json
@@ -23,6 +23,9 @@ def count_program(output: str, has_failed: bool) -> tuple[int, int]:
 
 def count_log(log: Path) -> list[tuple[int, int]]:
     """Counts each program; tests that never ran count as one failure."""
+    if log.suffix != ".json":
+        output = log.read_text(errors="replace") if log.exists() else ""
+        return [count_program(output, not CHECK_TOTALS.search(output))]
     lines = log.read_bytes().splitlines() if log.exists() else []
     return [
         count_program(program.get("stdout") or "",
