@@ -150,7 +150,8 @@ launch_floats (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
   gst_cl_convolution_skip_remainder (self, plan, &settings);
   if (is_worth_separating (taps)) {
     settings.centre = (gfloat) (taps->centre * scale);
-    if (gst_cl_convolution_launch_gpu_separable (
+    if (self->threshold == 0 &&
+        gst_cl_convolution_launch_gpu_separable (
             self, plan, pass, &settings, scale))
       return;
     settings.row_taps = add_row_taps (plan, taps);

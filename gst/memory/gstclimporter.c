@@ -10,10 +10,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 
 typedef struct
 {
-  GstClBlock *block;  /* read on the device */
-  GstMapInfo map;     /* or mapped, */
-  const guint8 *data; /* with the plane's lowest byte here, */
-  cl_mem wrapper;     /* and maybe read in place */
+  GstClBlock *block; /* if it is read on the device */
+  guint8 *data;      /* or else its lowest byte, in the mapped frame */
+  cl_mem buffer;     /* a reference to what kernels read, or NULL */
   gint64 start, size;
 } Plane;
 
@@ -27,6 +26,7 @@ struct _GstClImporter
   /* The frame between begin and end. */
   GstBuffer *buffer;
   Plane planes[GST_CL_MAX_PLANES];
+  GstClHostFrame frame;
   gboolean unguarded;
 };
 
@@ -100,35 +100,31 @@ read_blocks (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    GstClBlock *block = self->planes[i].block;
+    Plane *plane = &self->planes[i];
 
-    input->buffers[i] = i > 0 && block == self->planes[i - 1].block
-        ? input->buffers[i - 1]
-        : gst_cl_block_begin_read (block, batch, &self->unguarded, error);
-    if (!input->buffers[i])
+    if (i > 0 && plane->block == self->planes[i - 1].block) {
+      input->buffers[i] = input->buffers[i - 1];
+      continue;
+    }
+    input->buffers[i] = plane->buffer =
+        gst_cl_block_begin_read (plane->block, batch, &self->unguarded, error);
+    if (!plane->buffer)
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-map_planes (GstClImporter *self, GError **error)
+map_planes (
+    GstClImporter *self, const GstClPlacement *placement, GError **error)
 {
-  for (gint i = 0; i < self->layout.n_planes; i++) {
-    Plane *plane = &self->planes[i];
-    guint index, count;
-    gsize skip;
+  if (!gst_cl_host_frame_map (&self->frame, &self->layout, self->buffer,
+          placement, GST_MAP_READ, error))
+    return FALSE;
 
-    if (!gst_buffer_find_memory (
-            self->buffer, plane->start, plane->size, &index, &count, &skip) ||
-        !gst_buffer_map_range (
-            self->buffer, index, (gint) count, &plane->map, GST_MAP_READ)) {
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-          "Could not map plane %d of the input frame for reading", i);
-      return FALSE;
-    }
-    plane->data = plane->map.data + skip;
-  }
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    self->planes[i].data = self->frame.rows.first[i] -
+        (placement->offset[i] - self->planes[i].start);
   return TRUE;
 }
 
@@ -147,7 +143,7 @@ can_read_in_place (GstClImporter *self, const GstClInput *input)
     if (!device->cpu_variants && (guintptr) plane->data % 16 != 0)
       return FALSE;
   }
-  return !device->staged;
+  return device->transfer != GST_CL_TRANSFER_STAGED;
 }
 
 static gboolean
@@ -157,12 +153,12 @@ wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
   for (gint i = 0; i < self->layout.n_planes; i++) {
     Plane *plane = &self->planes[i];
 
-    plane->wrapper = gst_cl_context_new_buffer (self->queues->context,
-        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size,
-        (gpointer) plane->data, "wrap the input frame", error);
-    if (!plane->wrapper)
+    plane->buffer = gst_cl_context_new_buffer (self->queues->context,
+        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size, plane->data,
+        "wrap the input frame", error);
+    if (!plane->buffer)
       return FALSE;
-    input->buffers[i] = plane->wrapper;
+    input->buffers[i] = plane->buffer;
     input->placement.offset[i] -= plane->start;
   }
   return TRUE;
@@ -172,22 +168,18 @@ static gboolean
 copy_planes (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
-  const guint8 *first_rows[GST_CL_MAX_PLANES];
-
   if (!self->stager)
-    self->stager = gst_cl_stager_new (self->queues, &self->layout, error);
+    self->stager = gst_cl_stager_new (self->queues, self->layout.size, error);
   if (!self->stager)
     return FALSE;
 
-  for (gint i = 0; i < self->layout.n_planes; i++)
-    first_rows[i] = self->planes[i].data +
-        (input->placement.offset[i] - self->planes[i].start);
-
-  cl_mem buffer = gst_cl_stager_stage (
-      self->stager, first_rows, input->placement.stride, batch, error);
-  for (gint i = 0; i < self->layout.n_planes; i++)
+  cl_mem buffer = self->planes[0].buffer = gst_cl_stager_stage (
+      self->stager, &self->layout, &self->frame.rows, batch, error);
+  for (gint i = 0; i < self->layout.n_planes; i++) {
     input->buffers[i] = buffer;
-  input->placement = self->layout.placement;
+    input->placement.offset[i] = self->layout.placement.offset[i];
+    input->placement.stride[i] = self->layout.placement.stride[i];
+  }
   return buffer != NULL;
 }
 
@@ -207,7 +199,7 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
     log_route (self, "is in OpenCL memory, and is read on the device");
     return read_blocks (self, batch, input, error);
   }
-  if (!map_planes (self, error))
+  if (!map_planes (self, placement, error))
     return FALSE;
   if (can_read_in_place (self, input)) {
     log_route (self, "is in ordinary memory, and is read in place");
@@ -229,10 +221,9 @@ gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
 
     if (plane->block)
       gst_cl_block_end_read (plane->block, batch);
-    g_clear_pointer (&plane->wrapper, clReleaseMemObject);
-    if (plane->data)
-      gst_buffer_unmap (self->buffer, &plane->map);
+    g_clear_pointer (&plane->buffer, clReleaseMemObject);
   }
+  gst_cl_host_frame_unmap (&self->frame);
   memset (self->planes, 0, sizeof (self->planes));
   self->unguarded = FALSE;
   gst_clear_buffer (&self->buffer);

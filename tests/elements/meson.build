@@ -11,6 +11,7 @@ element_test_sources = {
   'errors': [],
   'examples': [],
   'formats': [],
+  'inputs': [],
   'jobs': [],
   'limits': [],
   'lines': [],
@@ -45,7 +46,8 @@ test('chains',
 element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
-  ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box']],
+  ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
+  ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box', 'effects']],
 ]
 
 foreach run : element_runs

@@ -4,13 +4,19 @@ test_layer = shared_module('testlayer',
   'layer/events.c',
   'layer/layer.c',
   'layer/ledger.c',
+  'layer/mappings.c',
   dependencies: [
     dependency('glib-2.0'),
     opencl_dep.partial_dependency(compile_args: true),
   ],
   gnu_symbol_visibility: 'hidden')
 
-rig_deps = [support_dep, opencl_dep, dependency('gmodule-no-export-2.0')]
+rig_deps = [
+  support_dep,
+  opencl_dep,
+  dependency('gmodule-no-export-2.0'),
+  dependency('gstreamer-allocators-1.0'),
+]
 rig_dep = declare_dependency(
   link_with: static_library('rig', 'rig.c', dependencies: rig_deps),
   dependencies: rig_deps)
@@ -22,9 +28,13 @@ once_env = {
 }
 robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
 
-foreach name : ['compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
+foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
-  foreach suffix, mode_env : robustness_modes
+  modes = robustness_modes
+  if name in ['allocation', 'embedding', 'faults', 'neighbours']
+    modes += {'-mapped': mapped_env + once_env}
+  endif
+  foreach suffix, mode_env : modes
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,
       depends: [gstopencl, test_layer],
