@@ -12,8 +12,6 @@
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
 #define MIN_TILE 128
-/* Its rows' differences, summed across, fit a short. */
-#define MAX_BYTE_BOX 127
 
 #define CPU_INTEGERS (GST_CL_CPU_8 | GST_CL_CPU_16)
 
@@ -50,7 +48,7 @@ launch_sliding (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass,
   gint tile = GST_ROUND_UP_64 (gst_cl_plan_fit_tile (
       plan, pass, CPU_BOX_BYTES_LINE - 2 * CACHE_LINE, 2 * CPU_TILE, 8));
   const gboolean plain_bytes = gst_cl_plan_is_bytewise (plan, pass) &&
-      reach.left + reach.right <= MAX_BYTE_BOX && !self->absolute &&
+      pass->steps[0] == pass->steps[1] && !self->absolute &&
       self->strength == 1 && !pass->kernel.neutral &&
       self->border != BORDER_CONSTANT &&
       gst_cl_convolution_finds_borders_in_tile (self, plan, pass, tile);

@@ -127,6 +127,8 @@ fit_fraction (const GstClConvolution *self, const GstClPass *pass, Terms *terms,
   if (!denominator)
     return FALSE;
 
+  bytes->denominator = denominator;
+
   gboolean fits_unsigned = find_multiplier (denominator, bytes);
   gboolean fits_signed = fits_unsigned && !self->absolute;
 

@@ -10,6 +10,7 @@
 
 enum
 {
+  BARE_3,
   SQUARE_3,
   DIAMOND_5,
   SQUARE_5,
@@ -23,9 +24,13 @@ enum
   }
 
 const GstClKernel gst_cl_window_kernels[] = {
-  [SQUARE_3] = KERNEL ("-DRADIUS=1 -DCORNERS=1", GST_CL_CPU_8 | GST_CL_CPU_16),
-  [DIAMOND_5] = KERNEL ("-DRADIUS=2 -DCORNERS=0", GST_CL_CPU_8),
-  [SQUARE_5] = KERNEL ("-DRADIUS=2 -DCORNERS=1", GST_CL_CPU_8),
+  [BARE_3] = KERNEL ("-DRADIUS=1 -DCORNERS=1 -DEPILOGUE=EPILOGUE_NONE",
+      GST_CL_CPU_8 | GST_CL_CPU_16),
+  [SQUARE_3] = KERNEL (
+      "-DRADIUS=1 -DCORNERS=1 -DEPILOGUE=EPILOGUE_MULTIPLY", GST_CL_CPU_8),
+  [DIAMOND_5] = KERNEL (
+      "-DRADIUS=2 -DCORNERS=0 -DEPILOGUE=EPILOGUE_MULTIPLY", GST_CL_CPU_8),
+  [SQUARE_5] = KERNEL ("-DRADIUS=2 -DCORNERS=1 -DEPILOGUE=0", GST_CL_CPU_8),
   [LIST] = KERNEL ("", GST_CL_CPU),
   { NULL },
 };
@@ -53,6 +58,55 @@ find_symmetry (const GstClTap *taps, guint count, cl_int weights[6])
   if (found[4] || found[5])
     return SQUARE_5;
   return found[3] ? DIAMOND_5 : SQUARE_3;
+}
+
+/* Rewrites a signed epilogue as one multiplication, if that is still exact for
+ * sums of @taps. Its multiplier is below a half, so small divisors are scaled.
+ */
+static gboolean
+fit_multiplication (const GstClTap *taps, guint count, KernelWindow *settings)
+{
+  KernelBytes *epilogue = &settings->epilogue;
+  const gint scale = epilogue->denominator < 3 ? 4 : 1;
+  const gint divisor = epilogue->denominator * scale;
+  const gint multiplier = gst_cl_divide_up (1 << 16, divisor);
+  gdouble size = 0;
+
+  for (guint i = 0; i < count; i++)
+    size += fabs (taps[i].weight) * G_MAXUINT8;
+  for (gint i = 0; i < 4; i++) {
+    if ((size + abs (epilogue->add.s[i] + epilogue->bias)) * scale > G_MAXINT16)
+      return FALSE;
+  }
+  if ((multiplier * divisor - (1 << 16)) * G_MAXUINT8 * divisor >= 1 << 16)
+    return FALSE;
+
+  epilogue->multiplier = multiplier;
+  for (gint i = 0; i < 4; i++)
+    epilogue->add.s[i] = (epilogue->add.s[i] + epilogue->bias) * scale;
+  for (guint i = 0; i < G_N_ELEMENTS (settings->weights); i++)
+    settings->weights[i] *= scale;
+  return TRUE;
+}
+
+static gint
+choose_for_bytes (const GstClTap *taps, guint count, KernelWindow *settings)
+{
+  const KernelBytes *epilogue = &settings->epilogue;
+  const gint kernel = find_symmetry (taps, count, settings->weights);
+  gboolean bare =
+      epilogue->epilogue == EPILOGUE_SIGNED && !epilogue->multiplier;
+
+  for (gint i = 0; i < 4; i++)
+    bare &= epilogue->add.s[i] + epilogue->bias == 0;
+  if (kernel == LIST || epilogue->epilogue == EPILOGUE_FLOATS)
+    return LIST;
+  if (kernel == SQUARE_3 && bare)
+    return BARE_3;
+  if (kernel != SQUARE_5 && epilogue->epilogue == EPILOGUE_SIGNED &&
+      fit_multiplication (taps, count, settings))
+    return kernel;
+  return kernel == SQUARE_3 ? LIST : SQUARE_5;
 }
 
 static gint
@@ -99,7 +153,6 @@ gst_cl_convolution_launch_taps (const GstClConvolution *self,
     const GstClTap *taps, guint count, GstClPlan *plan, GstClPass *pass,
     KernelWindow *settings)
 {
-  const gboolean bytes = plan->in->bits == 8;
   GstClReach reach = self->taps->reach;
   gint kernel = LIST;
 
@@ -107,16 +160,16 @@ gst_cl_convolution_launch_taps (const GstClConvolution *self,
       CPU_WINDOW_SIDE / 2)
     return FALSE;
 
-  if (!GST_CL_LAYOUT_IS_FLOAT (plan->in) && !pass->kernel.neutral &&
-      !(bytes && settings->epilogue.epilogue == EPILOGUE_FLOATS))
-    kernel = find_symmetry (taps, count, settings->weights);
-  if (!bytes && kernel != SQUARE_3)
-    kernel = LIST;
+  if (plan->in->bits == 8 && !pass->kernel.neutral)
+    kernel = choose_for_bytes (taps, count, settings);
+  else if (plan->in->bits == 16 &&
+      find_symmetry (taps, count, settings->weights) == SQUARE_3)
+    kernel = BARE_3;
 
   if (kernel == LIST) {
     settings->taps = add_taps (plan, taps, count, reach.above);
   } else {
-    const gint radius = kernel == SQUARE_3 ? 1 : 2;
+    const gint radius = kernel <= SQUARE_3 ? 1 : 2;
 
     reach = (GstClReach){ radius, radius, radius, radius };
   }
@@ -150,9 +203,10 @@ fit_words (const GstClConvolution *self, const GstClPlan *plan,
           (taps->size * top + (offset + 1) * self->divisor) * 2 >=
               GST_CL_FLOAT_INTEGERS))
     return FALSE;
-  if (4 * MAX (self->strength, 1) *
-          (taps->size * top / self->divisor + offset + top) >
-      GST_CL_MAX_SUM_ERROR * GST_CL_FLOAT_INTEGERS)
+  if (!self->exact &&
+      4 * MAX (self->strength, 1) *
+              (taps->size * top / self->divisor + offset + top) >
+          GST_CL_MAX_SUM_ERROR * GST_CL_FLOAT_INTEGERS)
     return FALSE;
 
   epilogue->keep = (gfloat) ((1 - self->strength) / unit);

@@ -28,8 +28,19 @@ load_preset (GstPreset *preset, const gchar *name)
 {
   const GstPresetInterface *stock =
       g_type_default_interface_peek (GST_TYPE_PRESET);
+  g_auto (GStrv) presets = gst_preset_get_preset_names (preset);
+  g_auto (GStrv) properties = get_property_names (preset);
+
+  if (!presets || !g_strv_contains ((const gchar *const *) presets, name))
+    return FALSE;
 
   g_object_freeze_notify (G_OBJECT (preset));
+  /* Text that is not set is not saved either. */
+  for (GStrv each = properties; *each; each++) {
+    if (G_IS_PARAM_SPEC_STRING (
+            g_object_class_find_property (G_OBJECT_GET_CLASS (preset), *each)))
+      g_object_set (preset, *each, NULL, NULL);
+  }
   const gboolean loaded = stock->load_preset (preset, name);
   g_object_thaw_notify (G_OBJECT (preset));
   return loaded;

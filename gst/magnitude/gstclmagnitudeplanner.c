@@ -75,6 +75,16 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   return kernel;
 }
 
+/* For any gradient of bytes, whose power is below 2^25. */
+static gboolean
+fits_an_int (const GstClMagnitudeSettings *settings)
+{
+  return fabs (settings->scale) *
+          (settings->mapping == MAPPING_POWER ? 0x1p25 : 0x1p13) +
+      fabs (settings->offset) <
+      0x1p30;
+}
+
 static void
 magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 {
@@ -90,7 +100,7 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 
   gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
   if (!doubles && settings.plain && plan->device->cpu_variants &&
-      gst_cl_plan_is_bytewise (plan, pass))
+      fits_an_int (own) && gst_cl_plan_is_bytewise (plan, pass))
     gst_cl_plan_launch_windows (
         plan, &kernels[GRADIENT_BYTES_CPU], pass, &settings);
   else if (!doubles && settings.plain && gst_cl_plan_suits_windows (plan, pass))

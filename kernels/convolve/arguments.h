@@ -34,10 +34,10 @@
 /* The cosine kernel: its terms, the rows that it makes at once, and a
  * work-group's columns and bytes in the scratch buffer. */
 #define COSINES 3
-#define COSINE_BAND 16
+#define COSINE_BAND 8
 #define COSINE_LINE(tile, halo) (((tile) + 2 * (halo) + 255) / 128 * 128 + 128)
 #define COSINE_ROOM(line) \
-  ((line) * ((2 * COSINES + 1) * 4L + 4 * COSINE_BAND + 2) + 128 * COSINE_BAND)
+  ((line) * ((2 * COSINES + 1) * 4L + 8 * COSINE_BAND + 2) + 256 * COSINE_BAND)
 
 /* Even and odd samples have a weight each, because packed 4:2:2 holds two
  * grids with different distances between neighbours. */
@@ -117,6 +117,9 @@ typedef enum
   EPILOGUE_FLOATS,   /* (sum - flat) * gain + offset + in * keep, as on a GPU */
   EPILOGUE_UNSIGNED, /* (clamp (sum, low, high) + add) * multiplier >> shift */
   EPILOGUE_SIGNED, /* the same, where sum + add fits a short and so saturates */
+  /* Forms of that, which only the kernels for symmetric matrices have. */
+  EPILOGUE_NONE,     /* sum */
+  EPILOGUE_MULTIPLY, /* (sum + add) * multiplier >> 16 */
 } KernelEpilogue;
 
 /* Convolution of bytes in 16-bit sums that start at @bias, and so stay
@@ -127,7 +130,7 @@ typedef struct
   cl_int4 low, high, add;
   cl_float4 gain, offset;
   cl_float keep;
-  cl_int epilogue, multiplier, shift;
+  cl_int epilogue, denominator, multiplier, shift;
   cl_int bias, absolute;
 } KernelBytes;
 

@@ -10,6 +10,32 @@
 
 #define BOX_STRIDE (BOX_ZEROS + CPU_SLIDING_LINE)
 
+/* The prefix sums follow the sparser grid, so a denser one takes two. */
+INLINE vuint
+sum_across (const KernelConvolve *s, const uint *prefix, int step)
+{
+  const uint *last = prefix + s->box_right * step;
+  const uint *before = prefix - (s->box_left + 1) * step;
+  vuint sum =
+      LOAD (__private, uint, N, last) - LOAD (__private, uint, N, before);
+
+  if (step < AT_LEAST (s->step.x, s->step.y))
+    sum += LOAD (__private, uint, N, last - step) -
+        LOAD (__private, uint, N, before - step);
+  return sum;
+}
+
+INLINE vuint
+sum_box (const KernelConvolve *s, const uint *prefix)
+{
+  const vuint even = sum_across (s, prefix, s->step.x);
+  const vuint is_odd = -CONVERT (uint, LANE_NUMBERS & 1);
+
+  if (s->step.x == s->step.y)
+    return even;
+  return (even & ~is_odd) | (sum_across (s, prefix, s->step.y) & is_odd);
+}
+
 INLINE void
 slide_vector (vsrc entering, vsrc leaving, vuint *column, uint *line)
 {

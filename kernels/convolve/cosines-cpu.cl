@@ -2,7 +2,7 @@
 
 /* A wide Gaussian on bytes, on a CPU, at the same cost for any sigma. Over its
  * window it is a constant plus a few cosines, and the sum under each of those
- * slides on by a recurrence. Sixteen rows are filtered down, then transposed so
+ * slides on by a recurrence. Eight rows are filtered down, then transposed so
  * that a vector holds a column of them, filtered across, and transposed back.
  */
 
@@ -12,104 +12,74 @@
 
 #define BAND COSINE_BAND
 
-/* Sixteen sums that slide together. */
+/* Eight sums that slide together. */
 typedef struct
 {
-  float16 sum[COSINES], slope[COSINES];
-  float16 box;
+  float8 sum[COSINES], slope[COSINES];
+  float8 box;
 } Slide;
 
 /* With the samples at and just beyond each end of the window. Returns the sum
  * for the next place. */
-INLINE float16
-slide (const KernelCosines *s, Slide *state, float16 before, float16 first,
-    float16 last, float16 after)
+INLINE float8
+slide (const KernelCosines *s, Slide *state, float8 before, float8 first,
+    float8 last, float8 after)
 {
-  const float16 ends = first + last, beyond = before + after;
+#pragma OPENCL FP_CONTRACT ON
+  const float8 ends = first + last, beyond = before + after;
 
   state->box += after - first;
-
-  float16 total = state->box * s->level;
+  /* This is y[n + 1] = 2 cos (w) y[n] - y[n - 1] + ..., in a form that keeps
+   * its precision for a small w. */
   UNROLL
   for (int k = 0; k < COSINES; k++) {
-    /* This is y[n + 1] = 2 cos (w) y[n] - y[n - 1] + ..., in a form that keeps
-     * its precision for a small w. */
-    state->slope[k] = multiply_add (state->sum[k], s->bend[k],
-        multiply_add (ends, s->at_ends[k],
-            multiply_add (beyond, s->beyond_ends[k], state->slope[k])));
+    const float8 pushed = beyond * s->beyond_ends[k] + state->slope[k];
+    const float8 pulled = ends * s->at_ends[k] + pushed;
+
+    state->slope[k] = state->sum[k] * s->bend[k] + pulled;
     state->sum[k] += state->slope[k];
-    total += state->sum[k];
   }
-  return total;
+  return (state->box * s->level + state->sum[0]) +
+      (state->sum[1] + state->sum[2]);
 }
 
-INLINE float16
-words_to_floats (Words words)
+INLINE float8
+load_floats (const __global uchar *at)
 {
-  return CONVERT (float, (int16) (EVEN_WORDS (words), ODD_WORDS (words)));
+  return CONVERT_TO (
+      float8, CONVERT_TO (int8, LOAD_UNALIGNED (__global, uchar, 8, at)));
 }
 
-INLINE float16
-bytes_to_floats (const __global uchar *at, int parity)
-{
-  const Block block = LOAD_BLOCK (__global, at) >> 8 * parity;
-
-  return CONVERT (float, as_int16 ((uint16) (block & 255, block >> 16 & 255)));
-}
-
-/* Adding 2^23 leaves the rounded sum in the low bits. */
-INLINE Words
-floats_to_words (float16 sums, float scale)
-{
-  const float16 shifted = multiply_add (sums, scale, 0x1p23f);
-  const float16 raised = shifted > 0x1p23f ? shifted : (float16) 0x1p23f;
-  const uint16 bits = as_uint16 (raised);
-
-  return CAST (Words, (bits.lo & 0xffff) | bits.hi << 16);
-}
-
-#define ZIP(a, b, i, j, k, l, m, n, o, p) \
-  (Words) (a.i, b.i, a.j, b.j, a.k, b.k, a.l, b.l, a.m, b.m, a.n, b.n, a.o, \
-      b.o, a.p, b.p)
-
-/* Transposes the 8x8 matrices in both halves of eight vectors. */
+/* Eight vectors that are @from_pitch apart, to eight that are @to_pitch apart.
+ */
 INLINE void
-transpose_halves (Words *v)
-{
-  UNROLL
-  for (int round = 0; round < 3; round++) {
-    Words zipped[8];
-
-    UNROLL
-    for (int i = 0; i < 4; i++) {
-      const Words a = v[i], b = v[i + 4];
-
-      zipped[2 * i] = ZIP (a, b, s0, s1, s2, s3, s8, s9, sa, sb);
-      zipped[2 * i + 1] = ZIP (a, b, s4, s5, s6, s7, sc, sd, se, sf);
-    }
-    UNROLL
-    for (int i = 0; i < 8; i++)
-      v[i] = zipped[i];
-  }
-}
-
-INLINE void
-transpose (const __global Words *from, int from_pitch, __global Words *to,
+transpose (const __global float8 *from, int from_pitch, __global float8 *to,
     int to_pitch)
 {
-  NO_UNROLL
+  UNROLL
   for (int side = 0; side < 2; side++) {
-    const __global ushort8 *halves = (const __global ushort8 *) from + side;
-    Words v[8];
+    const __global float4 *halves = (const __global float4 *) from + side;
+    float8 v[4], zipped[4];
 
     UNROLL
-    for (int i = 0; i < 8; i++)
-      v[i] = (Words) (halves[2 * i * from_pitch],
-          halves[2 * (i + 8) * from_pitch]);
-    transpose_halves (v);
+    for (int i = 0; i < 4; i++)
+      v[i] = (float8) (halves[2 * i * from_pitch],
+          halves[2 * (i + 4) * from_pitch]);
     UNROLL
-    for (int i = 0; i < 8; i++)
-      to[(8 * side + i) * to_pitch] = v[i];
+    for (int i = 0; i < 4; i += 2) {
+      const float8 a = v[i], b = v[i + 1];
+
+      zipped[i] = (float8) (a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
+      zipped[i + 1] = (float8) (a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
+    }
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+      const float8 a = zipped[i], b = zipped[i + 2];
+
+      to[(4 * side + 2 * i) * to_pitch] = (float8) (a.s01, b.s01, a.s45, b.s45);
+      to[(4 * side + 2 * i + 1) * to_pitch] =
+          (float8) (a.s23, b.s23, a.s67, b.s67);
+    }
   }
 }
 
@@ -119,8 +89,8 @@ typedef struct
   int start, end;  /* of the output */
   int first, last; /* of the picture's columns that those reach */
   __global Slide *states;
-  __global Words *columns, *results; /* at sample 0 */
-  __global Words *square;
+  __global float8 *columns, *results; /* at sample 0 */
+  __global float8 *square;
   __global uchar *nothing, *black; /* rows, at sample 0 */
 } Room;
 
@@ -138,12 +108,12 @@ find_room (const Frame *f)
   room.end = AT_MOST (room.start + pass->tile, pass->x1);
   room.last = AT_MOST (room.end + pass->right, pass->inner);
   room.first =
-      AT_MOST (AT_LEAST (room.start - pass->left, 0), room.last - BLOCK);
+      AT_MOST (AT_LEAST (room.start - pass->left, 0), room.last - BAND);
 
   const int origin = room.start - pass->left - CACHE_LINE;
   room.states = (__global Slide *) at;
-  room.square = (__global Words *) (room.states + length / 16);
-  room.columns = room.square + 4 * BAND - origin;
+  room.square = (__global float8 *) (room.states + length / BAND);
+  room.columns = room.square + CACHE_LINE - origin;
   room.results = room.columns + length;
   room.nothing = (__global uchar *) (room.results + origin + length) - origin;
   room.black = room.nothing + length;
@@ -153,8 +123,8 @@ find_room (const Frame *f)
 /* Slides all columns down to the rows from @y on. Rows above @top count as
  * zero, so the sums start from nothing. */
 INLINE void
-slide_down (const Frame *f, const KernelCosines *s, const Room *room, int top,
-    int y, bool keep)
+slide_down (
+    const Frame *f, const KernelCosines *s, const Room *room, int top, int y)
 {
   const __global uchar *rows[2][BAND + 1];
   __global Slide *states = room->states;
@@ -170,30 +140,26 @@ slide_down (const Frame *f, const KernelCosines *s, const Room *room, int top,
   }
 
   NO_UNROLL
-  for (int next = room->first; next < room->last; next += BLOCK) {
-    const int x = AT_MOST (next, room->last - BLOCK);
+  for (int next = room->first; next < room->last; next += BAND) {
+    const int x = AT_MOST (next, room->last - BAND);
+    const int ahead = (uint) next / BAND % BAND + 1;
+    Slide state = *states;
+    float8 before = load_floats (rows[0][0] + x),
+           last = load_floats (rows[1][0] + x);
 
-    NO_UNROLL
-    for (int parity = 0; parity < 2; parity++) {
-      Slide state = *states;
-      float16 before = bytes_to_floats (rows[0][0] + x, parity);
-      float16 last = bytes_to_floats (rows[1][0] + x, parity);
+    PREFETCH (rows[0][ahead] + x + 4 * CACHE_LINE);
+    PREFETCH (rows[1][ahead] + x + 4 * CACHE_LINE);
+    UNROLL_TWICE
+    for (int r = 0; r < BAND; r++) {
+      const float8 first = load_floats (rows[0][r + 1] + x);
+      const float8 after = load_floats (rows[1][r + 1] + x);
 
-      NO_UNROLL
-      for (int r = 0; r < BAND; r++) {
-        const float16 first = bytes_to_floats (rows[0][r + 1] + x, parity);
-        const float16 after = bytes_to_floats (rows[1][r + 1] + x, parity);
-
-        PREFETCH (rows[parity][r + 1] + x + 2 * CACHE_LINE);
-        room->square[r] = floats_to_words (
-            slide (s, &state, before, first, last, after), SMOOTH_UNIT);
-        before = first;
-        last = after;
-      }
-      *states++ = state;
-      if (keep)
-        transpose (room->square, 1, room->columns + x + parity, 2);
+      room->square[r] = slide (s, &state, before, first, last, after);
+      before = first;
+      last = after;
     }
+    *states++ = state;
+    transpose (room->square, 1, room->columns + x, 1);
   }
 }
 
@@ -204,17 +170,19 @@ extend_columns (const Frame *f, const Room *room, int start, int end)
   for (int x = start; x < end; x++) {
     const int column = *border_columns (f, x);
 
-    room->columns[x] = column < 0 ? (Words) (stored_black (f, x) * SMOOTH_UNIT)
-                                  : room->columns[column];
+    room->columns[x] =
+        column < 0 ? (float8) stored_black (f, x) : room->columns[column];
   }
 }
 
-/* Filters every @step-th column from @x on. */
+/* Filters every @step-th column from @start on. */
 INLINE void
-slide_across (const KernelCosines *s, const Room *room, int x, int step)
+slide_across (const KernelCosines *s, const Room *room, int start, int step)
 {
-  const int reach = s->radius * step, start = x;
-  float16 before = 0.0f, last = 0.0f;
+  const int reach = s->radius * step;
+  const __global float8 *const entering = room->columns + reach;
+  const __global float8 *const leaving = room->columns - reach - step;
+  float8 before = 0.0f, last = 0.0f;
   Slide state;
 
   state.box = 0.0f;
@@ -223,16 +191,39 @@ slide_across (const KernelCosines *s, const Room *room, int x, int step)
     state.sum[k] = state.slope[k] = 0.0f;
 
   NO_UNROLL
-  for (x -= 2 * reach; x < room->end; x += step) {
-    const float16 after = words_to_floats (room->columns[x + reach]);
-    const float16 first =
-        x > start ? words_to_floats (room->columns[x - reach - step]) : 0.0f;
+  for (long x = start - 2 * reach; x <= start; last = entering[x], x += step)
+    room->results[start] = slide (s, &state, 0.0f, 0.0f, last, entering[x]);
 
-    room->results[AT_LEAST (x, start)] =
-        floats_to_words (slide (s, &state, before, first, last, after), 1.0f);
+  NO_UNROLL
+  for (long x = start + step; x < room->end; x += step) {
+    const float8 first = leaving[x], after = entering[x];
+
+    room->results[x] = slide (s, &state, before, first, last, after);
     before = first;
     last = after;
   }
+}
+
+/* @sums has a vector for each of the four lanes. */
+INLINE void
+store_floats (const Frame *f, const KernelBytes *s, const Selection *selection,
+    int x, int y, const __global float8 *sums, bool stream)
+{
+  Ints codes[4];
+
+  if (s->epilogue == EPILOGUE_FLOATS) {
+    const Block in = load_own_block (f, x, y);
+
+    UNROLL
+    for (int lane = 0; lane < 4; lane++)
+      codes[lane] = end_in_floats (s, sums[lane] * SMOOTH_UNIT, in, lane);
+  } else {
+    UNROLL
+    for (int lane = 0; lane < 4; lane++)
+      codes[lane] = CONVERT_TO (Ints, sums[lane] + 0.5f);
+  }
+  store_selected (f, selection, x, y,
+      join_ints (codes[0], codes[1], codes[2], codes[3]), stream);
 }
 
 KERNEL (convolve_cosines, KernelCosines)
@@ -249,9 +240,9 @@ KERNEL (convolve_cosines, KernelCosines)
 
   make_selection (pass.selected, &selection);
   NO_UNROLL
-  for (int i = 0; i < length / 16 * (int) (sizeof (Slide) / sizeof (float16));
+  for (int i = 0; i < length / BAND * (int) (sizeof (Slide) / sizeof (float8));
        i++)
-    ((__global float16 *) room.states)[i] = 0.0f;
+    ((__global float8 *) room.states)[i] = 0.0f;
   NO_UNROLL
   for (int x = room.first; x < room.last; x++) {
     room.nothing[x] = 0;
@@ -260,7 +251,7 @@ KERNEL (convolve_cosines, KernelCosines)
 
   for (int y = top - (2 * settings.radius + BAND - 1) / BAND * BAND; y < bottom;
        y += BAND) {
-    slide_down (&frame, &settings, &room, top - settings.radius, y, y >= top);
+    slide_down (&frame, &settings, &room, top - settings.radius, y);
     if (y < top)
       continue;
 
@@ -277,19 +268,14 @@ KERNEL (convolve_cosines, KernelCosines)
     NO_UNROLL
     for (int x = room.start; x < room.end; x += CACHE_LINE) {
       NO_UNROLL
-      for (int i = 0; i < 4; i++)
+      for (int i = 0; i < 8; i++)
         transpose (
-            room.results + x + i / 2 * BLOCK + i % 2, 2, room.square + i, 4);
+            room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
       NO_UNROLL
-      for (int r = 0; r < AT_MOST (BAND, bottom - y); r++) {
-        Words sums[4];
-
-        UNROLL
-        for (int i = 0; i < 4; i++)
-          sums[i] = room.square[4 * r + i];
-        PREFETCH (src_row (&frame, y + r) + x + 2 * CACHE_LINE);
-        store_sums (
-            &frame, &settings.epilogue, &selection, x, y + r, sums, 2, stream);
+      for (int i = 0; i < 2 * AT_MOST (BAND, bottom - y); i++) {
+        PREFETCH (src_row (&frame, y + i / 2) + x + 4 * CACHE_LINE);
+        store_floats (&frame, &settings.epilogue, &selection, x + i % 2 * BLOCK,
+            y + i / 2, room.square + 4 * i, stream);
       }
     }
   }

@@ -30,7 +30,7 @@ load_bordered_block (const Frame *f, int x, int row)
   NO_UNROLL
   for (int i = 0; i < BLOCK; i++)
     samples[i] = bordered_sample (
-        f, AT_MOST (x + i, f->pass.inner + f->pass.right), row);
+        f, AT_MOST (x + i, f->pass.inner + f->pass.right + 3), row);
   return LOAD_BLOCK (__private, samples);
 }
 
@@ -45,7 +45,8 @@ load_line (const Frame *f, int start, int end, int y, Line line)
     const Block block = load_bordered_block (f, x, row);
     const uint i = (uint) (x - start + MARGIN) / BLOCK;
 
-    PREFETCH (src_row (f, row + 4) + x);
+    if (x % CACHE_LINE < BLOCK)
+      PREFETCH (src_row (f, row + 2) + x);
     line[0][i] = EVEN_BYTES (block) * (ushort) SMOOTH_UNIT;
     line[1][i] = ODD_BYTES (block) * (ushort) SMOOTH_UNIT;
   }
@@ -113,6 +114,41 @@ smooth_down (const KernelSmooth *s, Words *const *rows, int first, Words *sums)
   }
 }
 
+/* Stores a run from its even and odd @sums, within the rectangle. */
+INLINE void
+store_run (const Frame *f, const KernelBytes *s, const Selection *selection,
+    int x, int y, const Words *sums, bool stream)
+{
+  Words spilt[SUMS];
+
+  /* A plain blur has a loop of its own. */
+  if (s->epilogue == EPILOGUE_SIGNED && is_full_run (f, x, RUN)) {
+    const int phase = (uint) x % 12;
+
+    UNROLL
+    for (int b = 0; b < SUMS / 2; b++) {
+#define ROUNDED(i) \
+  ((CAST (Shorts, sums[i]) + (short) (SMOOTH_UNIT / 2)) >> (short) SMOOTH_BITS)
+      store_block (dst_row (f, y) + x + b * BLOCK,
+          blend (LOAD_BLOCK (__global, src_row (f, y) + x + b * BLOCK),
+              join_words (ROUNDED (2 * b), ROUNDED (2 * b + 1)),
+              selection_from (selection, phase + b * BLOCK % 12)),
+          stream);
+    }
+    return;
+  }
+
+  UNROLL
+  for (int i = 0; i < SUMS; i++)
+    spilt[i] = sums[i];
+  NO_UNROLL
+  for (int b = 0; b < SUMS / 2; b++, x += BLOCK)
+    store_selected (f, selection, x, y,
+        end_sums (f, s, EPILOGUE_FLOATS, spilt[2 * b], spilt[2 * b + 1],
+            load_own_block (f, x, y)),
+        stream);
+}
+
 KERNEL (convolve_smooth, KernelSmooth)
 {
   const Frame frame = THIS_FRAME;
@@ -152,8 +188,7 @@ KERNEL (convolve_smooth, KernelSmooth)
 
       smooth_down (&settings, rows + newest + radius,
           (uint) (x - start) / RUN * SUMS, sums);
-      store_sums (
-          &frame, &settings.epilogue, &selection, x, y, sums, SUMS / 2, stream);
+      store_run (&frame, &settings.epilogue, &selection, x, y, sums, stream);
     }
   }
 }

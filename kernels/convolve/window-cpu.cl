@@ -2,6 +2,7 @@
 
 /* Small integer matrices, on a CPU. With RADIUS, the matrix has a square's
  * symmetry, and CORNERS says whether it fills that square or only a diamond.
+ * EPILOGUE is then the only one, or 0 for either of those in integers.
  * Without it, the taps are any list. The weights are always arguments.
  *
  * Pairs of samples are summed whole, as if each were one number. Taking away
@@ -102,19 +103,22 @@ INLINE void
 filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
     const Span *span)
 {
-  const int epilogue = s->epilogue.epilogue == EPILOGUE_SIGNED
-      ? EPILOGUE_SIGNED
-      : EPILOGUE_UNSIGNED;
+  const int epilogue = EPILOGUE                 ? EPILOGUE
+      : s->epilogue.epilogue == EPILOGUE_SIGNED ? EPILOGUE_SIGNED
+                                                : EPILOGUE_UNSIGNED;
+  int phase = (uint) span->x % 12;
 
   NO_UNROLL
   for (int x = 0; x < span->length; x += BLOCK_SAMPLES) {
-    const Block mask = selection_at (selection, span->x + x);
+    const Block mask = selection_from (selection, phase);
     RowSums rows[ROWS + 2 * RADIUS];
 
+    phase = next_phase (phase, BLOCK_SAMPLES);
     UNROLL
     for (int r = 0; r < ROWS + 2 * RADIUS; r++) {
       const __global SRC *at = span->in[r] + x;
 
+      KEEP_AS_BASE (at);
       UNROLL
       for (int dx = 0; dx <= RADIUS; dx++) {
         const Block left = load_tap (f, s, at, -dx),
@@ -218,6 +222,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
 {
   NO_UNROLL
   for (int x = 0; x < span->length; x += TILE_SAMPLES) {
+    const int phase = (uint) (span->x + x) % 12;
     Block results[BLOCKS];
 
     filter_tile (f, s, span, x, results);
@@ -228,7 +233,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
       PREFETCH_AHEAD (span->in[f->pass.above + f->pass.below] + at);
       store_block (span->out[0] + at,
           blend (load_tap (f, s, span->in[f->pass.above] + at, 0), results[b],
-              selection_at (selection, span->x + at)),
+              selection_from (selection, phase + b * BLOCK_SAMPLES % 12)),
           span->stream);
     }
   }

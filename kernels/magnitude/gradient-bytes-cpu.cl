@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The gradient of bytes on a CPU, for plain settings. */
+/* The gradient of bytes on a CPU, for plain settings whose results fit an int.
+ */
 
 #include "arguments.h"
 
 #define WindowSettings KernelMagnitude
-#define ROWS 2
+#define ROWS 1
 #define TILE CACHE_LINE
 
 #include "../include/window-cpu.clh"
@@ -28,64 +29,74 @@ add_squares (Words gx, Words gy, int odd)
 #endif
 }
 
-/* join_ints() saturates the code further. */
-INLINE Ints
-measure (const KernelMagnitude *s, Words gx, Words gy, int lane)
+/* gx and gy of whole pairs of samples or, with @odd, of the odd ones. */
+INLINE void
+find_slopes (const KernelMagnitude *s, const Block w[3][3], int odd, Words *gx,
+    Words *gy)
+{
+#define AT(row, column) \
+  (odd ? ODD_BYTES (w[row][column]) : CAST (Words, w[row][column]))
+  const Words falling = AT (2, 2) - AT (0, 0), rising = AT (0, 2) - AT (2, 0);
+
+  *gx = (falling + rising) * (ushort) s->side +
+      (AT (1, 2) - AT (1, 0)) * (ushort) s->middle;
+  *gy = (falling - rising) * (ushort) s->side +
+      (AT (2, 1) - AT (0, 1)) * (ushort) s->middle;
+}
+
+INLINE Block
+measure_window (const KernelMagnitude *s, const Block w[3][3])
 {
 #pragma OPENCL FP_CONTRACT ON
-  Floats value = CONVERT_TO (Floats, add_squares (gx, gy, lane / 2));
+  Words gx[2], gy[2];
+  Floats values[4];
+  Ints codes[4];
 
-  if (s->mapping != MAPPING_POWER)
-    value = sqrt (value);
-  value = value * LANE (s->scale, lane) + LANE (s->offset, lane);
-  value = value > 0.0f ? value : (Floats) 0.0f;
-  return CONVERT_TO (
-      Ints, (value < 256.0f ? value : (Floats) 256.0f) + JUST_UNDER_HALF);
+  /* The pairs less the odd samples leave the even ones. */
+  find_slopes (s, w, 0, &gx[0], &gy[0]);
+  find_slopes (s, w, 1, &gx[1], &gy[1]);
+  gx[0] -= gx[1] << (ushort) 8;
+  gy[0] -= gy[1] << (ushort) 8;
+
+  UNROLL
+  for (int lane = 0; lane < 4; lane++)
+    values[lane] =
+        CONVERT_TO (Floats, add_squares (gx[lane % 2], gy[lane % 2], lane / 2));
+  if (s->mapping != MAPPING_POWER) {
+    UNROLL
+    for (int lane = 0; lane < 4; lane++)
+      values[lane] = sqrt (values[lane]);
+  }
+  UNROLL
+  for (int lane = 0; lane < 4; lane++)
+    codes[lane] = CONVERT_TO (Ints,
+        values[lane] * LANE (s->scale, lane) + (LANE (s->offset, lane) + 0.5f));
+  return join_ints (codes[0], codes[1], codes[2], codes[3]);
 }
 
 INLINE void
 filter_span (const Frame *f, const KernelMagnitude *s,
     const Selection *selection, const Span *span)
 {
-  const ushort side = s->side, middle = s->middle;
-
   NO_UNROLL
-  for (int x = 0; x < span->length; x += BLOCK) {
-    /* By row and parity: the slope along the row, and its weighted sum. */
-    Words slopes[ROWS + 2][2], sums[ROWS + 2][2];
+  for (int x = 0, phase = (uint) span->x % 12; x < span->length; x += BLOCK) {
+    Block window[3][3];
 
     UNROLL
-    for (int r = 0; r < ROWS + 2; r++) {
+    for (int r = 0; r < 3; r++) {
       const __global uchar *at = span->in[r] + x;
-      const Block left = LOAD_BLOCK (__global, at - s->step);
-      const Block own = LOAD_BLOCK (__global, at);
-      const Block right = LOAD_BLOCK (__global, at + s->step);
-      Words gx[2], gy[2];
 
-      slopes[r][0] = EVEN_BYTES (right) - EVEN_BYTES (left);
-      slopes[r][1] = ODD_BYTES (right) - ODD_BYTES (left);
-      sums[r][0] = (EVEN_BYTES (left) + EVEN_BYTES (right)) * side +
-          EVEN_BYTES (own) * middle;
-      sums[r][1] = (ODD_BYTES (left) + ODD_BYTES (right)) * side +
-          ODD_BYTES (own) * middle;
-      if (r < 2)
-        continue;
-
+      KEEP_AS_BASE (at);
       UNROLL
-      for (int i = 0; i < 2; i++) {
-        gx[i] = (slopes[r - 2][i] + slopes[r][i]) * side +
-            slopes[r - 1][i] * middle;
-        gy[i] = sums[r][i] - sums[r - 2][i];
-      }
-      PREFETCH_AHEAD (at);
-      store_block (span->out[r - 2] + x,
-          blend (LOAD_BLOCK (__global, span->in[r - 1] + x),
-              join_ints (measure (s, gx[0], gy[0], 0),
-                  measure (s, gx[1], gy[1], 1), measure (s, gx[0], gy[0], 2),
-                  measure (s, gx[1], gy[1], 3)),
-              selection_at (selection, span->x + x)),
-          span->stream);
+      for (int i = 0; i < 3; i++)
+        window[r][i] = LOAD_BLOCK (__global, at + (i - 1) * s->step);
     }
+    PREFETCH_AHEAD (span->in[2] + x);
+    store_block (span->out[0] + x,
+        blend (window[1][1], measure_window (s, window),
+            selection_from (selection, phase)),
+        span->stream);
+    phase = next_phase (phase, BLOCK);
   }
 }
 

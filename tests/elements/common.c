@@ -131,8 +131,9 @@ sample_at (const TestFrame *frame, guint component, guint x, guint y)
   return ref_picture_get (&frame->picture, component, x, y).re;
 }
 
-TestFrame *
-run_filter (const gchar *launch, TestFrame *in, const gchar *format)
+static TestFrame *
+run (
+    const gchar *launch, TestFrame *in, const gchar *format, gboolean may_doubt)
 {
   GstHarness *h = test_harness_new (launch);
 
@@ -141,9 +142,23 @@ run_filter (const gchar *launch, TestFrame *in, const gchar *format)
 
   TestFrame *out = test_harness_process (h, in);
 
+  if (may_doubt)
+    test_allow_doubts (h->element);
   test_expect_no_complaint (h->element);
   test_harness_free (h);
   return out;
+}
+
+TestFrame *
+run_filter (const gchar *launch, TestFrame *in, const gchar *format)
+{
+  return run (launch, in, format, FALSE);
+}
+
+TestFrame *
+run_doubtful_filter (const gchar *launch, TestFrame *in, const gchar *format)
+{
+  return run (launch, in, format, TRUE);
 }
 
 void

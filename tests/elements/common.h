@@ -25,6 +25,9 @@ gdouble sample_at (const TestFrame *frame, guint component, guint x, guint y);
 /* Runs one frame through new elements. `format` is what downstream takes, or
  * NULL for anything. */
 TestFrame *run_filter (const gchar *launch, TestFrame *in, const gchar *format);
+/* The same for settings of which some may have no effect. */
+TestFrame *run_doubtful_filter (
+    const gchar *launch, TestFrame *in, const gchar *format);
 void assert_matches_reference (
     const gchar *filter, const TestFrame *in, const TestFrame *out);
 

@@ -29,8 +29,8 @@ passes (const Draw *draw)
 
   GST_INFO ("Seed %u: %s", draw->spec.seed, filter);
 
-  g_autoptr (TestFrame) out =
-      run_filter (filter, draw->in, draw->converts ? draw->output->name : NULL);
+  g_autoptr (TestFrame) out = run_doubtful_filter (
+      filter, draw->in, draw->converts ? draw->output->name : NULL);
 
   fail_unless (out->picture.format == draw->output, "Seed %u gave %s, not %s",
       draw->spec.seed, out->spec.format, draw->output->name);

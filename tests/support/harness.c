@@ -186,6 +186,15 @@ test_expect_no_complaint (GstElement *element)
   fail_if (complaint, "Unexpected message: %s", complaint);
 }
 
+void
+test_allow_doubts (GstElement *element)
+{
+  for (gchar *text; (text = pop_text (element, COMPLAINTS)); g_free (text))
+    fail_unless (g_regex_match_simple (
+                     "has no effect|nothing|outside the frame", text, 0, 0),
+        "Unexpected message: %s", text);
+}
+
 guint64
 test_stat (GstElement *filter, const gchar *name)
 {

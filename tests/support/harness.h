@@ -36,6 +36,8 @@ void test_harness_check (GstHarness *h, const gchar *filter, TestFrame *in);
 void test_expect_error (GstElement *element, const gchar *text);
 void test_expect_warning (GstElement *element, const gchar *text);
 void test_expect_no_complaint (GstElement *element);
+/* Drops the warnings that a setting does nothing; there must be no others. */
+void test_allow_doubts (GstElement *element);
 
 /* A field of a filter's `stats`. */
 guint64 test_stat (GstElement *filter, const gchar *name);
