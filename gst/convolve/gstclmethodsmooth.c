@@ -12,7 +12,7 @@
 /* Rounding errors build up along a slide, and stay within this for these. */
 #define COSINE_DRIFT 0.03
 #define COSINE_TILE 8192
-#define COSINE_STRIP 2048
+#define COSINE_STRIP 2560
 #define TERMS (COSINES + 1)
 
 enum
@@ -107,7 +107,9 @@ launch_taps (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
 
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   gst_cl_plan_launch_tiles (plan, &gst_cl_smooth_kernels[TAPS], pass, &settings,
-      SMOOTH_TILE, gst_cl_plan_fit_strip (plan, pass, SMOOTH_TILE, 8));
+      SMOOTH_TILE,
+      MAX (gst_cl_plan_fit_strip (plan, pass, SMOOTH_TILE, 128),
+          24 * settings.down.radius));
   return TRUE;
 }
 
@@ -186,14 +188,16 @@ launch_cosines (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
         (gfloat) (-amplitudes[k] * cosine (k, radius + 1, radius));
   }
 
+  const gint rows = area->y1 - area->y0;
+  const gint tallest =
+      MIN (gst_cl_plan_fit_strip (plan, pass, tile, 1), COSINE_STRIP);
   const gint strip = GST_ROUND_UP_N (
-      MIN (gst_cl_plan_fit_strip (plan, pass, tile, 1), COSINE_STRIP),
-      COSINE_BAND);
+      gst_cl_divide_up (rows, gst_cl_divide_up (rows, tallest)), COSINE_BAND);
+
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
   gst_cl_plan_need_scratch (plan,
       (gsize) COSINE_ROOM (COSINE_LINE (tile, area->left)) *
-          gst_cl_divide_up (width, tile) *
-          gst_cl_divide_up (area->y1 - area->y0, strip));
+          gst_cl_divide_up (width, tile) * gst_cl_divide_up (rows, strip));
   gst_cl_plan_launch_tiles (plan, &gst_cl_smooth_kernels[SLIDING_COSINES], pass,
       &settings, tile, strip);
   return TRUE;

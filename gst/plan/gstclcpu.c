@@ -2,7 +2,8 @@
 
 #include "gstclcpu.h"
 
-#define WINDOW_GROUPS 32
+/* PoCL hands groups out by the dozen, so only many even out a slow core. */
+#define WINDOW_GROUPS 256
 
 void
 gst_cl_plan_need_scratch (GstClPlan *plan, gsize size)
@@ -28,7 +29,7 @@ gst_cl_plan_launch_windows (GstClPlan *plan, const GstClKernel *kernel,
     const GstClPass *pass, gconstpointer settings)
 {
   const KernelPass *area = &pass->kernel;
-  const gint strip = GST_ROUND_UP_16 (
+  const gint strip = GST_ROUND_UP_8 (
       gst_cl_plan_fit_strip (plan, pass, area->x1, WINDOW_GROUPS));
 
   gst_cl_plan_need_scratch (plan,

@@ -33,10 +33,9 @@ slide (const KernelCosines *s, Slide *state, float8 before, float8 first,
    * its precision for a small w. */
   UNROLL
   for (int k = 0; k < COSINES; k++) {
-    const float8 pushed = beyond * s->beyond_ends[k] + state->slope[k];
-    const float8 pulled = ends * s->at_ends[k] + pushed;
+    const float8 push = beyond * s->beyond_ends[k] + ends * s->at_ends[k];
 
-    state->slope[k] = state->sum[k] * s->bend[k] + pulled;
+    state->slope[k] = state->sum[k] * s->bend[k] + (state->slope[k] + push);
     state->sum[k] += state->slope[k];
   }
   return (state->box * s->level + state->sum[0]) +

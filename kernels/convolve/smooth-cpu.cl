@@ -9,6 +9,7 @@
 
 /* Vectors of sums in registers at once. */
 #define SUMS 8
+#define ROWS_AHEAD 8
 #define RUN (SUMS * BLOCK / 2)
 #define TILE_BLOCKS (SMOOTH_TILE / BLOCK)
 #define MARGIN (4 * (SMOOTH_RADIUS + 1))
@@ -46,7 +47,7 @@ load_line (const Frame *f, int start, int end, int y, Line line)
     const uint i = (uint) (x - start + MARGIN) / BLOCK;
 
     if (x % CACHE_LINE < BLOCK)
-      PREFETCH (src_row (f, row + 2) + x);
+      PREFETCH (src_row (f, row + ROWS_AHEAD) + x);
     line[0][i] = EVEN_BYTES (block) * (ushort) SMOOTH_UNIT;
     line[1][i] = ODD_BYTES (block) * (ushort) SMOOTH_UNIT;
   }

@@ -99,6 +99,23 @@ weigh_window (const KernelWindow *s, const RowSums *rows, int odd)
   return total;
 }
 
+/* Half of a cache line waits in @held for the other, as streaming several rows
+ * by halves would send each to memory on its own. */
+INLINE void
+store_by_lines (const Span *span, int row, int x, Block block, Block held[ROWS])
+{
+  __global SRC *const to = span->out[row] + x;
+
+  if (BLOCK == CACHE_LINE) {
+    store_block (to, block, span->stream);
+  } else if (x % TILE_SAMPLES == 0) {
+    held[row] = block;
+  } else {
+    store_block (to - BLOCK_SAMPLES, held[row], span->stream);
+    store_block (to, block, span->stream);
+  }
+}
+
 INLINE void
 filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
     const Span *span)
@@ -107,6 +124,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
       : s->epilogue.epilogue == EPILOGUE_SIGNED ? EPILOGUE_SIGNED
                                                 : EPILOGUE_UNSIGNED;
   int phase = (uint) span->x % 12;
+  Block held[ROWS];
 
   NO_UNROLL
   for (int x = 0; x < span->length; x += BLOCK_SAMPLES) {
@@ -137,9 +155,9 @@ filter_span (const Frame *f, const KernelWindow *s, const Selection *selection,
       const Block in = load_tap (f, s, span->in[r - RADIUS] + x, 0);
 
       PREFETCH_AHEAD (at);
-      store_block (span->out[r - 2 * RADIUS] + x,
+      store_by_lines (span, r - 2 * RADIUS, x,
           blend (in, end_sums (f, &s->epilogue, epilogue, even, odd, in), mask),
-          span->stream);
+          held);
     }
   }
 }
