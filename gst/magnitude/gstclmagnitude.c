@@ -3,7 +3,7 @@
 /**
  * SECTION:element-clmagnitude
  *
- * Gives the magnitude of complex samples, or of an ordinary picture's gradient.
+ * Gives the magnitude or the phase of samples, or of a picture's gradient.
  *
  * |[
  * gst-launch-1.0 filesrc location=radar.npy ! clrawparse ! \
@@ -25,6 +25,15 @@ G_DEFINE_TYPE (GstClMagnitude, gst_cl_magnitude, GST_TYPE_CL_FILTER);
 GST_ELEMENT_REGISTER_DEFINE (
     clmagnitude, "clmagnitude", GST_RANK_NONE, GST_TYPE_CL_MAGNITUDE);
 
+static const GEnumValue sources[] = {
+  { GST_CL_SOURCE_AUTO, "Complex samples, or the gradient of real ones",
+      "auto" },
+  { GST_CL_SOURCE_SAMPLE, "The sample, also if it is real", "sample" },
+  { GST_CL_SOURCE_GRADIENT, "The gradient; not for complex frames",
+      "gradient" },
+  { 0, NULL, NULL },
+};
+
 static const GEnumValue precisions[] = {
   { GST_CL_PRECISION_FLOAT, "Within 4 ulp", "float" },
   { GST_CL_PRECISION_DOUBLE, "Within 1 ulp; not on every device", "double" },
@@ -42,6 +51,7 @@ static const GEnumValue mappings[] = {
   { MAPPING_LINEAR, "The magnitude", "linear" },
   { MAPPING_POWER, "Its square", "power" },
   { MAPPING_DB, "Decibels: 20 log10 of it", "db" },
+  { MAPPING_PHASE, "The angle instead, in radians from -pi to pi", "phase" },
   { 0, NULL, NULL },
 };
 
@@ -49,6 +59,7 @@ static GstClOp *
 gst_cl_magnitude_create_op (const GstStructure *values, GError **error)
 {
   GstClMagnitudeSettings settings = {
+    .source = gst_cl_settings_get_enum (values, "source"),
     .precision = gst_cl_settings_get_enum (values, "precision"),
     .gradient = gst_cl_settings_get_enum (values, "gradient"),
     .mapping = gst_cl_settings_get_enum (values, "mapping"),
@@ -64,6 +75,9 @@ gst_cl_magnitude_class_init (GstClMagnitudeClass *klass)
 {
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
   GParamSpec *properties[] = {
+    g_param_spec_enum ("source", "Source", "What to take the magnitude of",
+        g_enum_register_static ("GstClMagnitudeSource", sources),
+        GST_CL_SOURCE_AUTO, GST_CL_PARAM_ANIMATED),
     g_param_spec_enum ("precision", "Precision", "The arithmetic to work in",
         g_enum_register_static ("GstClMagnitudePrecision", precisions),
         GST_CL_PRECISION_FLOAT, GST_CL_PARAM_LIVE),

@@ -57,10 +57,12 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
     .side = gradients[settings->gradient].side,
     .middle = gradients[settings->gradient].middle,
     .step = pass->steps[0],
+    .of_samples = settings->source == GST_CL_SOURCE_SAMPLE,
   };
   const gdouble mantissa = frexp (scale, &kernel.exponent);
 
-  kernel.plain = settings->mapping != MAPPING_DB && isnormal ((gfloat) scale);
+  kernel.plain = settings->mapping != MAPPING_DB &&
+      settings->mapping != MAPPING_PHASE && isnormal ((gfloat) scale);
   kernel.mantissa = (gfloat) mantissa;
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
@@ -98,12 +100,14 @@ magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
     return;
   }
 
+  const gboolean simple = !doubles && settings.plain && !settings.of_samples;
+
   gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
-  if (!doubles && settings.plain && plan->device->cpu_variants &&
-      fits_an_int (own) && gst_cl_plan_is_bytewise (plan, pass))
+  if (simple && plan->device->cpu_variants && fits_an_int (own) &&
+      gst_cl_plan_is_bytewise (plan, pass))
     gst_cl_plan_launch_windows (
         plan, &kernels[GRADIENT_BYTES_CPU], pass, &settings);
-  else if (!doubles && settings.plain && gst_cl_plan_suits_windows (plan, pass))
+  else if (simple && gst_cl_plan_suits_windows (plan, pass))
     gst_cl_plan_launch_bytes (plan, &kernels[GRADIENT_BYTES], pass, &settings);
   else
     gst_cl_plan_launch (plan, &kernels[GRADIENT + doubles], pass, &settings);
@@ -122,6 +126,19 @@ magnitude_check_device (
   return TRUE;
 }
 
+static gboolean
+magnitude_check (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GError **error)
+{
+  const GstClMagnitudeSettings *own = &((const MagnitudeOp *) op)->settings;
+
+  if (in->is_complex && own->source == GST_CL_SOURCE_GRADIENT)
+    return GST_CL_BAD_SETTING (error,
+        "source=gradient is not for complex frames. Put another clmagnitude "
+        "before this one for the gradient of their magnitude");
+  return TRUE;
+}
+
 static void
 magnitude_list_doubts (const GstClOp *op, const GstClLayout *in,
     const GstClLayout *out, GstStructure *doubts)
@@ -135,6 +152,7 @@ magnitude_list_doubts (const GstClOp *op, const GstClLayout *in,
 static const GstClOpClass magnitude_class = {
   .kernels = (const GstClKernel *const[]){ kernels, NULL },
   .launch = magnitude_launch,
+  .check = magnitude_check,
   .list_doubts = magnitude_list_doubts,
   .check_device = magnitude_check_device,
 };
@@ -147,5 +165,9 @@ gst_cl_magnitude_op_new (const GstClMagnitudeSettings *settings)
   self->settings = *settings;
   self->parent.output = GST_CL_OUTPUT_REAL;
   self->parent.auto_chroma = GST_CL_ACTION_NEUTRAL;
+  if (settings->source == GST_CL_SOURCE_SAMPLE &&
+      settings->gradient != GST_CL_GRADIENT_SOBEL)
+    gst_cl_doubt (self->parent.doubts, "gradient",
+        "gradient has no effect with source=sample");
   return &self->parent;
 }

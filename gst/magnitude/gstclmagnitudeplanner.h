@@ -23,8 +23,16 @@ typedef enum
   GST_CL_GRADIENT_PREWITT,
 } GstClGradient;
 
+typedef enum
+{
+  GST_CL_SOURCE_AUTO,
+  GST_CL_SOURCE_SAMPLE,
+  GST_CL_SOURCE_GRADIENT,
+} GstClMagnitudeSource;
+
 typedef struct
 {
+  GstClMagnitudeSource source;
   GstClPrecision precision;
   GstClGradient gradient;
   KernelMapping mapping;

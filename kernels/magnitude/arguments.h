@@ -11,6 +11,7 @@ typedef enum
   MAPPING_LINEAR,
   MAPPING_POWER,
   MAPPING_DB,
+  MAPPING_PHASE,
 } KernelMapping;
 
 /* out = mapping (|z|) * scale + offset */
@@ -23,7 +24,8 @@ typedef struct
   cl_float mantissa, residue;
   cl_int exponent;
   cl_int mapping;
-  cl_int plain;        /* not decibels, and @scale holds the scale well */
+  cl_int plain;        /* linear or power, and @scale holds the scale well */
   cl_int side, middle; /* the gradient's weights */
   cl_int step;
+  cl_int of_samples; /* z is a real sample itself, and not its gradient */
 } KernelMagnitude;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The magnitude of a picture's gradient. */
+/* The magnitude of a picture's gradient, or of its samples. */
 
 #include "measure.clh"
 
@@ -35,6 +35,16 @@ load_window (const Frame *f, int x, int y, int step, vsrc window[9])
     for (int i = 0; i < 9; i++)
       window[i] = edge[i];
   }
+}
+
+/* The sample amid zeros, which have no gradient. */
+INLINE void
+load_centre (const Frame *f, int x, int y, vsrc window[9])
+{
+  UNROLL
+  for (int i = 0; i < 9; i++)
+    window[i] = 0;
+  window[4] = load_own (f, x, y);
 }
 
 /* Declares gx and gy, computed in @type. */
@@ -90,17 +100,26 @@ KERNEL (gradient, KernelMagnitude)
   FOR_EACH_VECTOR (&frame, x, y) {
     vsrc window[9];
 
-    load_window (&frame, x, y, s.step, window);
+    if (s.of_samples)
+      load_centre (&frame, x, y, window);
+    else
+      load_window (&frame, x, y, s.step, window);
 
     const vsrc in = window[4];
+    const vfloat level = TO_FLOAT (in) - REPEAT4 (pass.zero);
 #if DOUBLE
     GRADIENT (double, window, s);
-    store_gradient (&frame, x, y, measure_double (&frame, &s, gx, gy), in);
+    store_gradient (&frame, x, y,
+        measure_double (
+            &frame, &s, s.of_samples ? CONVERT (double, level) : gx, gy),
+        in);
 #else
     const vint exponent = make_headroom (window);
     GRADIENT (SLOPE, window, s);
     store_gradient (&frame, x, y,
-        measure_float (&s, TO_FLOAT (gx), TO_FLOAT (gy), exponent), in);
+        measure_float (
+            &s, s.of_samples ? level : TO_FLOAT (gx), TO_FLOAT (gy), exponent),
+        in);
 #endif
   }
 }

@@ -21,6 +21,7 @@ element_test_sources = {
   'random': ['draw.c', 'drawconvolve.c'],
   'regions': [],
   'settings': [],
+  'sources': [],
 }
 
 element_tests = {}

@@ -42,9 +42,17 @@ decibels (gdouble re, gdouble im)
   return 10 / G_LN10 * log1p ((large - 1) + small);
 }
 
+static gdouble
+phase (gdouble re, gdouble im)
+{
+  return atan2 (im, re);
+}
+
 static Mapping
 mapping_setting (const RefFilter *filter)
 {
+  if (ref_is (filter, "mapping", "phase"))
+    return phase;
   if (ref_is (filter, "mapping", "power"))
     return power;
   return ref_is (filter, "mapping", "db") ? decibels : hypot;
@@ -75,6 +83,8 @@ mapped_slack (Mapping mapping, const RefResult *z)
 
   if (z->slack == 0)
     return 0;
+  if (mapping == phase)
+    return z->slack < size ? asin (z->slack / size) : 2 * G_PI;
   return fmax (mapping (size + z->slack, 0) - mapping (size, 0),
       mapping (size, 0) - mapping (fmax (size - z->slack, 0), 0));
 }
@@ -93,8 +103,12 @@ ref_magnitude_row (const RefRow *row, RefResult *results)
       results[x].value.re = row->zero;
     return;
   }
-  if (row->in->format->type != REF_COMPLEX)
+  if (ref_is (filter, "source", "sample")) {
+    for (guint x = 0; x < row->columns; x++)
+      results[x].value.re -= row->zero;
+  } else if (row->in->format->type != REF_COMPLEX) {
     take_gradient (row, ulps, results);
+  }
 
   for (guint x = 0; x < row->columns; x++) {
     const RefResult z = results[x];

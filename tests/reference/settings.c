@@ -9,8 +9,8 @@ static const gchar *const property_names[] = { "name", "device", "qos",
   "roi-margin", "roi-missing", "roi-invert", "cells", "threshold",
   "alpha-weighted", "effect", "sigma", "radius", "matrix", "matrix-imag",
   "divisor", "bias", "absolute", "strength", "border", "precision", "gradient",
-  "mapping", "scale", "offset", "value", "bottom", "stretch", "index", "length",
-  "src-index", NULL };
+  "source", "mapping", "scale", "offset", "value", "bottom", "stretch", "index",
+  "length", "src-index", NULL };
 
 void
 ref_set (RefFilter *filter, const gchar *assignment)
