@@ -3,6 +3,7 @@
 #include "convolve/gstclconvolve.h"
 #include "magnitude/gstclmagnitude.h"
 #include "rawparse/gstclrawparse.h"
+#include "stats/gstclstats.h"
 #include "threshold/gstclthreshtop.h"
 
 static gboolean
@@ -11,6 +12,7 @@ plugin_init (GstPlugin *plugin)
   return GST_ELEMENT_REGISTER (clconvolve, plugin) &&
       GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
       GST_ELEMENT_REGISTER (clthreshtop, plugin) &&
+      GST_ELEMENT_REGISTER (clstats, plugin) &&
       GST_ELEMENT_REGISTER (clrawparse, plugin);
 }
 

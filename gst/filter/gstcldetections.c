@@ -51,9 +51,10 @@ is_wanted (GStrv labels, GQuark type)
 }
 
 static void
-add_box (GArray *boxes, gdouble x, gdouble y, gdouble width, gdouble height)
+add_box (GArray *boxes, GQuark label, gdouble x, gdouble y, gdouble width,
+    gdouble height)
 {
-  const GstClBox box = { x, y, x + width, y + height };
+  const GstClBox box = { x, y, x + width, y + height, label };
 
   if (width > 0 && height > 0)
     g_array_append_val (boxes, box);
@@ -64,7 +65,7 @@ add_box (GArray *boxes, gdouble x, gdouble y, gdouble width, gdouble height)
 /* A box turns about its centre. One at an unknown angle gets the whole circle.
  */
 static void
-add_object (GArray *boxes, const GstAnalyticsODMtd *object)
+add_object (GArray *boxes, GQuark label, const GstAnalyticsODMtd *object)
 {
   gint x = 0, y = 0, width = 0, height = 0;
   gfloat angle = 0, confidence;
@@ -82,7 +83,8 @@ add_object (GArray *boxes, const GstAnalyticsODMtd *object)
   const gdouble wide = width * along + height * across;
   const gdouble tall = width * across + height * along;
 
-  add_box (boxes, x + (width - wide) / 2, y + (height - tall) / 2, wide, tall);
+  add_box (boxes, label, x + (width - wide) / 2, y + (height - tall) / 2, wide,
+      tall);
 }
 
 static void
@@ -99,8 +101,10 @@ read_analytics (GstBuffer *buffer, GStrv labels, GArray *boxes)
     while (
         gst_analytics_relation_meta_iterate ((GstAnalyticsRelationMeta *) meta,
             &place, gst_analytics_od_mtd_get_mtd_type (), &object)) {
-      if (is_wanted (labels, gst_analytics_od_mtd_get_obj_type (&object)))
-        add_object (boxes, &object);
+      const GQuark label = gst_analytics_od_mtd_get_obj_type (&object);
+
+      if (is_wanted (labels, label))
+        add_object (boxes, label, &object);
     }
   }
 }
@@ -122,7 +126,7 @@ gst_cl_detections_read (GstBuffer *buffer, GStrv labels, GArray *boxes)
     /* Detectors put negative corners in these unsigned fields, for objects
      * that are leaving the frame. */
     if (wanted)
-      add_box (boxes, (gint) meta->x, (gint) meta->y, meta->w, meta->h);
+      add_box (boxes, judged, (gint) meta->x, (gint) meta->y, meta->w, meta->h);
   }
 #ifdef HAVE_ANALYTICS
   read_analytics (buffer, labels, boxes);

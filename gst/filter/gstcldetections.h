@@ -12,6 +12,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   gdouble left, top, right, bottom;
+  GQuark label;
 } GstClBox;
 
 /* Labels in the form that they are compared in, from a list with commas. */

@@ -331,6 +331,8 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
   g_rec_mutex_lock (&priv->lock);
   priv->queues = queues;
   priv->stream = gst_cl_stream_new (queues, priv->newest_op->klass);
+  gst_cl_stream_set_measure_func (priv->stream,
+      (GstClMeasureFunc) GST_CL_FILTER_GET_CLASS (self)->measure, self);
   g_rec_mutex_unlock (&priv->lock);
 
   g_object_get (self, "preload", &preload, NULL);
@@ -482,7 +484,7 @@ static gboolean
 accept_layouts (GstClFilterPrivate *priv, const GstClLayout *in,
     const GstClLayout *out, GError **error)
 {
-  if (GST_CL_LAYOUT_IS_FLOAT (out) &&
+  if (priv->op->klass->launch && GST_CL_LAYOUT_IS_FLOAT (out) &&
       out->placement.stride[0] != gst_cl_layout_row_bytes (out, 0))
     return GST_CL_BAD_SETTING (error,
         "Downstream asks for a stride, but output rows are tightly packed");

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gstclsettings.h"
+#include "measure/gstclmeter.h"
 #include "plan/gstclop.h"
 
 #include <gst/video/gstvideofilter.h>
@@ -22,6 +23,12 @@ struct _GstClFilterClass
 
   /* @settings has a field for each property. An error names the property. */
   GstClOp *(*create_op) (const GstStructure *settings, GError **error);
+
+  /* For operations that measure: looks at the GstClAreas @areas of @buffer, on
+   * the streaming thread, and may set the @range that its plan gets. */
+  gboolean (*measure) (GstClFilter *filter, const GstClOp *op,
+      GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
+      GstClRange *range, GError **error);
 };
 
 /* Installs a subclass's properties, whose values the base class stores. */

@@ -45,7 +45,7 @@ merge_boxes (GstClRegions *self, Frame *frame)
     const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
 
     all = (GstClBox){ MIN (all.left, box->left), MIN (all.top, box->top),
-      MAX (all.right, box->right), MAX (all.bottom, box->bottom) };
+      MAX (all.right, box->right), MAX (all.bottom, box->bottom), all.label };
   }
   self->n_boxes -= frame->boxes->len - 1;
   g_array_unref (frame->boxes);
@@ -122,7 +122,7 @@ add_boxes (GArray *areas, const Frame *frame, gdouble margin,
 {
   for (guint i = 0; i < frame->boxes->len; i++) {
     const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
-    GstClArea area = { 0 };
+    GstClArea area = { .label = box->label };
 
     place_span (box->left, box->right, (gdouble) layout->width / frame->width,
         margin, &area.x, &area.width);

@@ -34,6 +34,11 @@ struct _GstClStream
   gboolean downstream_takes_strides;
   gboolean asked_helper;
 
+  GstClMeter meter;
+  GstClMeasureFunc measure;
+  gpointer measure_data;
+  GstClRange range; /* of the last frame that was measured */
+
   /* The last plan, and what it was made from; no @planned_op means none. */
   GstClPlan plan;
   GstClOp *planned_op;
@@ -51,6 +56,17 @@ gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass)
   self->klass = klass;
   self->loader = gst_cl_loader_new (queues);
   return self;
+}
+
+void
+gst_cl_stream_set_measure_func (
+    GstClStream *self, GstClMeasureFunc func, gpointer user_data)
+{
+  self->meter = (GstClMeter){
+    .layout = &self->in, .queues = self->queues, .loader = self->loader
+  };
+  self->measure = func;
+  self->measure_data = user_data;
 }
 
 gboolean
@@ -113,6 +129,7 @@ forget_format (GstClStream *self)
 {
   forget_plan (self);
   self->asked_helper = FALSE;
+  gst_cl_meter_clear (&self->meter);
   g_clear_pointer (&self->runner, gst_cl_runner_free);
   g_clear_pointer (&self->importer, gst_cl_importer_free);
   g_clear_pointer (&self->exporter, gst_cl_exporter_free);
@@ -285,6 +302,8 @@ has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source,
   const GArray *areas = job->areas;
 
   return self->planned_op == job->op &&
+      self->plan.range.low == self->range.low &&
+      self->plan.range.high == self->range.high &&
       self->plan.interlaced == is_interlaced (&self->in, job->buffer) &&
       memcmp (&self->plan.source, source, sizeof (*source)) == 0 &&
       memcmp (&self->planned_out.placement, target, sizeof (*target)) == 0 &&
@@ -308,6 +327,7 @@ ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
   self->planned_out.placement = *target;
   gst_cl_plan_init (plan, &self->queues->context->device, &self->in,
       &self->planned_out, source, is_interlaced (&self->in, job->buffer));
+  plan->range = self->range;
   gst_cl_cover_plan (plan, job->op, job->areas);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
@@ -370,6 +390,44 @@ start_into_block (GstClStream *self, const GstClInput *input,
   return last != NULL;
 }
 
+/* Follow it with gst_cl_importer_end(). Measuring waits for @batch, and so
+ * replaces it. */
+static gboolean
+import_frame (GstClStream *self, const Job *job, GstClBatch **batch,
+    GstClInput *input, GError **error)
+{
+  if (!gst_cl_importer_begin (self->importer, job_planes (job), &job->placement,
+          *batch, input, error))
+    return FALSE;
+  if (!job->op->measures)
+    return TRUE;
+
+  g_autoptr (GstClBatch) arrival = *batch;
+  *batch = gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
+  self->meter.input = input;
+  self->meter.pad = job->pad;
+  return gst_cl_batch_wait (arrival, error) &&
+      self->measure (self->measure_data, job->op, &self->meter, job->buffer,
+          job->areas, &self->range, error);
+}
+
+static gboolean
+only_measure (GstClStream *self, const Job *job, GError **error)
+{
+  if (job->areas->len == 0 && !job->op->scope.inverted)
+    return TRUE;
+
+  g_autoptr (GstClBatch) batch =
+      gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
+  GstClInput input;
+  const gboolean measured = import_frame (self, job, &batch, &input, error);
+
+  gst_cl_batch_wait (batch, NULL);
+  gst_cl_importer_end (self->importer, batch);
+  gst_cl_queues_count (self->queues, GST_CL_COUNT_TIMED_FRAMES, measured);
+  return measured;
+}
+
 /* With no @output, kernels write the exporter's frame, and it waits for them.
  */
 static gboolean
@@ -383,9 +441,7 @@ start_frame (
       output ? NULL : gst_cl_exporter_get_target (self->exporter, &placement);
   GstClInput input;
 
-  const gboolean started =
-      gst_cl_importer_begin (self->importer, job_planes (job), &job->placement,
-          kernels, &input, error) &&
+  const gboolean started = import_frame (self, job, &kernels, &input, error) &&
       ensure_plan (self, job, &input.placement, &placement, error) &&
       (output ? start_into_block (self, &input, output, kernels, error)
               : start_kernels (self, &input, exported, kernels, error) &&
@@ -465,6 +521,8 @@ filter_frame (GstClStream *self, Job *job, GError **error)
   if (!gst_cl_layout_place (
           &self->in, job_planes (job), &job->placement, error))
     return NULL;
+  if (!self->klass->launch)
+    return only_measure (self, job, error) ? job->buffer : NULL;
   if (can_pass_through (self, job))
     return job->buffer;
   return self->exporter ? filter_into_offered_memory (self, job, error)

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "measure/gstclmeter.h"
 #include "memory/gstclimporter.h"
 #include "plan/gstclop.h"
 
@@ -15,6 +16,13 @@ typedef struct _GstClStream GstClStream;
 /* For operations of @klass. */
 GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass);
 void gst_cl_stream_free (GstClStream *stream);
+
+/* As GstClFilterClass.measure. */
+typedef gboolean (*GstClMeasureFunc) (gpointer user_data, const GstClOp *op,
+    GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
+    GstClRange *range, GError **error);
+void gst_cl_stream_set_measure_func (
+    GstClStream *stream, GstClMeasureFunc func, gpointer user_data);
 
 /* Builds all that any setting or format could need. Here and below, a flush of
  * @pad, which may be NULL, ends a wait for builds with no error. */

@@ -14,6 +14,7 @@ typedef struct
   gint src_dx, src_dy; /* how far away it is read from */
   /* The box that it was clipped from: its top left, and its longer side. */
   gint box_x, box_y, box_side;
+  GQuark label; /* that box's */
 } GstClArea;
 
 GArray *gst_cl_areas_new (void);

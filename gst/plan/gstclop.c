@@ -65,8 +65,9 @@ gst_cl_op_list_variants (
   for (guint i = 0; i < count; i++) {
     for (const GstClKernel *const *table = klass->kernels; *table; table++)
       gst_cl_kernels_list_variants (*table, device, &layouts[i], variants);
-    gst_cl_kernels_list_variants (
-        gst_cl_levels_kernels, device, &layouts[i], variants);
+    if (klass->launch)
+      gst_cl_kernels_list_variants (
+          gst_cl_levels_kernels, device, &layouts[i], variants);
   }
   return variants;
 }

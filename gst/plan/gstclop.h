@@ -41,7 +41,8 @@ typedef struct
   gboolean mixes_grids;
   /* Whether it treats each box on its own, and so gets them all in one pass. */
   gboolean takes_boxes;
-  /* Adds the launches for the selected lanes of @pass. */
+  /* Adds the launches for the selected lanes of @pass. Without it, operations
+   * only measure, and every buffer passes on as it is. */
   void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
 
   /* The rest is optional. */
@@ -67,6 +68,7 @@ struct _GstClOp
   GstStructure *doubts; /* that hold for any format */
   GstClScope scope;
   GstClOutputKind output;
+  gboolean measures; /* each frame, before it is planned */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;

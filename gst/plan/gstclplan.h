@@ -69,12 +69,19 @@ typedef struct
   guint8 settings[GST_CL_MAX_SETTINGS_SIZE];
 } GstClLaunch;
 
+/* Levels that were measured in a frame, for its plan. */
+typedef struct
+{
+  gdouble low, high;
+} GstClRange;
+
 typedef struct
 {
   const GstClDevice *device;
   const GstClLayout *in, *out;
   GstClPlacement source;
   gboolean interlaced;
+  GstClRange range;
 
   gboolean clears_output;
   GArray *launches;

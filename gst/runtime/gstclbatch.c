@@ -15,6 +15,7 @@ struct _GstClBatch
   cl_command_queue queue;
   GArray *commands;
   GPtrArray *awaited; /* the sources' events, for the next command */
+  gboolean is_part;
 
   GMutex lock;
   GPtrArray *sources;
@@ -75,6 +76,12 @@ GstClQueues *
 gst_cl_batch_get_queues (GstClBatch *self)
 {
   return self->queues;
+}
+
+void
+gst_cl_batch_mark_as_part (GstClBatch *self)
+{
+  self->is_part = TRUE;
 }
 
 /* Queues are in order, so this event stands for the whole batch. */
@@ -243,7 +250,8 @@ count_kernel_time (GstClBatch *self)
   }
   if (total > 0) {
     gst_cl_queues_count (self->queues, GST_CL_COUNT_KERNEL_TIME, total);
-    gst_cl_queues_count (self->queues, GST_CL_COUNT_TIMED_FRAMES, 1);
+    gst_cl_queues_count (
+        self->queues, GST_CL_COUNT_TIMED_FRAMES, !self->is_part);
   }
 }
 

@@ -19,6 +19,9 @@ void gst_cl_batch_unref (GstClBatch *batch);
 
 GstClQueues *gst_cl_batch_get_queues (GstClBatch *batch);
 
+/* Its kernels' time goes to a frame that is counted elsewhere. */
+void gst_cl_batch_mark_as_part (GstClBatch *batch);
+
 /* Later commands wait for the submitted @source, and fail if it fails. */
 void gst_cl_batch_depend (GstClBatch *batch, GstClBatch *source);
 

@@ -142,6 +142,16 @@ starts_with (gconstpointer row, gconstpointer start)
   return g_str_has_prefix (row, start);
 }
 
+static gboolean
+has_own_properties (GstElement *element, GParamSpec **specs, guint count)
+{
+  for (guint i = 0; i < count; i++) {
+    if (specs[i]->owner_type == G_OBJECT_TYPE (element))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 check_element (const gchar *name)
 {
@@ -151,7 +161,8 @@ check_element (const gchar *name)
   g_autofree GParamSpec **specs =
       g_object_class_list_properties (G_OBJECT_GET_CLASS (element), &count);
 
-  add_rows (rows, name);
+  if (has_own_properties (element, specs, count))
+    add_rows (rows, name);
   if (GST_IS_VIDEO_FILTER (element))
     add_rows (rows, SHARED_HEADING);
 
