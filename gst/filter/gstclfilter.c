@@ -167,7 +167,13 @@ judge_changes (GstClFilter *self, GQueue *refusals)
       continue;
     }
 
-    if (new_kind & ~taken)
+    if (new_kind & ~taken &&
+        (op->output == GST_CL_OUTPUT_COLOUR ||
+            priv->newest_op->output == GST_CL_OUTPUT_COLOUR))
+      (void) GST_CL_BAD_SETTING (&error,
+          "This palette changes the output's format to one that downstream "
+          "does not accept");
+    else if (new_kind & ~taken)
       (void) GST_CL_BAD_SETTING (&error,
           "This effect or matrix-imag makes the output %s, which downstream "
           "does not accept",
@@ -236,6 +242,19 @@ get_setting (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   g_value_copy (gst_cl_settings_get (&priv->settings, pspec->name), value);
 }
 
+static GstStructure *
+get_stats_locked (GstClFilter *self)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
+  GstStructure *stats = priv->queues ? gst_cl_queues_get_stats (priv->queues)
+                                     : gst_structure_copy (priv->last_stats);
+
+  if (klass->add_stats)
+    klass->add_stats (self, priv->newest_op, stats);
+  return stats;
+}
+
 static void
 gst_cl_filter_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
@@ -247,9 +266,7 @@ gst_cl_filter_get_property (
     g_value_set_string (
         value, priv->context ? priv->context->device.name : NULL);
   else if (id == PROP_STATS)
-    g_value_take_boxed (value,
-        priv->queues ? gst_cl_queues_get_stats (priv->queues)
-                     : gst_structure_copy (priv->last_stats));
+    g_value_take_boxed (value, get_stats_locked (GST_CL_FILTER (object)));
   else
     get_setting (object, id, value, pspec);
 }
@@ -607,7 +624,9 @@ op_suits_caps (GstClFilterPrivate *priv)
 {
   const GstClOutputKind kind = priv->op->output;
 
-  return priv->out.is_complex ==
+  return gst_cl_layout_colours (&priv->in, &priv->out) ==
+      (kind == GST_CL_OUTPUT_COLOUR) &&
+      priv->out.is_complex ==
       (kind == GST_CL_OUTPUT_COMPLEX ||
           (kind == GST_CL_OUTPUT_LIKE_INPUT && priv->in.is_complex));
 }

@@ -29,6 +29,9 @@ struct _GstClFilterClass
   gboolean (*measure) (GstClFilter *filter, const GstClOp *op,
       GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
       GstClRange *range, GError **error);
+  /* Optional: adds fields of its own to `stats`, on any thread. */
+  void (*add_stats) (
+      GstClFilter *filter, const GstClOp *op, GstStructure *stats);
 };
 
 /* Installs a subclass's properties, whose values the base class stores. */

@@ -62,7 +62,8 @@ gst_cl_negotiation_answer (const GstClOp *op, GstPad *src_pad, GstQuery *query)
 {
   guint fates = op->output == GST_CL_OUTPUT_COMPLEX ? 0 : find_fates (src_pad);
 
-  if (fates & (FATE_REFUSED | FATE_ROUNDED))
+  if (fates & (FATE_REFUSED | FATE_ROUNDED) ||
+      op->output == GST_CL_OUTPUT_COLOUR)
     fates = op->stretches ? FATE_STRETCHED : FATE_ROUNDED;
   gst_structure_set (gst_query_writable_structure (query), "fates", G_TYPE_UINT,
       get_fates (query) | fates, NULL);

@@ -328,7 +328,8 @@ ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
   gst_cl_plan_init (plan, &self->queues->context->device, &self->in,
       &self->planned_out, source, is_interlaced (&self->in, job->buffer));
   plan->range = self->range;
-  gst_cl_cover_plan (plan, job->op, job->areas);
+  if (!self->klass->plan || !self->klass->plan (job->op, plan, job->areas))
+    gst_cl_cover_plan (plan, job->op, job->areas);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
     return FALSE;

@@ -50,6 +50,7 @@ static Family rgb_display = { "raw", .formats = "RGBx, BGRx, RGB, BGR" };
 #define LIKE_INPUT (1 << GST_CL_OUTPUT_LIKE_INPUT)
 #define REAL (1 << GST_CL_OUTPUT_REAL)
 #define COMPLEX (1 << GST_CL_OUTPUT_COMPLEX)
+#define COLOUR (1 << GST_CL_OUTPUT_COLOUR)
 
 /* In order of preference. A family that leads to itself keeps its format. */
 static const struct
@@ -76,6 +77,8 @@ static const struct
   { &luma_video, &gray_complex, .kinds = COMPLEX },
   { &gray_float, &gray_complex, .kinds = COMPLEX },
   { &rgb_float, &rgb_complex, .kinds = COMPLEX },
+  { &luma_video, &rgb_display, .kinds = COLOUR },
+  { &gray_float, &rgb_display, .kinds = COLOUR },
 };
 
 static void

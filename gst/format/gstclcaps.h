@@ -22,6 +22,7 @@ typedef enum
   GST_CL_OUTPUT_LIKE_INPUT,
   GST_CL_OUTPUT_REAL,
   GST_CL_OUTPUT_COMPLEX,
+  GST_CL_OUTPUT_COLOUR, /* 8-bit RGB, of one real component */
 } GstClOutputKind;
 
 /* The conversions of video into another format that may be used. */

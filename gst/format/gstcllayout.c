@@ -253,6 +253,13 @@ gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out)
   return in->bits == 16 && out->bits == 8;
 }
 
+gboolean
+gst_cl_layout_colours (const GstClLayout *in, const GstClLayout *out)
+{
+  return gst_cl_layout_components (in) & GST_CL_COMPONENT_LUMA &&
+      gst_cl_layout_components (out) & GST_CL_COMPONENT_RED;
+}
+
 gint
 gst_cl_layout_top (const GstClLayout *layout)
 {

@@ -96,6 +96,8 @@ GstClComponents gst_cl_layout_components (const GstClLayout *layout);
 gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);
 /* Whether 16-bit words become bytes. */
 gboolean gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out);
+/* Whether grey or luma becomes RGB. */
+gboolean gst_cl_layout_colours (const GstClLayout *in, const GstClLayout *out);
 
 /* The highest code; 0 for floats. */
 gint gst_cl_layout_top (const GstClLayout *layout);

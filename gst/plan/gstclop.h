@@ -46,6 +46,8 @@ typedef struct
   void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
 
   /* The rest is optional. */
+  /* If it returns TRUE, it has planned the whole frame itself. */
+  gboolean (*plan) (const GstClOp *op, GstClPlan *plan, const GArray *areas);
   gboolean (*check_device) (
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,

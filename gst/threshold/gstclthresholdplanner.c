@@ -2,6 +2,8 @@
 
 #include "gstclthresholdplanner.h"
 
+#include "gstclcolouring.h"
+#include "measure/gstclpercentiles.h"
 #include "plan/gstcllevels.h"
 
 #include <math.h>
@@ -27,6 +29,12 @@ static const GstClThresholdSettings *
 op_settings (const GstClOp *op)
 {
   return &((const ThresholdOp *) op)->settings;
+}
+
+const GstClThresholdSettings *
+gst_cl_threshold_get_settings (const GstClOp *op)
+{
+  return op_settings (op);
 }
 
 static gboolean
@@ -60,7 +68,8 @@ find_window (const GstClThresholdSettings *settings, const GstClLayout *in,
     const GstClLayout *out, GstClComponents component, gdouble *start,
     gdouble *end)
 {
-  const GstClLayout *codes = gst_cl_layout_narrows (in, out) ? in : out;
+  const GstClLayout *codes =
+      gst_cl_layout_narrows (in, out) || settings->palette ? in : out;
 
   *start = settings->bottom == -INFINITY
       ? gst_cl_layout_black (codes, component)
@@ -84,11 +93,14 @@ set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
     /* In two floats, or a narrow window far from zero would shift. */
     levels->origin.s[lane] = (gfloat) start;
     levels->origin_residue.s[lane] = (gfloat) (start - (gfloat) start);
-    levels->gain.s[lane] = (gfloat) (high - low);
-    levels->span.s[lane] = (gfloat) CLAMP (end - start, G_MINFLOAT, G_MAXFLOAT);
+    /* Or the product with the gain could overflow within the window. */
+    const gdouble shrink = end - start > 0x1p100 ? 0x1p-20 : 1;
+    levels->gain.s[lane] = (gfloat) ((high - low) * shrink);
+    levels->span.s[lane] =
+        (gfloat) CLAMP ((end - start) * shrink, G_MINFLOAT, G_MAXFLOAT);
     levels->offset.s[lane] = (gfloat) low;
     if (plan->in->is_complex)
-      high = end;
+      high = MAX (end, G_MINFLOAT);
   } else if (!GST_CL_LAYOUT_IS_FLOAT (plan->out)) {
     low = CLAMP (ceil (low), 0, gst_cl_layout_top (plan->out));
     high = CLAMP (floor (high), 0, gst_cl_layout_top (plan->out));
@@ -97,13 +109,55 @@ set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
   levels->high.s[lane] = (gfloat) high;
 }
 
+static GstClThresholdSettings
+settings_for_plan (const GstClOp *op, const GstClPlan *plan)
+{
+  GstClThresholdSettings settings = *op_settings (op);
+
+  if (op->measures) {
+    settings.bottom = plan->range.low;
+    settings.value = plan->range.high;
+  }
+  return settings;
+}
+
+GArray *
+gst_cl_threshold_list_region (
+    const GstClOp *op, const GstClLayout *in, const GArray *areas)
+{
+  const GstClArea frame = { .width = in->width, .height = in->height };
+
+  /* Cutting would lose where a run is read from. */
+  return has_run (op_settings (op))
+      ? g_array_copy ((GArray *) areas)
+      : gst_cl_areas_cut (
+            GST_CL_AREA (areas, 0), areas->len, &frame, op->scope.inverted);
+}
+
+static gboolean
+threshold_plan (const GstClOp *op, GstClPlan *plan, const GArray *areas)
+{
+  const GstClThresholdSettings settings = settings_for_plan (op, plan);
+  KernelLevels levels = { 0 };
+
+  if (!settings.palette)
+    return FALSE;
+
+  g_autoptr (GArray) region =
+      gst_cl_threshold_list_region (op, plan->in, areas);
+  set_lane_levels (&settings, plan, GST_CL_COMPONENT_LUMA, 0, &levels);
+  gst_cl_colouring_plan (plan, settings.palette, &levels, region);
+  return TRUE;
+}
+
 static void
 threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 {
-  KernelLevels levels = { .mapped = op_settings (op)->stretch };
+  const GstClThresholdSettings settings = settings_for_plan (op, plan);
+  KernelLevels levels = { .mapped = settings.stretch };
 
   for (gint i = 0; i < 4; i++)
-    set_lane_levels (op_settings (op), plan, pass->components[i], i, &levels);
+    set_lane_levels (&settings, plan, pass->components[i], i, &levels);
 
   if (plan->in->is_complex)
     gst_cl_plan_launch (plan, limit_complex, pass, &levels);
@@ -143,6 +197,17 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
   const GstClThresholdSettings *settings = op_settings (op);
   gdouble start, end;
 
+  if (settings->palette &&
+      (in->is_complex ||
+          !(gst_cl_layout_components (in) & GST_CL_COMPONENT_LUMA)))
+    return GST_CL_BAD_SETTING (error,
+        "palette colours grey, YUV or real grey floats, but not %s", in->name);
+  if (settings->palette && op->scope.components & ~GST_CL_COMPONENT_LUMA)
+    return GST_CL_BAD_SETTING (
+        error, "palette colours only luma, so components must be auto or luma");
+  if (in->is_complex && settings->bottom_percentile >= 0)
+    return GST_CL_BAD_SETTING (
+        error, "bottom-percentile is not for complex frames");
   if (in->is_complex && settings->bottom != -INFINITY)
     return GST_CL_BAD_SETTING (error, "bottom is not for complex frames");
   if (in->is_complex && settings->value < 0)
@@ -150,12 +215,13 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
         "value is %g, but no complex sample's magnitude is negative",
         settings->value);
 
-  if (gst_cl_layout_narrows (in, out) && !settings->stretch)
+  if (gst_cl_layout_narrows (in, out) && !gst_cl_layout_colours (in, out) &&
+      !settings->stretch)
     return GST_CL_BAD_SETTING (error,
         "stretch must stay on while it turns %s into %s", in->name, out->name);
 
   find_window (settings, in, out, GST_CL_COMPONENT_LUMA, &start, &end);
-  if (settings->stretch && !(end > start))
+  if (settings->stretch && !op->measures && !(end > start))
     return GST_CL_BAD_SETTING (error, "stretch needs %s (%g) above %s (%g)",
         settings->value == INFINITY ? "the input's white" : "value", end,
         settings->bottom == -INFINITY ? "black" : "bottom", start);
@@ -190,7 +256,7 @@ threshold_is_idle (const GstClOp *op, const GstClLayout *layout)
 
   if (run.length == 0)
     return TRUE;
-  if (settings->stretch || run.from != run.to)
+  if (settings->stretch || op->measures || run.from != run.to)
     return FALSE;
   if (GST_CL_LAYOUT_IS_FLOAT (layout))
     return settings->value == INFINITY && settings->bottom == -INFINITY;
@@ -239,29 +305,88 @@ threshold_list_areas (const GstClOp *op, const GstClLayout *in, GArray *areas)
 }
 
 static const GstClOpClass threshold_class = {
-  .kernels = (const GstClKernel *const[]){ limit_complex, NULL },
+  .kernels = (const GstClKernel *const[]){ limit_complex,
+      gst_cl_percentile_kernels, gst_cl_colouring_kernels, NULL },
   .mixes_grids = TRUE,
   .launch = threshold_launch,
+  .plan = threshold_plan,
   .check = threshold_check,
   .list_doubts = threshold_list_doubts,
   .is_idle = threshold_is_idle,
   .list_areas = threshold_list_areas,
 };
 
+static gboolean
+check_bounds (const GstClThresholdSettings *settings, GError **error)
+{
+  const gdouble low = settings->bottom_percentile;
+  const gdouble high = settings->value_percentile;
+
+  if (low < 0 && low != -1)
+    return GST_CL_BAD_SETTING (
+        error, "bottom-percentile is %g, but must be -1, or 0 to 100", low);
+  if (high < 0 && high != -1)
+    return GST_CL_BAD_SETTING (
+        error, "value-percentile is %g, but must be -1, or 0 to 100", high);
+  if (high >= 0 && low > high)
+    return GST_CL_BAD_SETTING (error,
+        "bottom-percentile (%g) is above value-percentile (%g)", low, high);
+  if (low < 0 && high < 0 && settings->bottom > settings->value)
+    return GST_CL_BAD_SETTING (error, "bottom (%g) is above value (%g)",
+        settings->bottom, settings->value);
+  return TRUE;
+}
+
+static void
+drop_idle_settings (GstClOp *op, GstClThresholdSettings *settings)
+{
+  if (settings->bottom_percentile >= 0 && settings->bottom != -INFINITY) {
+    gst_cl_doubt (
+        op->doubts, "bottom", "bottom has no effect with bottom-percentile");
+    settings->bottom = -INFINITY;
+  }
+  if (settings->value_percentile >= 0 && settings->value != INFINITY) {
+    gst_cl_doubt (
+        op->doubts, "value", "value has no effect with value-percentile");
+    settings->value = INFINITY;
+  }
+  if (!op->measures && settings->adaptation != GST_CL_DEFAULT_ADAPTATION)
+    gst_cl_doubt (op->doubts, "adaptation",
+        "adaptation has no effect without bottom-percentile or "
+        "value-percentile");
+}
+
+/* Measured bounds gain from every bit, unless a fixed one is meant for bytes.
+ */
+static gboolean
+suits_deep_codes (const GstClOp *op)
+{
+  const GstClThresholdSettings *settings = op_settings (op);
+
+  if (isinf (settings->value) && op->measures &&
+      (isinf (settings->bottom) || settings->bottom == 0))
+    return TRUE;
+  return (isinf (settings->value) ? settings->bottom : settings->value) >
+      G_MAXUINT8 + 1;
+}
+
 GstClOp *
 gst_cl_threshold_op_new (const GstClThresholdSettings *settings, GError **error)
 {
-  if (settings->bottom > settings->value) {
-    (void) GST_CL_BAD_SETTING (error, "bottom (%g) is above value (%g)",
-        settings->bottom, settings->value);
+  if (!check_bounds (settings, error))
     return NULL;
-  }
 
   ThresholdOp *self = gst_cl_op_alloc (&threshold_class, sizeof (ThresholdOp));
+  GstClOp *op = &self->parent;
+
   self->settings = *settings;
-  self->parent.stretches = settings->stretch;
-  self->parent.stretches_deep_codes = settings->stretch &&
-      (isinf (settings->value) ? settings->bottom : settings->value) >
-          G_MAXUINT8 + 1;
-  return &self->parent;
+  self->settings.stretch = op->stretches =
+      settings->stretch || settings->palette;
+  op->measures =
+      settings->bottom_percentile >= 0 || settings->value_percentile >= 0;
+  if (settings->palette)
+    op->output = GST_CL_OUTPUT_COLOUR;
+  drop_idle_settings (op, &self->settings);
+  op->stretches_deep_codes = op->stretches && suits_deep_codes (op);
+  return op;
 }

@@ -4,46 +4,155 @@
  * SECTION:element-clthreshtop
  *
  * Bounds samples from above and, if asked, from below, and can stretch what is
- * between the bounds over the whole range.
+ * between the bounds over the whole range, or over a palette. The bounds are
+ * given, or are percentiles of the frames.
  *
  * |[
  * gst-launch-1.0 v4l2src ! video/x-raw,format=GRAY16_LE ! \
- *     clthreshtop bottom=17000 value=21000 stretch=true ! videoconvert ! \
- *     autovideosink
+ *     clthreshtop bottom-percentile=1 value-percentile=99 palette=inferno ! \
+ *     videoconvert ! autovideosink
  * ]|
  */
 
 #include "gstclthreshtop.h"
 
-#include "gstclthresholdplanner.h"
+#include "gstclbounds.h"
 
 #include <math.h>
 
 struct _GstClThreshTop
 {
   GstClFilter parent;
+
+  /* The streaming thread's. */
+  GstClBounds bounds;
+  gboolean warned;
+
+  GstClRange in_force; /* under the object's lock */
 };
 
 G_DEFINE_TYPE (GstClThreshTop, gst_cl_thresh_top, GST_TYPE_CL_FILTER);
 GST_ELEMENT_REGISTER_DEFINE (
     clthreshtop, "clthreshtop", GST_RANK_NONE, GST_TYPE_CL_THRESH_TOP);
 
+static const GEnumValue palettes[] = {
+  { GST_CL_PALETTE_NONE, "Keep the format", "none" },
+  { GST_CL_PALETTE_INFERNO, "Black through red to yellow", "inferno" },
+  { GST_CL_PALETTE_VIRIDIS, "Purple through green to yellow", "viridis" },
+  { GST_CL_PALETTE_TURBO, "A rainbow from blue to red", "turbo" },
+  { GST_CL_PALETTE_TWILIGHT, "Ends where it starts, for phases", "twilight" },
+  { 0, NULL, NULL },
+};
+
 static GstClOp *
 gst_cl_thresh_top_create_op (const GstStructure *values, GError **error)
 {
-  GstClThresholdSettings settings;
+  GstClThresholdSettings settings = {
+    .palette = gst_cl_settings_get_enum (values, "palette"),
+  };
 
   gst_structure_get (values, "value", G_TYPE_DOUBLE, &settings.value, "bottom",
       G_TYPE_DOUBLE, &settings.bottom, "stretch", G_TYPE_BOOLEAN,
       &settings.stretch, "index", G_TYPE_INT64, &settings.index, "length",
       G_TYPE_INT64, &settings.length, "src-index", G_TYPE_INT64,
-      &settings.src_index, NULL);
+      &settings.src_index, "value-percentile", G_TYPE_DOUBLE,
+      &settings.value_percentile, "bottom-percentile", G_TYPE_DOUBLE,
+      &settings.bottom_percentile, "adaptation", G_TYPE_DOUBLE,
+      &settings.adaptation, NULL);
   return gst_cl_threshold_op_new (&settings, error);
+}
+
+static void
+publish (GstClThreshTop *self, GstClRange range)
+{
+  GST_OBJECT_LOCK (self);
+  self->in_force = range;
+  GST_OBJECT_UNLOCK (self);
+}
+
+/* As when decibels, which are negative, are stretched from black. */
+static void
+warn_of_open_end (GstClThreshTop *self, const GstClRange *range)
+{
+  const gboolean below = range->low == -INFINITY && range->high < 0;
+
+  if (self->warned || !(below || (range->high == INFINITY && range->low > 1)))
+    return;
+  self->warned = TRUE;
+  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+      ("The stretch has no window, as the measured bound (%g) is %s",
+          below ? range->high : range->low,
+          below ? "below black (0). Set bottom or bottom-percentile"
+                : "above white (1). Set value or value-percentile"),
+      (NULL));
+}
+
+static gboolean
+gst_cl_thresh_top_measure (GstClFilter *filter, const GstClOp *op,
+    GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
+    GstClRange *range, GError **error)
+{
+  GstClThreshTop *self = GST_CL_THRESH_TOP (filter);
+  const GstSegment *segment = &GST_BASE_TRANSFORM (filter)->segment;
+  const GstClockTime time = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (
+            segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      : GST_CLOCK_TIME_NONE;
+
+  if (!gst_cl_bounds_follow (
+          &self->bounds, op, meter, areas, time, range, error))
+    return FALSE;
+  publish (self, *range);
+  if (op->stretches && GST_CL_LAYOUT_IS_FLOAT (meter->layout))
+    warn_of_open_end (self, range);
+  return TRUE;
+}
+
+static void
+gst_cl_thresh_top_add_stats (
+    GstClFilter *filter, const GstClOp *op, GstStructure *stats)
+{
+  const GstClThresholdSettings *settings = gst_cl_threshold_get_settings (op);
+  GstClRange range = { settings->bottom, settings->value };
+
+  GST_OBJECT_LOCK (filter);
+  if (settings->bottom_percentile >= 0)
+    range.low = GST_CL_THRESH_TOP (filter)->in_force.low;
+  if (settings->value_percentile >= 0)
+    range.high = GST_CL_THRESH_TOP (filter)->in_force.high;
+  GST_OBJECT_UNLOCK (filter);
+  gst_structure_set (stats, "bottom", G_TYPE_DOUBLE, range.low, "value",
+      G_TYPE_DOUBLE, range.high, NULL);
+}
+
+static void
+reset (GstClThreshTop *self)
+{
+  gst_cl_bounds_reset (&self->bounds);
+  self->warned = FALSE;
+  publish (self, (GstClRange){ -INFINITY, INFINITY });
+}
+
+static gboolean
+gst_cl_thresh_top_start (GstBaseTransform *trans)
+{
+  reset (GST_CL_THRESH_TOP (trans));
+  return TRUE;
+}
+
+static gboolean
+gst_cl_thresh_top_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    gst_cl_bounds_reset (&GST_CL_THRESH_TOP (trans)->bounds);
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_thresh_top_parent_class)
+      ->sink_event (trans, event);
 }
 
 static void
 gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
 {
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
   GParamSpec *properties[] = {
     g_param_spec_double ("value", "Upper bound",
@@ -54,6 +163,21 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
         "Smaller samples become this; in the format's own codes, and not for "
         "complex frames (-inf = no bound)",
         -INFINITY, INFINITY, -INFINITY, GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("value-percentile", "Upper percentile",
+        "Take the upper bound from the frames: this percentile of the finite "
+        "samples that are worked on (-1 = use value)",
+        -1, 100, -1, GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("bottom-percentile", "Lower percentile",
+        "The same for the lower bound (-1 = use bottom)", -1, 100, -1,
+        GST_CL_PARAM_ANIMATED),
+    g_param_spec_double ("adaptation", "Adaptation",
+        "The time constant with which measured bounds follow the scene, in "
+        "seconds of stream time (0 = each frame uses its own)",
+        0, INFINITY, GST_CL_DEFAULT_ADAPTATION, GST_CL_PARAM_ANIMATED),
+    g_param_spec_enum ("palette", "Palette",
+        "Stretch grey, luma or floats over these colours, into 8-bit RGB",
+        g_enum_register_static ("GstClPalette", palettes), GST_CL_PALETTE_NONE,
+        GST_CL_PARAM_ANIMATED),
     g_param_spec_boolean ("stretch", "Stretch",
         "Map the range from bottom (else black) to value onto black to white, "
         "or onto 0 to 1 for floats",
@@ -73,6 +197,10 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
   gst_cl_filter_class_install_settings (
       filter_class, properties, G_N_ELEMENTS (properties));
   filter_class->create_op = gst_cl_thresh_top_create_op;
+  filter_class->measure = gst_cl_thresh_top_measure;
+  filter_class->add_stats = gst_cl_thresh_top_add_stats;
+  transform_class->start = gst_cl_thresh_top_start;
+  transform_class->sink_event = gst_cl_thresh_top_sink_event;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL upper threshold", "Filter/Effect/Video",
@@ -83,4 +211,5 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
 static void
 gst_cl_thresh_top_init (GstClThreshTop *self)
 {
+  reset (self);
 }

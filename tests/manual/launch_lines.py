@@ -27,11 +27,12 @@ STAND_INS = {
     "rtspsrc": f"{H264} ! rtph264pay",
     "imagefreeze": "imagefreeze num-buffers=3",
     "facedetect": "identity",
+    "fakesink": "filesink location=window",
     "autovideosink": "video/x-raw,format=BGRx ! filesink location=window",
 }
 RUN_AS_WRITTEN = {
-    "clconvolve", "clmagnitude", "clthreshtop", "clrawparse", "avdec_h264",
-    "decodebin", "filesink", "filesrc", "jpegdec", "mp4mux",
+    "clconvolve", "clmagnitude", "clthreshtop", "clrawparse", "clstats",
+    "avdec_h264", "decodebin", "filesink", "filesrc", "jpegdec", "mp4mux",
     "pngenc", "queue", "rawvideoparse", "rtph264depay", "videoconvert",
     "x264enc",
 }

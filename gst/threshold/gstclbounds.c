@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclbounds.h"
+
+#include "measure/gstclpercentiles.h"
+
+#include <math.h>
+
+void
+gst_cl_bounds_reset (GstClBounds *self)
+{
+  *self = (GstClBounds){ { NAN, NAN }, GST_CLOCK_TIME_NONE, NULL };
+}
+
+static gboolean
+measure (const GstClOp *op, GstClMeter *meter, const GArray *areas,
+    const gdouble percents[2], gdouble levels[2], GError **error)
+{
+  g_autoptr (GArray) region =
+      gst_cl_threshold_list_region (op, meter->layout, areas);
+  g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (GstClPatch));
+  gint numbers[GST_VIDEO_MAX_COMPONENTS];
+  const guint count = gst_cl_components_list (meter->layout,
+      op->output == GST_CL_OUTPUT_COLOUR ? GST_CL_COMPONENT_LUMA
+                                         : op->scope.components,
+      numbers);
+  /* A bound that is off asks for the other's, which costs nothing. */
+  const gdouble wanted[] = { percents[percents[0] < 0],
+    percents[percents[1] >= 0] };
+
+  for (guint i = 0; i < count; i++)
+    gst_cl_meter_add_patches (
+        meter, patches, numbers[i], GST_CL_AREA (region, 0), region->len, 0);
+  return gst_cl_find_percentiles (meter, patches, wanted, levels, error);
+}
+
+/* How much of its distance from the scene a bound keeps. */
+static gdouble
+find_lag (const GstClBounds *self, GstClockTime time, gdouble adaptation)
+{
+  if (!GST_CLOCK_TIME_IS_VALID (time) ||
+      !GST_CLOCK_TIME_IS_VALID (self->time) || adaptation == 0)
+    return 0;
+  return exp (-fabs ((gdouble) GST_CLOCK_DIFF (self->time, time)) / GST_SECOND /
+      adaptation);
+}
+
+gboolean
+gst_cl_bounds_follow (GstClBounds *self, const GstClOp *op, GstClMeter *meter,
+    const GArray *areas, GstClockTime time, GstClRange *range, GError **error)
+{
+  const GstClThresholdSettings *settings = gst_cl_threshold_get_settings (op);
+  const gdouble percents[] = { settings->bottom_percentile,
+    settings->value_percentile };
+  gdouble own[2], bounds[] = { settings->bottom, settings->value };
+
+  /* Another format has other codes. */
+  if (self->format != meter->layout->name)
+    gst_cl_bounds_reset (self);
+  if (!measure (op, meter, areas, percents, own, error))
+    return FALSE;
+
+  const gdouble lag = find_lag (self, time, settings->adaptation);
+  const gboolean in_codes =
+      !settings->stretch && !GST_CL_LAYOUT_IS_FLOAT (meter->layout);
+  for (guint i = 0; i < 2; i++) {
+    gdouble *level = &self->levels[i];
+
+    if (percents[i] < 0)
+      *level = NAN;
+    else if (!isnan (own[i]))
+      *level = isnan (*level) ? own[i] : own[i] + lag * (*level - own[i]);
+    if (!isnan (*level))
+      bounds[i] = in_codes ? round (*level) : *level;
+  }
+  self->time = time;
+  self->format = meter->layout->name;
+
+  /* A measured bound stops at a fixed one. */
+  if (bounds[0] > bounds[1])
+    bounds[0] = bounds[1] = bounds[percents[0] >= 0];
+  *range = (GstClRange){ bounds[0], bounds[1] };
+  return TRUE;
+}
