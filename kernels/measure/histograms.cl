@@ -10,31 +10,85 @@
 #define COPIES (CPU_VARIANT ? 8 : 2)
 #define COPY (BINS + 1)
 
+/* Bins come cheaper from a word than from a vector's lanes. */
+INLINE void
+count_four (ulong bins, uint *counts)
+{
+  UNROLL
+  for (int i = 0; i < 4; i++)
+    counts[i * COPY + (ushort) (bins >> 16 * i)]++;
+}
+
 INLINE void
 count_keys (const KernelHistograms *s, vuint keys, LINE_SPACE uint *counts)
 {
   const vuint prefix = keys & s->known;
   const vint first = prefix == s->prefixes[0];
   const vint wanted = (first | (prefix == s->prefixes[1])) & (keys != NO_KEY);
-  int bins[N];
 
   if (all_lanes (~wanted))
     return;
 
   const vint digit = AS (int, keys >> s->shift) & (HISTOGRAM_BINS - 1);
-  STORE_UNALIGNED (__private, int, N, bins,
-      wanted ? digit + (~first & HISTOGRAM_BINS) : (vint) BINS);
+  const vushort bins = CONVERT (
+      ushort, wanted ? digit + (~first & HISTOGRAM_BINS) : (vint) BINS);
+#if CPU_VARIANT
+  const ulong4 words = as_ulong4 (bins);
+
+  count_four (words.x, counts);
+  count_four (words.y, counts + 4 * COPY);
+  count_four (words.z, counts);
+  count_four (words.w, counts + 4 * COPY);
+#else
+  const ushort lanes[] = { bins.x, bins.y, bins.z, bins.w };
+
   UNROLL
   for (int i = 0; i < N; i++) {
-#if CPU_VARIANT
-    /* Reading a lane from memory is cheaper than from a register. */
-    counts[i % COPIES * COPY + ((volatile int *) bins)[i]]++;
-#else
-    if (bins[i] < BINS)
-      atomic_inc (&counts[get_local_id (0) % COPIES * COPY + bins[i]]);
-#endif
+    if (lanes[i] < BINS)
+      atomic_inc (&counts[get_local_id (0) % COPIES * COPY + lanes[i]]);
   }
+#endif
 }
+
+#if CPU_VARIANT && !SRC_IS_FLOAT
+
+/* Counts the start of a row of plain codes, and returns how many those are. */
+INLINE int
+count_codes (const KernelHistograms *s, const __global SRC *row, int columns,
+    uint *counts)
+{
+  const SRC known = s->known;
+  const SRC first = s->prefixes[0], second = s->prefixes[1];
+  int x = 0;
+
+  for (; s->known && x + N <= columns; x += N) {
+    const vsrc codes = LOAD (__global, SRC, N, row + x);
+    const vsrc prefix = codes & known;
+
+    PREFETCH (row + x + 64 * N);
+    if (!all_lanes (CONVERT (int, (prefix != first) & (prefix != second))))
+      count_keys (s, CONVERT (uint, codes), counts);
+  }
+
+  /* In the first pass every code counts, by its top byte. */
+  for (; x + 2 * N <= columns; x += 2 * N) {
+    ulong words[2 * N * sizeof (SRC) / 8];
+
+    PREFETCH (row + x + 64 * N);
+    UNROLL
+    for (int i = 0; i < sizeof (words) / 8; i++)
+      words[i] = as_ulong (LOAD (
+          __global, uchar, 8, (const __global uchar *) (row + x) + 8 * i));
+    UNROLL
+    for (int i = 0; i < 2 * N; i++) {
+      const int byte = (i + 1) * sizeof (SRC) - 1;
+      counts[i % COPIES * COPY + (words[byte / 8] >> byte % 8 * 8 & 255)]++;
+    }
+  }
+  return x;
+}
+
+#endif
 
 KERNEL (histograms, KernelHistograms)
 {
@@ -50,7 +104,14 @@ KERNEL (histograms, KernelHistograms)
   SYNC_LINES ();
 
   for (int y = 0; y < patch.rows; y++) {
-    GROUP_LOOP (x, 0, patch.columns)
+    int done = 0;
+
+#if CPU_VARIANT && !SRC_IS_FLOAT
+    if (is_plain (&frame, &patch))
+      done = count_codes (
+          &s, patch_row (&frame, &patch, y), patch.columns, counts);
+#endif
+    GROUP_LOOP (x, done, patch.columns)
       count_keys (&s, load_keys (&frame, &patch, x, y), counts);
   }
   SYNC_LINES ();

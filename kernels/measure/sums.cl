@@ -7,6 +7,7 @@
 
 /* These many work-items each merge a share of the group's tallies. */
 #define LEADERS (GROUP < 8 ? GROUP : 8)
+#define LOADS_AT_ONCE 8
 
 typedef struct
 {
@@ -153,19 +154,38 @@ INLINE void
 tally_row (const Frame *f, const KernelPatch *p, int y, Tally *tally)
 {
   const __global SRC *row = patch_row (f, p, y);
-  const bool plain = p->step == 1 &&
-      (SRC_IS_BYTES || (!f->pass.src_rotation && f->pass.src_top == USHRT_MAX));
+  const int last = is_plain (f, p) ? p->columns - N : -1;
   int x = get_local_id (0) * N;
   Lanes lanes;
 
   lanes.least = (SRC) USHRT_MAX;
   lanes.most = 0;
   lanes.sum = lanes.squares = lanes.upper_halves = 0;
+#if CPU_VARIANT
   UNROLL_TWICE
-  for (; x <= (plain ? p->columns - N : -1); x += GROUP * N) {
+  for (; x <= last; x += N) {
     PREFETCH (row + x + 64 * N);
     add_codes (&lanes, LOAD (__global, SRC, N, row + x), (vuint) UINT_MAX);
   }
+#else
+  /* Only many loads in flight keep a GPU's memory busy. */
+  while (x <= last && IS_ALIGNED (SRC, N, row)) {
+    vsrc codes[LOADS_AT_ONCE];
+
+    UNROLL
+    for (int i = 0; i < LOADS_AT_ONCE; i++) {
+      const int at = x + i * GROUP * N;
+      codes[i] = *(const __global vsrc *) (row + (at <= last ? at : x));
+    }
+    UNROLL
+    for (int i = 0; i < LOADS_AT_ONCE; i++) {
+      if (x <= last) {
+        add_codes (&lanes, codes[i], (vuint) UINT_MAX);
+        x += GROUP * N;
+      }
+    }
+  }
+#endif
   for (; x < p->columns; x += GROUP * N)
     add_codes (&lanes, load_spaced (f, p, row, x), AS (uint, is_in_row (p, x)));
 
