@@ -19,9 +19,11 @@ element_test_sources = {
   'pitfalls': [],
   'precision': [],
   'random': ['draw.c', 'drawconvolve.c'],
+  'ranges': ['scenes.c'],
   'regions': [],
   'settings': [],
   'sources': [],
+  'stats': ['scenes.c'],
 }
 
 element_tests = {}
@@ -78,6 +80,16 @@ if find_program('oclgrind', required: false).found()
     depends: gstopencl,
     suite: 'oclgrind',
     timeout: 900)
+  foreach name : ['ranges', 'stats']
+    foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'small': small_env}
+      test(name + '-oclgrind-' + shape, find_program('run-oclgrind'),
+        args: element_tests[name],
+        env: test_env + env + {'TEST_SMALL': '1'},
+        depends: gstopencl,
+        suite: 'oclgrind',
+        timeout: 900)
+    endforeach
+  endforeach
   foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
     test('random-oclgrind-' + shape, find_program('run-oclgrind'),
       args: element_tests['random'],

@@ -76,7 +76,7 @@ limit_complex_row (const RefRow *row, gdouble top, RefResult *results)
     RefResult *result = &results[x];
 
     *result = limit_complex (result->value, top);
-    if (stretch) {
+    if (stretch && !isnan (result->value.re) && !isnan (result->value.im)) {
       result->value.re /= top;
       result->value.im /= top;
       result->slack =

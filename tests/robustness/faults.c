@@ -13,6 +13,7 @@
 typedef struct
 {
   const gchar *filters;
+  const gchar *same_as; /* for the reference, if it does not know @filters */
   const gchar *format;
   gboolean from_pool;
   gboolean profiled;
@@ -51,8 +52,10 @@ read_output (const Sweep *sweep, Run *run, guint i)
       buffer ? test_frame_new_from_buffer (buffer, sweep->in[i]->caps) : NULL;
 
   if (out) {
+    const Scenario *scenario = sweep->scenario;
     g_autofree gchar *difference =
-        rig_compare (sweep->scenario->filters, sweep->in[i], out);
+        rig_compare (scenario->same_as ? scenario->same_as : scenario->filters,
+            sweep->in[i], out);
 
     run->wrong += difference != NULL;
     run->right += difference == NULL;
@@ -341,6 +344,22 @@ GST_START_TEST (test_failed_kernel_whose_frame_is_not_read)
 }
 GST_END_TEST
 
+GST_START_TEST (test_each_fault_of_measuring)
+{
+  static const Scenario scenario = {
+    .filters = "clstats ! clthreshtop bottom-percentile=0 value-percentile=100",
+    .same_as = "clthreshtop",
+    .format = "GRAY8"
+  };
+  Sweep sweep = sweep_begin (&scenario, 2);
+  g_autofree guint *counts = count_calls (&sweep);
+
+  for (guint f = 0; layer ()->functions[f]; f++)
+    inject_each (&sweep, layer ()->functions[f], counts[f]);
+  sweep_end (&sweep);
+}
+GST_END_TEST
+
 GST_START_TEST (test_failed_piece_of_an_upload)
 {
   static const Scenario scenario = {
@@ -362,6 +381,7 @@ faults_suite (void)
       cold, test_each_fault_of_a_stream, 0, G_N_ELEMENTS (scenarios));
   tcase_add_loop_test (cold, test_each_fault_of_opening_and_building, 0, 2);
   tcase_add_test (cold, test_failed_kernel_whose_frame_is_not_read);
+  tcase_add_test (cold, test_each_fault_of_measuring);
   tcase_add_test (cold, test_failed_piece_of_an_upload);
   return suite;
 }
