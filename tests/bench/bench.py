@@ -17,6 +17,7 @@ from pathlib import Path
 
 import tables_costs
 import tables_live
+import tables_measuring
 import tables_peers
 from context import Context
 from peers import Peers
@@ -28,7 +29,7 @@ SECTIONS = {section.__name__: section for section in (
     tables_peers.filters, tables_peers.feeds, tables_costs.formats,
     tables_costs.depths, tables_costs.settings, tables_costs.regions,
     tables_costs.boxes, tables_costs.sizes, tables_costs.chain,
-    tables_costs.streams, tables_costs.memory,
+    tables_costs.streams, tables_costs.memory, tables_measuring.measuring,
     tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}

@@ -13,7 +13,7 @@ typedef struct
   const Clip *clip;
   cl_context context;
   cl_command_queue up, down, profiled;
-  cl_kernel copy;
+  cl_kernel copy, read;
   cl_mem in[ROTATION], out[ROTATION], pinned[2];
   guint8 *host_in, *host_out;
 } Device;
@@ -57,11 +57,14 @@ map_pinned (Device *device, guint index)
 }
 
 static cl_kernel
-build_copy_kernel (cl_context context)
+build_kernel (cl_context context, const gchar *name)
 {
   const gchar *source =
       "kernel void copy (global const uint4 *in, global uint4 *out, ulong n)"
-      "{ size_t i = get_global_id (0); if (i < n) out[i] = in[i]; }";
+      "{ size_t i = get_global_id (0); if (i < n) out[i] = in[i]; }"
+      "kernel void read (global const uint4 *in, global uint4 *out, ulong n)"
+      "{ size_t i = get_global_id (0);"
+      "  if (i < n && all (in[i] == 0x12345678)) out[i] = 0; }";
   cl_int status;
   cl_program program =
       clCreateProgramWithSource (context, 1, &source, NULL, &status);
@@ -69,7 +72,7 @@ build_copy_kernel (cl_context context)
 
   check_cl (status, "clCreateProgramWithSource");
   CHECK (clBuildProgram (program, 0, NULL, "", NULL, NULL));
-  kernel = clCreateKernel (program, "copy", &status);
+  kernel = clCreateKernel (program, name, &status);
   check_cl (status, "clCreateKernel");
   clReleaseProgram (program);
   return kernel;
@@ -86,7 +89,8 @@ device_open (Device *device, cl_device_id id, const Clip *clip)
   device->up = new_queue (device->context, id, 0);
   device->down = new_queue (device->context, id, 0);
   device->profiled = new_queue (device->context, id, CL_QUEUE_PROFILING_ENABLE);
-  device->copy = build_copy_kernel (device->context);
+  device->copy = build_kernel (device->context, "copy");
+  device->read = build_kernel (device->context, "read");
   for (guint i = 0; i < ROTATION; i++) {
     device->in[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
     device->out[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
@@ -111,6 +115,7 @@ device_close (Device *device)
     clReleaseMemObject (device->out[i]);
   }
   clReleaseKernel (device->copy);
+  clReleaseKernel (device->read);
   clReleaseCommandQueue (device->up);
   clReleaseCommandQueue (device->down);
   clReleaseCommandQueue (device->profiled);
@@ -118,16 +123,17 @@ device_close (Device *device)
 }
 
 static void
-launch_copy (Device *device, cl_command_queue queue, guint i, cl_event *event)
+launch (Device *device, cl_kernel kernel, cl_command_queue queue, guint i,
+    cl_event *event)
 {
   cl_ulong items = device->size / sizeof (cl_uint4);
   gsize local = COPY_GROUP, global = (items / local + 1) * local;
 
-  CHECK (clSetKernelArg (device->copy, 0, sizeof (cl_mem), &device->in[i]));
-  CHECK (clSetKernelArg (device->copy, 1, sizeof (cl_mem), &device->out[i]));
-  CHECK (clSetKernelArg (device->copy, 2, sizeof items, &items));
+  CHECK (clSetKernelArg (kernel, 0, sizeof (cl_mem), &device->in[i]));
+  CHECK (clSetKernelArg (kernel, 1, sizeof (cl_mem), &device->out[i]));
+  CHECK (clSetKernelArg (kernel, 2, sizeof items, &items));
   CHECK (clEnqueueNDRangeKernel (
-      queue, device->copy, 1, NULL, &global, &local, 0, NULL, event));
+      queue, kernel, 1, NULL, &global, &local, 0, NULL, event));
 }
 
 /* Waits for a rotation's events and gives their mean length. */
@@ -157,22 +163,33 @@ time_copy_kernel (gpointer data, guint number)
   cl_event events[ROTATION];
 
   for (guint i = 0; i < ROTATION; i++)
-    launch_copy (device, device->profiled, i, &events[i]);
+    launch (device, device->copy, device->profiled, i, &events[i]);
   return mean_event_ms (events);
 }
 
 /* As in a pipeline, where each launch finds the device idle. */
 static gdouble
-time_lone_copy_kernel (gpointer data, guint number)
+time_lone_kernel (Device *device, cl_kernel kernel)
 {
-  Device *device = data;
   cl_event events[ROTATION];
 
   for (guint i = 0; i < ROTATION; i++) {
-    launch_copy (device, device->profiled, i, &events[i]);
+    launch (device, kernel, device->profiled, i, &events[i]);
     CHECK (clFinish (device->profiled));
   }
   return mean_event_ms (events);
+}
+
+static gdouble
+time_lone_copy_kernel (gpointer device, guint number)
+{
+  return time_lone_kernel (device, ((Device *) device)->copy);
+}
+
+static gdouble
+time_lone_read_kernel (gpointer device, guint number)
+{
+  return time_lone_kernel (device, ((Device *) device)->read);
 }
 
 static gdouble
@@ -194,7 +211,7 @@ round_trip (Device *device, const guint8 *from, guint8 *to)
 
   CHECK (clEnqueueWriteBuffer (device->up, device->in[0], CL_FALSE, 0,
       device->size, from, 0, NULL, NULL));
-  launch_copy (device, device->up, 0, NULL);
+  launch (device, device->copy, device->up, 0, NULL);
   CHECK (clEnqueueReadBuffer (
       device->up, device->out[0], CL_TRUE, 0, device->size, to, 0, NULL, NULL));
   return now_ms () - start;
@@ -248,6 +265,7 @@ report_copy_limit (cl_device_id id, const Clip *clip, gdouble seconds)
   command = median_of (time_copy_command, &device, seconds);
   report ("device-copy-ms", MIN (kernel, command));
   report ("lone-copy-ms", median_of (time_lone_copy_kernel, &device, seconds));
+  report ("lone-read-ms", median_of (time_lone_read_kernel, &device, seconds));
   device_close (&device);
 }
 

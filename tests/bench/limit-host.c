@@ -12,6 +12,7 @@
 #endif
 
 #define PAGE_BYTES 4096
+#define LINE_BYTES 64
 /* Workers take a piece at a time, so that a slow core does not hold up all. */
 #define PIECE_BYTES (256 << 10)
 
@@ -55,6 +56,23 @@ stream_bytes (guint8 *out, const guint8 *in, gsize size)
   memcpy (out + whole, in + whole, size - whole);
 }
 #endif
+
+/* Writes only what keeps the compiler from dropping the loop. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+__attribute__ ((target_clones ("avx2", "default")))
+#endif
+static void
+read_bytes (guint8 *out, const guint8 *in, gsize size)
+{
+  guint8 all[LINE_BYTES] = { 0 };
+
+  for (gsize at = 0; at + LINE_BYTES <= size; at += LINE_BYTES) {
+    __builtin_prefetch (in + at + PAGE_BYTES / 2);
+    for (gsize i = 0; i < LINE_BYTES; i++)
+      all[i] ^= in[at + i];
+  }
+  memcpy (out, all, MIN (size, LINE_BYTES));
+}
 
 static const PassFunc pass_functions[] = {
   copy_bytes,
@@ -119,6 +137,8 @@ report_host_limit (const Clip *clip, gdouble seconds)
     least = MIN (least, median);
   }
   report ("host-pass-ms", least);
+  pass.function = read_bytes;
+  report ("host-read-ms", median_of (time_pass, &pass, seconds));
 
   pass.function = NULL;
   pthread_barrier_wait (&pass.barrier);
