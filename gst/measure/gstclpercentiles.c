@@ -4,6 +4,19 @@
 
 #include <math.h>
 
+/* A guess looks at one row in this many, of frames that are worth it. */
+#define GUESS_SPACING 16
+#define MIN_GUESSED_SAMPLES 65536
+
+typedef struct
+{
+  GstClMeter *meter;
+  const gdouble *percents;
+  KernelHistograms settings;
+  KernelCounts counts;
+  guint64 ranks[HISTOGRAMS]; /* among the keys with the prefixes */
+} Search;
+
 const GstClKernel gst_cl_percentile_kernels[] = {
   { "measure/histograms.cl", "", sizeof (KernelHistograms), GST_CL_ANY },
   { NULL },
@@ -30,44 +43,120 @@ find_bin (const cl_uint *histogram, guint64 *rank)
   return bin;
 }
 
+static void
+restart (Search *search)
+{
+  const GstClLayout *layout = search->meter->layout;
+
+  search->settings = (KernelHistograms){
+    .shift = GST_CL_LAYOUT_IS_FLOAT (layout) ? layout->bits : layout->depth
+  };
+}
+
+static void
+set_ranks (Search *search, guint64 count)
+{
+  for (guint i = 0; count > 0 && i < HISTOGRAMS; i++)
+    search->ranks[i] =
+        llround (search->percents[i] / 100 * (gdouble) (count - 1));
+}
+
+static gboolean
+count_next_digit (Search *search, const GArray *patches, GError **error)
+{
+  const GstClMeasurement measurement = { gst_cl_percentile_kernels,
+    &search->settings, .accumulates = TRUE, &search->counts,
+    sizeof (search->counts) };
+  const cl_uint *prefixes = search->settings.prefixes;
+
+  search->settings.shift = MAX (search->settings.shift - HISTOGRAM_BITS, 0);
+  if (!gst_cl_meter_run (search->meter, &measurement, patches, error))
+    return FALSE;
+
+  if (prefixes[0] == prefixes[1])
+    memcpy (search->counts.bins[1], search->counts.bins[0],
+        sizeof (search->counts.bins[0]));
+  if (!search->settings.known)
+    set_ranks (search, count_all (search->counts.bins[0]));
+  return TRUE;
+}
+
+static void
+take_digit (Search *search)
+{
+  KernelHistograms *settings = &search->settings;
+
+  for (guint i = 0; i < HISTOGRAMS; i++)
+    settings->prefixes[i] |=
+        find_bin (search->counts.bins[i], &search->ranks[i]) << settings->shift;
+  settings->known = G_MAXUINT32 << settings->shift;
+}
+
+/* Counting every sample is slow on a CPU, so a few rows suggest the first of
+ * two digits. The pass for the second proves it right, or else the search
+ * restarts. */
+static gboolean
+try_guess (Search *search, const GArray *patches, GError **error)
+{
+  g_autoptr (GArray) sparse = g_array_copy ((GArray *) patches);
+  gboolean right = TRUE;
+  guint64 count = 0;
+
+  for (guint i = 0; i < sparse->len; i++) {
+    KernelPatch *patch = &g_array_index (sparse, GstClPatch, i).kernel;
+
+    count += (guint64) patch->columns * patch->rows;
+    patch->rows = 1 + (patch->rows - 1) / GUESS_SPACING;
+    patch->stride *= GUESS_SPACING;
+  }
+  if (count < MIN_GUESSED_SAMPLES)
+    return TRUE;
+
+  if (!count_next_digit (search, sparse, error))
+    return FALSE;
+  take_digit (search);
+  if (!count_next_digit (search, patches, error))
+    return FALSE;
+
+  set_ranks (search, count);
+  for (guint i = 0; i < HISTOGRAMS; i++) {
+    right = right && search->ranks[i] >= search->counts.below[i] &&
+        search->ranks[i] - search->counts.below[i] <
+            count_all (search->counts.bins[i]);
+    search->ranks[i] -= search->counts.below[i];
+  }
+  if (right)
+    take_digit (search);
+  else
+    restart (search);
+  return TRUE;
+}
+
 gboolean
 gst_cl_find_percentiles (GstClMeter *meter, const GArray *patches,
     const gdouble percents[HISTOGRAMS], gdouble values[HISTOGRAMS],
     GError **error)
 {
-  const GstClLayout *layout = meter->layout;
-  KernelHistograms settings = {
-    .shift = GST_CL_LAYOUT_IS_FLOAT (layout) ? layout->bits : layout->depth
-  };
-  cl_uint histograms[HISTOGRAMS][HISTOGRAM_BINS];
-  const GstClMeasurement measurement = { gst_cl_percentile_kernels, &settings,
-    .accumulates = TRUE, histograms, sizeof (histograms) };
-  guint64 ranks[HISTOGRAMS] = { 0 };
+  Search search = { .meter = meter, .percents = percents };
 
   values[0] = values[1] = NAN;
   if (patches->len == 0)
     return TRUE;
 
-  while (settings.shift > 0) {
-    const gboolean shared = settings.prefixes[0] == settings.prefixes[1];
+  restart (&search);
+  if (meter->queues->context->device.cpu_variants &&
+      meter->layout->bits == 16 && !try_guess (&search, patches, error))
+    return FALSE;
 
-    settings.shift = MAX (settings.shift - HISTOGRAM_BITS, 0);
-    if (!gst_cl_meter_run (meter, &measurement, patches, error))
+  while (search.settings.shift > 0) {
+    if (!count_next_digit (&search, patches, error))
       return FALSE;
-
-    const guint64 count = count_all (histograms[0]);
-    if (count == 0)
+    if (count_all (search.counts.bins[0]) == 0)
       return TRUE;
-    for (guint i = 0; i < HISTOGRAMS; i++) {
-      if (!settings.known)
-        ranks[i] = llround (percents[i] / 100 * (gdouble) (count - 1));
-      settings.prefixes[i] |= find_bin (histograms[shared ? 0 : i], &ranks[i])
-          << settings.shift;
-    }
-    settings.known = G_MAXUINT32 << settings.shift;
+    take_digit (&search);
   }
 
   for (guint i = 0; i < HISTOGRAMS; i++)
-    values[i] = gst_cl_meter_decode (meter, settings.prefixes[i]);
+    values[i] = gst_cl_meter_decode (meter, search.settings.prefixes[i]);
   return TRUE;
 }

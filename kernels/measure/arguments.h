@@ -55,3 +55,10 @@ typedef struct
   cl_uint known;
   cl_int shift;
 } KernelHistograms;
+
+typedef struct
+{
+  cl_uint bins[HISTOGRAMS][HISTOGRAM_BINS];
+  /* The keys below each prefix. Only a CPU counts them, and for 16 bits. */
+  cl_uint below[HISTOGRAMS];
+} KernelCounts;

@@ -9,6 +9,7 @@
  * Every copy has one more bin, for the keys that are not wanted. */
 #define COPIES (CPU_VARIANT ? 8 : 2)
 #define COPY (BINS + 1)
+#define COUNTS_BELOW (CPU_VARIANT && SRC_BITS == 16)
 
 /* Bins come cheaper from a word than from a vector's lanes. */
 INLINE void
@@ -55,10 +56,11 @@ count_keys (const KernelHistograms *s, vuint keys, LINE_SPACE uint *counts)
 /* Counts the start of a row of plain codes, and returns how many those are. */
 INLINE int
 count_codes (const KernelHistograms *s, const __global SRC *row, int columns,
-    uint *counts)
+    uint *counts, vuint below[HISTOGRAMS])
 {
   const SRC known = s->known;
   const SRC first = s->prefixes[0], second = s->prefixes[1];
+  vsrc below_first = 0, below_second = 0;
   int x = 0;
 
   for (; s->known && x + N <= columns; x += N) {
@@ -66,9 +68,13 @@ count_codes (const KernelHistograms *s, const __global SRC *row, int columns,
     const vsrc prefix = codes & known;
 
     PREFETCH (row + x + 64 * N);
+    below_first -= CONVERT (SRC, prefix < first);
+    below_second -= CONVERT (SRC, prefix < second);
     if (!all_lanes (CONVERT (int, (prefix != first) & (prefix != second))))
       count_keys (s, CONVERT (uint, codes), counts);
   }
+  below[0] += CONVERT (uint, below_first);
+  below[1] += CONVERT (uint, below_second);
 
   /* In the first pass every code counts, by its top byte. */
   for (; x + 2 * N <= columns; x += 2 * N) {
@@ -95,8 +101,11 @@ KERNEL (histograms, KernelHistograms)
   LINE_SPACE uint counts[COPIES * COPY];
   const Frame frame = THIS_FRAME;
   const KernelHistograms s = settings;
+  __global KernelCounts *result = (__global KernelCounts *) dst;
   KernelPatch patch = { 0 };
+  vuint below[HISTOGRAMS];
 
+  below[0] = below[1] = 0;
   if (s.patches.count > 0)
     patch = get_patch (&frame, s.patches.first + get_group_id (1));
   for (int i = get_local_id (0); i < COPIES * COPY; i += GROUP)
@@ -109,10 +118,15 @@ KERNEL (histograms, KernelHistograms)
 #if CPU_VARIANT && !SRC_IS_FLOAT
     if (is_plain (&frame, &patch))
       done = count_codes (
-          &s, patch_row (&frame, &patch, y), patch.columns, counts);
+          &s, patch_row (&frame, &patch, y), patch.columns, counts, below);
 #endif
-    GROUP_LOOP (x, done, patch.columns)
-      count_keys (&s, load_keys (&frame, &patch, x, y), counts);
+    GROUP_LOOP (x, done, patch.columns) {
+      const vuint keys = load_keys (&frame, &patch, x, y);
+
+      count_keys (&s, keys, counts);
+      for (int i = 0; COUNTS_BELOW && i < HISTOGRAMS; i++)
+        below[i] -= AS (uint, keys < s.prefixes[i]);
+    }
   }
   SYNC_LINES ();
 
@@ -122,6 +136,8 @@ KERNEL (histograms, KernelHistograms)
     for (int i = 0; i < COPIES; i++)
       count += counts[i * COPY + bin];
     if (count > 0)
-      atomic_add ((__global uint *) dst + bin, count);
+      atomic_add ((__global uint *) result->bins + bin, count);
   }
+  for (int i = 0; COUNTS_BELOW && s.known && i < HISTOGRAMS; i++)
+    atomic_add (&result->below[i], fold_sum (below[i]));
 }

@@ -22,30 +22,6 @@ typedef struct
 #endif
 } Tally;
 
-#define ADD(a, b) ((a) + (b))
-#define FOLD_4(op, v) op (op ((v).s0, (v).s1), op ((v).s2, (v).s3))
-
-/* Defines a function that folds a vector's lanes into one. */
-#if N == 16
-#define DEFINE_FOLD(name, op) \
-  INLINE uint name (vuint v) \
-  { \
-    const uint8 eight = op (v.lo, v.hi); \
-    const uint4 four = op (eight.lo, eight.hi); \
-    return FOLD_4 (op, four); \
-  }
-#else
-#define DEFINE_FOLD(name, op) \
-  INLINE uint name (vuint v) \
-  { \
-    return FOLD_4 (op, v); \
-  }
-#endif
-
-DEFINE_FOLD (fold_sum, ADD)
-DEFINE_FOLD (fold_least, AT_MOST)
-DEFINE_FOLD (fold_most, AT_LEAST)
-
 INLINE void
 note_extremes (Tally *tally, vuint least, vuint most, int y)
 {

@@ -6,22 +6,22 @@
 #include "../measure/patch.clh"
 #include "arguments.h"
 
-#define COLOUR(word, i) colours[(uchar) ((word) >> 8 * (i))]
-#define FOUR_COLOURS(word) \
-  (uint4) ( \
-      COLOUR (word, 0), COLOUR (word, 1), COLOUR (word, 2), COLOUR (word, 3))
+/* Vectors that are stretched before any is looked up. Two short chains of steps
+ * keep a CPU busier than one long one. */
+#define BATCH (CPU_VARIANT ? 16 : 1)
 
-/* Bytes come cheaper from a word than lanes from a vector. */
+#define FOUR_COLOURS(i) \
+  (uint4) (colours[levels[i]], colours[levels[i + 1]], colours[levels[i + 2]], \
+      colours[levels[i + 3]])
+
 INLINE vuint
-look_up (const __global uint *colours, vuchar levels)
+look_up (const __global uint *colours, const uchar *levels)
 {
 #if CPU_VARIANT
-  const ulong2 words = as_ulong2 (levels);
-
-  return (vuint) (FOUR_COLOURS (words.x), FOUR_COLOURS (words.x >> 32),
-      FOUR_COLOURS (words.y), FOUR_COLOURS (words.y >> 32));
+  return (vuint) (FOUR_COLOURS (0), FOUR_COLOURS (4), FOUR_COLOURS (8),
+      FOUR_COLOURS (12));
 #else
-  return FOUR_COLOURS (as_uint (levels));
+  return FOUR_COLOURS (0);
 #endif
 }
 
@@ -84,15 +84,27 @@ KERNEL (palette, KernelPalette)
   const KernelPalette s = settings;
   const __global uint *colours = LIST (uint, &frame, s.colours);
 
-  FOR_EACH_VECTOR (&frame, x, y) {
-    const vfloat in = TO_FLOAT (
-        load_spaced (&frame, &s.luma, patch_row (&frame, &s.luma, y), x));
-    const vfloat above = in - s.levels.origin.x - s.levels.origin_residue.x;
-    const vint levels =
-        quantise (&frame, above * s.levels.gain.x / s.levels.span.x);
+  FOR_EACH_ROW (&frame, y) {
+    const __global SRC *row = patch_row (&frame, &s.luma, y);
 
-    store_pixels (&frame, dst_row (&frame, y) + x * s.pixel_bytes,
-        look_up (colours, encode_8 (levels)), AT_MOST (pass.x1 - x, N),
-        s.pixel_bytes);
+    FOR_EACH_RUN (&frame, start, BATCH * N) {
+      const int count = AT_MOST (pass.x1 - start, BATCH * N);
+      __global uchar *out = dst_row (&frame, y) + start * s.pixel_bytes;
+      uchar levels[BATCH * N];
+
+      for (int i = 0; i < BATCH * N && i < count; i += N) {
+        const vfloat in =
+            TO_FLOAT (load_spaced (&frame, &s.luma, row, start + i));
+        const vfloat above = in - s.levels.origin.x - s.levels.origin_residue.x;
+
+        STORE_UNALIGNED (__private, uchar, N, levels + i,
+            encode_8 (
+                quantise (&frame, above * s.levels.gain.x / s.levels.span.x)));
+      }
+      for (int i = 0; i < BATCH * N && i < count; i += N)
+        store_pixels (&frame, out + i * s.pixel_bytes,
+            look_up (colours, levels + i), AT_MOST (count - i, N),
+            s.pixel_bytes);
+    }
   }
 }

@@ -133,6 +133,27 @@ GST_START_TEST (test_many_patches)
 }
 GST_END_TEST
 
+/* A CPU guesses from every sixteenth row, which here mislead it or do not. */
+GST_START_TEST (test_unlike_rows)
+{
+  static const gchar *const formats[] = { "GRAY16_LE", "P010_10LE" };
+
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (TestFrame) in =
+        test_frame_new (&(TestFrameSpec){ formats[i % 2], 259, .height = 260 });
+
+    for (guint at = 0; at < 259 * 260; at++) {
+      const gboolean stands_out = i >= 2 && at / 259 % 16 == 0;
+
+      ref_picture_set (&in->picture, 0, at % 259, at / 259,
+          (RefSample){
+              stands_out ? 1000 - 999 * (i % 2) : 300 + at * 7 % 450, 0 });
+    }
+    check_bounds (in, 10.1, 80.1, FALSE, FALSE);
+  }
+}
+GST_END_TEST
+
 static void
 check_text (const gchar *launch, const gchar *format, const gchar *in,
     const gchar *out_format, const gchar *out)
@@ -345,6 +366,7 @@ ranges_suite (void)
   if (!g_getenv ("TEST_SMALL")) {
     tcase_add_test (tcase, test_regions_and_single_bounds);
     tcase_add_test (tcase, test_many_patches);
+    tcase_add_test (tcase, test_unlike_rows);
     tcase_add_test (tcase, test_worked_examples);
     tcase_add_test (tcase, test_deep_grey_reaches_the_stretch);
     tcase_add_test (tcase, test_adaptation);
