@@ -42,6 +42,19 @@ test('chains',
   suite: 'elements',
   timeout: 900)
 
+# Its tensor decoder came with GStreamer 1.28.
+if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare('>= 1.28')
+  test('analytics',
+    executable('analytics', 'analytics.c',
+      c_args: gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
+      link_with: elements_common,
+      dependencies: [support_dep, gst_analytics_dep]),
+    env: test_env,
+    depends: gstopencl,
+    suite: 'elements',
+    timeout: 900)
+endif
+
 # The second run has a seed of its own, so that it draws other cases.
 element_runs = [
   ['', {}, element_tests.keys()],
