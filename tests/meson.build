@@ -11,6 +11,8 @@ base_env = plugin_path + {
 }
 test_env = base_env + {
   'GST_CL_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
+  # Where presets are saved.
+  'XDG_DATA_HOME': meson.current_build_dir() / 'data',
   # Its own tests turn it on. Elsewhere it would only take the cores.
   'GST_CL_HELPER': '',
   'CK_DEFAULT_TIMEOUT': '600',

@@ -27,8 +27,8 @@ from standings import Standings
 SECTIONS = {section.__name__: section for section in (
     tables_peers.filters, tables_peers.feeds, tables_costs.formats,
     tables_costs.depths, tables_costs.settings, tables_costs.regions,
-    tables_costs.boxes, tables_costs.sizes, tables_costs.chain,
-    tables_costs.streams, tables_costs.memory,
+    tables_costs.privacy, tables_costs.boxes, tables_costs.sizes,
+    tables_costs.chain, tables_costs.streams, tables_costs.memory,
     tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}

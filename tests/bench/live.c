@@ -104,10 +104,15 @@ change_settings (GPtrArray *filters, guint step)
   static const gchar *const gradients[] = { "sobel", "scharr", "prewitt" };
   const gchar *const *look = looks[step % G_N_ELEMENTS (looks)];
   GObject *convolve = filters->pdata[0], *magnitude = filters->pdata[1];
+  const gboolean has_sigma =
+      g_str_equal (look[1], "gaussian") || g_str_equal (look[1], "unsharp");
 
+  g_object_freeze_notify (convolve);
   gst_util_set_object_arg (convolve, look[0], look[1]);
-  g_object_set (convolve, "sigma", 0.8 + 0.2 * (step % 7), "radius",
-      1 + step % 10, "strength", 0.5 + 0.25 * (step % 4), NULL);
+  g_object_set (convolve, "sigma", has_sigma ? 0.8 + 0.2 * (step % 7) : 1,
+      "radius", g_str_equal (look[1], "box") ? 1 + step % 10 : 1, "strength",
+      0.5 + 0.25 * (step % 4), NULL);
+  g_object_thaw_notify (convolve);
   gst_util_set_object_arg (
       magnitude, "gradient", gradients[step % G_N_ELEMENTS (gradients)]);
   g_object_set (magnitude, "scale", 0.25 + 0.125 * (step % 8), NULL);

@@ -2,6 +2,7 @@
 """Runs the C driver and other programs, and reads their figures."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -126,13 +127,23 @@ class Driver:
             self.run_once(size, frames=1, seconds=0, **options)
             self._checked.add(key)
 
-    def limits(self, feed: str, traffic: int = 8) -> Figures:
-        """For a 4K frame that moves `traffic` bytes a pixel in all, each from
+    def limits(self, feed: str, traffic: int = 8,
+               size: Size = SIZES["4K"]) -> Figures:
+        """For a frame that moves `traffic` bytes a pixel in all, each from
         its fastest pass."""
-        width, height = SIZES["4K"]
+        width, height = size
         passes = self._passes((width, height * traffic // 8), feed=feed,
                               measure="limits")
         return {name: min(each[name] for each in passes) for name in passes[0]}
+
+    def launches(self, size: Size, **options: Any) -> int:
+        """The kernels launched for a frame, by the plugin's log."""
+        log = self.scratch / "launches.log"
+        self.run_once(size, frames=1, seconds=0, no_check=True, env={
+            **NO_HELPER, "GST_DEBUG": "cl*:4", "GST_DEBUG_FILE": str(log)},
+            **options)
+        return max(map(int, re.findall(r"launches a frame: (\d+)",
+                                       log.read_text())))
 
     def device(self) -> Device:
         output = key_values(run(

@@ -128,6 +128,39 @@ def regions(context: Context) -> Table:
         list(rows), measure)
 
 
+def privacy(context: Context) -> Table:
+    size, counts, side = SIZES["1080p"], (1, 50, 500), 100
+    rows = {"pixelate": "clconvolve effect=pixelate",
+            GAUSSIAN_3.name: GAUSSIAN_3.filters}
+
+    def measure(name: str) -> Cells:
+        filters = f"{rows[name]} roi-meta=*"
+        context.driver.check((640, 360), filters=filters, format="NV12",
+                             regions=counts[1], region_side=side // 3)
+        ours = context.work_ms(filters, "NV12", size=size, regions=counts[1],
+                               region_side=side, no_check=True)
+        copy = context.driver.limits(
+            "device" if context.gpu else "ordinary", 3,
+            size)["lone-copy-ms" if context.gpu else "host-pass-ms"]
+        launches = [context.driver.launches(
+            size, filters=filters, format="NV12", regions=count,
+            region_side=side) for count in counts]
+        target = (Verdict("fixed launches", len(set(launches)) == 1)
+                  if context.gpu else at_most(ours / copy, 1.5))
+        return [duration(ours), duration(copy), times(ours / copy),
+                ", ".join(map(str, launches)),
+                target if name == "pixelate" else ""]
+
+    return Table(
+        "Privacy",
+        f"{context.work_label}, 1080p NV12, with {counts[1]} boxes of "
+        f"{side}x{side} in new places on each frame. The reference checks one "
+        "small frame.",
+        ["Work", "Ours", "A copy", "Ours / copy",
+         "Launches for {}, {} and {} boxes".format(*counts), "Target"],
+        list(rows), measure)
+
+
 def boxes(context: Context) -> Table:
     radii = (5, jobs.BOX.reach, 127)
 

@@ -60,7 +60,7 @@ GST_END_TEST;
 GST_START_TEST (test_videoconvert_converts_on_either_side)
 {
   static const gchar *const middles[] = {
-    "video/x-raw,format=v210 ! videoconvert ! clthreshtop value=65535 ! "
+    "video/x-raw,format=v210 ! videoconvert ! clthreshtop value=1023 ! "
     "clconvolve",
     "clconvolve ! videoconvert ! video/x-raw,format=v308",
     "video/x-raw,format=RGB ! clconvolve ! video/x-float ! clconvolve",

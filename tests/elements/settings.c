@@ -137,11 +137,9 @@ GST_START_TEST (test_loaded_preset_gives_the_saved_picture)
     { "clthreshtop bottom=100", "clthreshtop value=50" },
     { "clmagnitude mapping=db roi-x=3 roi-invert=true", "clmagnitude scale=2" },
   };
-  g_autofree gchar *folder = g_dir_make_tmp ("gst-opencl-XXXXXX", NULL);
   g_autoptr (TestFrame) in =
       test_frame_new (&(TestFrameSpec){ "I420", 12, 6, .seed = 1 });
 
-  g_setenv ("XDG_DATA_HOME", folder, TRUE);
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
     GstElement *saved = test_element_new (filters[i][0]);
     GstHarness *h = test_harness_new (filters[i][1]);
@@ -154,7 +152,6 @@ GST_START_TEST (test_loaded_preset_gives_the_saved_picture)
     test_harness_free (h);
     test_element_free (saved);
   }
-  remove_folder (folder);
 }
 GST_END_TEST;
 

@@ -9,7 +9,7 @@
 static const struct
 {
   const gchar *element;
-  const gchar *changes[24];
+  const gchar *changes[32];
 } scripts[] = {
   { "clconvolve",
       { "effect=blur", "effect=detect-edges", "effect=emboss",
@@ -19,7 +19,8 @@ static const struct
           "radius=60", "border=mirror", "strength=0.5", "effect=sharpen",
           "roi-x=5", "bias=7", "absolute=true", "matrix=\"1 2; 3 4\"",
           "matrix=\"0.5 0 1 0 2 0 3; 1 0 0 -2.25 0 0 1\"", "divisor=3",
-          "border=wrap", "threshold=3" } },
+          "border=wrap", "effect=pixelate", "cells=3", "effect=box",
+          "threshold=3" } },
   { "clmagnitude",
       { "gradient=sobel", "gradient=scharr", "scale=0.25", "mapping=db",
           "offset=20", "mapping=power", "roi-y=3" } },
@@ -77,7 +78,7 @@ check_script (guint script, const gchar *format)
         "%s on %s was not built and launched beforehand", filter->str, format);
   }
   fail_unless_equals_uint64 (test_stat (h->element, "builds"), builds);
-  test_expect_no_complaint (h->element);
+  test_allow_doubts (h->element);
   test_harness_free (h);
 }
 

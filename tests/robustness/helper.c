@@ -103,6 +103,7 @@ GST_START_TEST (test_helper_builds_ahead_unnoticed)
   const gint lock = hold_helpers (g_getenv ("TEST_HELPER"));
   gint ends[2];
   gchar byte;
+  siginfo_t child;
 
   fail_unless (pipe (ends) == 0);
   GstHarness *h = start_stream ();
@@ -111,7 +112,10 @@ GST_START_TEST (test_helper_builds_ahead_unnoticed)
 
   const pid_t helper = wait_for_helper (getpid ());
   fail_unless (test_stat (h->element, "pending-builds") > 0);
-  fail_unless (waitpid (-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD);
+  fail_unless (waitpid (-1, NULL, WNOHANG) < 0 && errno == ECHILD);
+  /* Nor does the hidden process that started it linger. */
+  WAIT_UNTIL (
+      waitid (P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0);
   fail_if (getpgid (helper) == getpgrp (), "Ctrl-C would reach the helper");
   WAIT_UNTIL (sched_getscheduler (helper) == SCHED_IDLE);
   /* It does not keep the application's files open. */

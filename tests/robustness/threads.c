@@ -11,7 +11,7 @@
 /* They differ in every property, so that any mixture of them shows. */
 #define SETTING_A "clconvolve effect=box radius=2 bias=0 strength=1 roi-x=0"
 #define SETTING_B \
-  "clconvolve effect=emboss radius=5 bias=30 strength=0.5 roi-x=9"
+  "clconvolve effect=emboss radius=1 bias=30 strength=0.5 roi-x=9"
 
 typedef struct
 {
