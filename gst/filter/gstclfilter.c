@@ -514,7 +514,7 @@ gst_cl_filter_set_caps (
     report (trans, error);
   g_free (priv->caps_error);
   priv->caps_error = error ? g_strdup (error->message) : NULL;
-  if (error)
+  if (!filter->negotiated)
     return FALSE;
 
   GST_INFO_OBJECT (

@@ -134,6 +134,12 @@ add_boxes (GArray *areas, const Frame *frame, gdouble margin,
   }
 }
 
+static gint
+compare_sides (gconstpointer a, gconstpointer b)
+{
+  return ((const GstClArea *) a)->box_side - ((const GstClArea *) b)->box_side;
+}
+
 GArray *
 gst_cl_regions_list_areas (GstClRegions *self, const GstClOp *op,
     const GstClLayout *layout, guint *count)
@@ -150,6 +156,9 @@ gst_cl_regions_list_areas (GstClRegions *self, const GstClOp *op,
   for (GList *link = self->frames.head; link; link = link->next)
     add_boxes (areas, link->data, scope->margin, layout, &rectangle);
   *count = areas->len;
+  /* Large ones go on top, or a small box's fine cells would show through. */
+  if (op->klass->takes_boxes)
+    g_array_sort (areas, compare_sides);
 
   /* Inverted, no area at all is what leaves nothing out. */
   if (!scope->labels ||

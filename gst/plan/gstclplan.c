@@ -9,6 +9,16 @@
 /* More than the longest row of partial sums. */
 #define MIN_SCRATCH_LIMIT ((gsize) 1024 * 1024)
 
+/* Long lists differ early, and hashing all of them would show in a profile. */
+static guint
+hash_start (gconstpointer list)
+{
+  g_autoptr (GBytes) start = g_bytes_new_from_bytes (
+      (GBytes *) list, 0, MIN (g_bytes_get_size ((GBytes *) list), 128));
+
+  return g_bytes_hash (start);
+}
+
 void
 gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
     const GstClLayout *in, const GstClLayout *out, const GstClPlacement *source,
@@ -24,7 +34,7 @@ gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
     .variants = g_ptr_array_new (),
     .table = g_byte_array_new (),
     .table_offsets = g_hash_table_new_full (
-        g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
+        hash_start, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL),
   };
 }
 

@@ -65,19 +65,13 @@ element_runs = [
 
 foreach run : element_runs
   foreach name : run[2]
-    # On a cold cache, one test builds a mode's programs while the default mode
-    # runs. Two at once would each build them all.
-    priority = run[0] == '' ? 0 : -1
-    if name + run[0] == 'effects-gpu-like'
-      priority = 1
-    elif name + run[0] == 'effects-portable'
-      priority = 0
-    endif
+    # On a cold cache, these build every variant of their mode.
+    slow = run[0] == '-portable' or name + run[0] in ['effects-gpu-like', 'lines-gpu-like']
     test(name + run[0], element_tests[name],
-      priority: priority,
+      priority: name + run[0] == 'random-gpu-like' ? 1 : run[0] == '' ? 0 : -1,
       env: test_env + run[1],
       depends: gstopencl,
-      suite: 'elements',
+      suite: slow ? 'slow' : 'elements',
       timeout: 900)
   endforeach
 endforeach
@@ -88,7 +82,8 @@ if find_program('oclgrind', required: false).found()
     args: element_tests['limits'],
     env: test_env + small_env,
     depends: gstopencl,
-    suite: 'oclgrind',
+    priority: 1,
+    suite: 'slow',
     timeout: 900)
   foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
     test('random-oclgrind-' + shape, find_program('run-oclgrind'),

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A sample is in the last box that has any of its pixels, and there in the cell
- * of the first of those. */
+/* A sample is in the last of the largest boxes that have any of its pixels, and
+ * there in the cell of the first of those. */
 
 #include "filter.h"
 
@@ -74,10 +74,12 @@ ref_pixelate (const RefRow *row)
         row->inverted && ref_sample_is_in_box (row, x, row->y, &frame) ? &frame
                                                                        : NULL;
 
-    for (guint i = row->boxes->len; !box && i-- > 0;) {
-      if (ref_sample_is_in_box (
-              row, x, row->y, &g_array_index (row->boxes, RefBox, i)))
-        box = &g_array_index (row->boxes, RefBox, i);
+    for (guint i = 0; box != &frame && i < row->boxes->len; i++) {
+      const RefBox *each = &g_array_index (row->boxes, RefBox, i);
+
+      if (ref_sample_is_in_box (row, x, row->y, each) &&
+          (!box || each->side >= box->side))
+        box = each;
     }
 
     const gint64 side = box ? (box->side + cells - 1) / cells : 1;
