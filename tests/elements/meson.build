@@ -45,6 +45,19 @@ test('chains',
   suite: 'elements',
   timeout: 900)
 
+# Its tensor decoder came with GStreamer 1.28.
+if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare('>= 1.28')
+  test('analytics',
+    executable('analytics', 'analytics.c',
+      c_args: gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
+      link_with: elements_common,
+      dependencies: [support_dep, gst_analytics_dep]),
+    env: test_env,
+    depends: gstopencl,
+    suite: 'elements',
+    timeout: 900)
+endif
+
 # The second run has a seed of its own, so that it draws other cases.
 element_runs = [
   ['', {}, element_tests.keys()],
@@ -55,19 +68,13 @@ element_runs = [
 
 foreach run : element_runs
   foreach name : run[2]
-    # On a cold cache, one test builds a mode's programs while the default mode
-    # runs. Two at once would each build them all.
-    priority = run[0] == '' ? 0 : -1
-    if name + run[0] == 'effects-gpu-like'
-      priority = 1
-    elif name + run[0] == 'effects-portable'
-      priority = 0
-    endif
+    # On a cold cache, these build every variant of their mode.
+    slow = run[0] == '-portable' or name + run[0] in ['effects-gpu-like', 'lines-gpu-like']
     test(name + run[0], element_tests[name],
-      priority: priority,
+      priority: name + run[0] == 'random-gpu-like' ? 1 : run[0] == '' ? 0 : -1,
       env: test_env + run[1],
       depends: gstopencl,
-      suite: 'elements',
+      suite: slow ? 'slow' : 'elements',
       timeout: 900)
   endforeach
 endforeach
@@ -78,7 +85,8 @@ if find_program('oclgrind', required: false).found()
     args: element_tests['limits'],
     env: test_env + small_env,
     depends: gstopencl,
-    suite: 'oclgrind',
+    priority: 1,
+    suite: 'slow',
     timeout: 900)
   foreach name : ['ranges', 'stats']
     foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'small': small_env}
