@@ -68,7 +68,7 @@ foreach run : element_runs
     # On a cold cache, these build every variant of their mode.
     slow = run[0] == '-portable' or name + run[0] in ['effects-gpu-like', 'lines-gpu-like']
     test(name + run[0], element_tests[name],
-      priority: name + run[0] == 'random-gpu-like' ? 1 : run[0] == '' ? 0 : -1,
+      priority: name == 'random' ? 1 : 0,
       env: test_env + run[1],
       depends: gstopencl,
       suite: slow ? 'slow' : 'elements',

@@ -305,7 +305,9 @@ ref_convolve_row (const RefRow *row, RefResult *results)
 {
   const TapSummary taps = summarise (row->filter);
   gboolean unfiltered = row->automatic_chroma && taps.has_negative;
-  gdouble divisor = ref_number (row->filter, "divisor", 0);
+  gdouble divisor = ref_is (row->filter, "effect", "pixelate")
+      ? 0
+      : ref_number (row->filter, "divisor", 0);
 
   if (unfiltered && taps.sum != 0)
     return;

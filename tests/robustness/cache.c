@@ -199,8 +199,11 @@ GST_START_TEST (test_processes_share_one_cache)
   layer ()->set_device (rig_storing_device ());
   for (guint i = 0; i < G_N_ELEMENTS (children); i++) {
     children[i] = fork ();
-    if (children[i] == 0)
-      _exit (start_once () > 1 || start_once () > 1);
+    if (children[i] == 0) {
+      const guint first = start_once ();
+
+      _exit (first > 1 || start_once () > 1);
+    }
   }
   for (guint i = 0; i < G_N_ELEMENTS (children); i++) {
     gint status = -1;
