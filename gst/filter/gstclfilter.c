@@ -758,7 +758,7 @@ install_properties (GObjectClass *object_class)
   g_object_class_install_property (object_class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Counts since the start: frames, uploads of input to the device, "
-          "downloads of output to the host, and builds of programs",
+          "downloads of output to the host, builds of kernels, and regions",
           GST_TYPE_STRUCTURE, readable));
   gst_cl_scope_install_properties (object_class, PROP_SCOPE);
   probe_property = g_param_spec_boolean ("probe", NULL, NULL, FALSE, readable);
