@@ -1,4 +1,5 @@
-gst_inc = include_directories('.', '..')
+public_inc = include_directories('memory/include')
+gst_inc = [include_directories('.', '..'), public_inc]
 plugin_deps = [gst_dep, gst_base_dep, gst_video_dep, opencl_dep, libm_dep]
 plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 
@@ -72,6 +73,7 @@ gstopencl = library('gstopencl',
   'memory/gstclblock.c',
   'memory/gstclcopier.c',
   'memory/gstclexporter.c',
+  'memory/gstclfeature.c',
   'memory/gstclhostframe.c',
   'memory/gstclimporter.c',
   'memory/gstclmemory.c',
@@ -108,9 +110,20 @@ gstopencl = library('gstopencl',
   install: true,
   install_dir: plugin_dir)
 
+install_headers('memory/include/gst/opencl/opencl.h', subdir: 'gstreamer-1.0/gst/opencl')
+import('pkgconfig').generate(
+  name: 'gstreamer-opencl-1.0',
+  description: 'Frames on an OpenCL device, for applications',
+  subdirs: 'gstreamer-1.0',
+  requires: gst_dep)
+gst_opencl_header_dep = declare_dependency(
+  include_directories: public_inc,
+  dependencies: gst_dep)
+meson.override_dependency('gstreamer-opencl-1.0', gst_opencl_header_dep)
+
 gstopencl_dep = declare_dependency(
   link_with: gstopencl,
-  dependencies: gst_dep,
+  dependencies: gst_opencl_header_dep,
   variables: {'full_path': gstopencl.full_path()})
 meson.override_dependency('gstopencl', gstopencl_dep)
 
@@ -120,6 +133,7 @@ gst_plugins = [gstopencl_dep]
 if get_option('default_library') != 'shared'
   import('pkgconfig').generate(gstopencl,
     description: 'GStreamer video filters that run on OpenCL devices',
+    subdirs: 'gstreamer-1.0',
     requires: gst_dep,
     install_dir: plugin_dir / 'pkgconfig')
 endif

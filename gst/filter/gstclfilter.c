@@ -118,8 +118,9 @@ downstream_takes (GstBaseTransform *trans, GstClOutputKind kind)
   if (!in)
     in = gst_cl_caps_new_all ();
 
-  g_autoptr (GstCaps) out =
-      gst_cl_caps_transform (in, GST_PAD_SINK, kind, GST_CL_ROUTES_TO_FLOAT);
+  g_autoptr (GstCaps) plain = gst_cl_feature_remove (in);
+  g_autoptr (GstCaps) out = gst_cl_feature_offer (gst_cl_caps_transform (
+      plain, GST_PAD_SINK, kind, GST_CL_ROUTES_TO_FLOAT));
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (trans->srcpad, out);
   return !gst_caps_is_empty (taken);
 }
@@ -548,7 +549,7 @@ gst_cl_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
 static void
 prefer_8_bits (GstQuery *query)
 {
-  g_autoptr (GstCaps) all = gst_cl_caps_new_all ();
+  g_autoptr (GstCaps) all = gst_cl_feature_offer (gst_cl_caps_new_all ());
   GstCaps *answer;
 
   gst_query_parse_caps_result (query, &answer);
@@ -749,7 +750,7 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_caps_new_all ();
+  g_autoptr (GstCaps) caps = gst_cl_feature_offer (gst_cl_caps_new_all ());
 
   object_class->constructed = gst_cl_filter_constructed;
   object_class->finalize = gst_cl_filter_finalize;

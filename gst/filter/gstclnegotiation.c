@@ -2,6 +2,8 @@
 
 #include "gstclnegotiation.h"
 
+#include "memory/gstclfeature.h"
+
 #define QUERY_NAME "GstClFloatFates"
 
 /* What becomes of floats downstream. Each branch of a tee adds its own. */
@@ -16,7 +18,8 @@ typedef enum
 static gboolean
 peer_takes (GstPad *pad, const gchar *media_type)
 {
-  g_autoptr (GstCaps) offered = gst_caps_new_empty_simple (media_type);
+  g_autoptr (GstCaps) offered =
+      gst_cl_feature_offer (gst_caps_new_empty_simple (media_type));
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offered);
 
   return gst_caps_can_intersect (offered, taken);
@@ -72,8 +75,9 @@ static GstCaps *
 transform (const GstClOp *op, GstClRoutes routes, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (GstCaps) other =
-      gst_cl_caps_transform (caps, direction, op->output, routes);
+  g_autoptr (GstCaps) plain = gst_cl_feature_remove (caps);
+  g_autoptr (GstCaps) other = gst_cl_feature_offer (
+      gst_cl_caps_transform (plain, direction, op->output, routes));
 
   return filter
       ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
@@ -83,7 +87,8 @@ transform (const GstClOp *op, GstClRoutes routes, GstPadDirection direction,
 static GstCaps *
 only_video (GstCaps *caps)
 {
-  g_autoptr (GstCaps) video = gst_caps_new_empty_simple ("video/x-raw");
+  g_autoptr (GstCaps) video =
+      gst_cl_feature_offer (gst_caps_new_empty_simple ("video/x-raw"));
 
   return gst_caps_intersect_full (caps, video, GST_CAPS_INTERSECT_FIRST);
 }

@@ -30,7 +30,7 @@ struct _GstClStream
   GstClAllocator *allocator;
   GstClExporter *exporter; /* or NULL */
   guint downstream_holds;  /* buffers */
-  gboolean downstream_reads_on_device;
+  gboolean downstream_reads_on_device, downstream_needs_device;
   gboolean downstream_takes_strides;
   gboolean asked_helper;
 
@@ -199,8 +199,10 @@ gst_cl_stream_propose_allocation (GstClStream *self, GstQuery *query)
 void
 gst_cl_stream_decide_allocation (GstClStream *self, GstQuery *query)
 {
-  self->downstream_reads_on_device = gst_query_find_allocation_meta (
-      query, GST_CL_CONSUMER_META_API_TYPE, NULL);
+  self->downstream_needs_device = gst_cl_feature_is_negotiated (query);
+  self->downstream_reads_on_device = self->downstream_needs_device ||
+      gst_query_find_allocation_meta (
+          query, GST_CL_CONSUMER_META_API_TYPE, NULL);
   self->downstream_takes_strides =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
@@ -257,6 +259,8 @@ downstream_can_read (GstClStream *self, const Job *job)
 
   if ((self->exporter &&
           !gst_cl_exporter_accepts (self->exporter, job->buffer)) ||
+      (self->downstream_needs_device &&
+          !gst_cl_buffer_is_on_device (job->buffer, self->queues->context)) ||
       (gst_cl_layout_applies_crop (&self->in, crop) && (crop->x || crop->y)))
     return FALSE;
   if (self->downstream_takes_strides &&

@@ -22,6 +22,7 @@ struct _GstClBlock
   gboolean cleared;
   gboolean read_by_device; /* ever */
   guint maps, write_maps;
+  guint write_loans;
 
   /* Whether the contents come from kernels rather than from the host. */
   gboolean written_by_device;
@@ -166,7 +167,7 @@ gst_cl_block_reset (GstClBlock *self)
 {
   g_mutex_lock (&self->lock);
   forget_contents (self);
-  self->maps = self->write_maps = 0;
+  self->maps = self->write_maps = self->write_loans = 0;
   g_mutex_unlock (&self->lock);
 }
 
@@ -357,10 +358,17 @@ wait_for_download (GstClBlock *self, GError **error)
   return FALSE;
 }
 
+static gboolean
+is_lent_for_writing (GstClBlock *self)
+{
+  LOCK_SCOPE (self);
+  return self->write_loans > 0;
+}
+
 gpointer
 gst_cl_block_map (GstClBlock *self, gboolean write, GError **error)
 {
-  if (!wait_for_download (self, error))
+  if (is_lent_for_writing (self) || !wait_for_download (self, error))
     return NULL;
 
   LOCK_SCOPE (self);
@@ -469,4 +477,60 @@ gst_cl_block_end_write (GstClBlock *self, GstClBatch *batch)
   self->to_device = gst_cl_batch_ref (batch);
   self->written_by_device = TRUE;
   g_mutex_unlock (&self->lock);
+}
+
+static cl_mem
+lend_for_reading (GstClBlock *self, GstClQueues *queues, GError **error)
+{
+  g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, GST_CL_QUEUE_UPLOAD);
+  gboolean unguarded = FALSE;
+  cl_mem buffer = gst_cl_block_begin_read (self, batch, &unguarded, error);
+
+  if (buffer && !gst_cl_batch_wait (batch, error))
+    g_clear_pointer (&buffer, clReleaseMemObject);
+  return buffer;
+}
+
+static cl_mem
+lend_for_writing (GstClBlock *self, GstClQueues *queues, GError **error)
+{
+  g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, GST_CL_QUEUE_UPLOAD);
+
+  LOCK_SCOPE (self);
+  if (self->maps > 0)
+    return NULL;
+
+  wait_until_unused (self);
+  if ((transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host &&
+          !queue_unmap (self, batch, error)) ||
+      !ensure_buffer (self, error) || !gst_cl_batch_wait (batch, error))
+    return NULL;
+
+  self->to_device = g_steal_pointer (&batch);
+  self->written_by_device = self->read_by_device = TRUE;
+  self->cleared = FALSE;
+  self->write_loans++;
+  clRetainMemObject (self->buffer);
+  return self->buffer;
+}
+
+cl_mem
+gst_cl_block_lend (
+    GstClBlock *self, GstClQueues *queues, GstMapFlags flags, GError **error)
+{
+  g_autoptr (GstClBuffer) contents = NULL;
+
+  if (flags & GST_MAP_READ &&
+      !(contents = lend_for_reading (self, queues, error)))
+    return NULL;
+  return flags & GST_MAP_WRITE ? lend_for_writing (self, queues, error)
+                               : g_steal_pointer (&contents);
+}
+
+void
+gst_cl_block_take_back (GstClBlock *self, cl_mem buffer, gboolean write)
+{
+  LOCK_SCOPE (self);
+  self->write_loans -= write;
+  clReleaseMemObject (buffer);
 }

@@ -37,9 +37,16 @@ cl_mem gst_cl_block_get_buffer (GstClBlock *block, GError **error);
 void gst_cl_block_take_buffer (GstClBlock *block, GstClBlock *donor);
 
 /* Waits until the host may use the contents. NULL if they failed to come,
- * which the element that made them is told. */
+ * which the element that made them is told, or with no error if the block is
+ * lent for writing. */
 gpointer gst_cl_block_map (GstClBlock *block, gboolean write, GError **error);
 void gst_cl_block_unmap (GstClBlock *block, gboolean write);
+
+/* GST_MAP_CL: waits until an application's own queue may use the buffer. NULL
+ * with no error if it is for writing, and the host has the block mapped. */
+cl_mem gst_cl_block_lend (
+    GstClBlock *block, GstClQueues *queues, GstMapFlags flags, GError **error);
+void gst_cl_block_take_back (GstClBlock *block, cl_mem buffer, gboolean write);
 
 /* Returns a new reference to a buffer with the contents, for the commands that
  * @batch gets next. Sets @unguarded if the host has them mapped, and so will

@@ -37,20 +37,31 @@ memory_block (GstMemory *memory)
 static gpointer
 memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
+  GstClQueues *queues = GST_CL_ALLOCATOR (memory->allocator)->queues;
+  GstClBlock *block = memory_block (memory);
   g_autoptr (GError) error = NULL;
-  gpointer data = gst_cl_block_map (
-      memory_block (memory), (info->flags & GST_MAP_WRITE) != 0, &error);
+  gpointer data = NULL;
 
-  if (!data)
-    gst_cl_queues_fail (GST_CL_ALLOCATOR (memory->allocator)->queues, error);
+  /* GStreamer adds the offset to the result, which would spoil a cl_mem. */
+  if (!(info->flags & GST_MAP_CL))
+    data = gst_cl_block_map (block, (info->flags & GST_MAP_WRITE) != 0, &error);
+  else if (memory->offset == 0)
+    data = gst_cl_block_lend (block, queues, info->flags, &error);
+
+  if (error)
+    gst_cl_queues_fail (queues, error);
   return data;
 }
 
 static void
 memory_unmap (GstMemory *memory, GstMapInfo *info)
 {
-  gst_cl_block_unmap (
-      memory_block (memory), (info->flags & GST_MAP_WRITE) != 0);
+  const gboolean write = (info->flags & GST_MAP_WRITE) != 0;
+
+  if (info->flags & GST_MAP_CL)
+    gst_cl_block_take_back (memory_block (memory), (cl_mem) info->data, write);
+  else
+    gst_cl_block_unmap (memory_block (memory), write);
 }
 
 /* GStreamer then copies a part of a memory, and references a whole one. The
@@ -235,6 +246,17 @@ gst_cl_memory_get_block (GstMemory *memory, GstClContext *context)
           GST_CL_ALLOCATOR (memory->allocator)->queues->context == context
       ? memory_block (memory)
       : NULL;
+}
+
+gboolean
+gst_cl_buffer_is_on_device (GstBuffer *buffer, GstClContext *context)
+{
+  GstMemory *memory = gst_buffer_n_memory (buffer) == 1
+      ? gst_buffer_peek_memory (buffer, 0)
+      : NULL;
+
+  return memory && memory->offset == 0 &&
+      gst_cl_memory_get_block (memory, context);
 }
 
 GType

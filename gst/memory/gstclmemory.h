@@ -7,10 +7,9 @@
 
 #include "format/gstcllayout.h"
 #include "gstclblock.h"
+#include "gstclfeature.h"
 
 G_BEGIN_DECLS
-
-#define GST_CL_MEMORY_TYPE "OpenCLMemory"
 
 #define GST_TYPE_CL_ALLOCATOR (gst_cl_allocator_get_type ())
 G_DECLARE_FINAL_TYPE (
@@ -34,6 +33,9 @@ void gst_cl_allocator_retire (GstClAllocator *allocator);
 
 /* NULL unless @memory is OpenCL memory of @context. */
 GstClBlock *gst_cl_memory_get_block (GstMemory *memory, GstClContext *context);
+
+/* Whether @buffer is one memory of @context that GST_MAP_CL can map. */
+gboolean gst_cl_buffer_is_on_device (GstBuffer *buffer, GstClContext *context);
 
 /* In an allocation query: the frames will be read on the device, so a download
  * would be wasted. It is only a hint. */

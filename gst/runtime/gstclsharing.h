@@ -6,11 +6,9 @@
 
 #include "gstclcontext.h"
 
-G_BEGIN_DECLS
+#include <gst/opencl/opencl.h>
 
-/* With the pointer fields `context` (cl_context) and `device` (cl_device_id).
- */
-#define GST_CL_CONTEXT_TYPE "gst.opencl.context"
+G_BEGIN_DECLS
 
 /* Takes the context of a neighbour, the pipeline or the application if it is
  * on a device that @device allows, and otherwise announces one that is. */

@@ -14,6 +14,12 @@ test('live-effects', find_program('./live-effects'),
   args: live_effects,
   env: example_env, depends: gstopencl, suite: 'manual', timeout: 300)
 
+foreach suffix, mode_env : {'': {}, '-gpu-like': gpu_like_env, '-mapped': mapped_env}
+  test('device-frames' + suffix, find_program('./device-frames'),
+    args: device_frames,
+    env: example_env + mode_env, depends: gstopencl, suite: 'manual', timeout: 300)
+endforeach
+
 foreach way : ['tarball', 'subproject']
   test(way, find_program('./install'), args: way, suite: 'install', timeout: 600)
 endforeach

@@ -44,6 +44,16 @@ foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighb
   endforeach
 endforeach
 
+device_maps = executable('devicemaps', 'devicemaps.c',
+  dependencies: [rig_dep, gst_opencl_header_dep])
+foreach suffix, mode_env : robustness_modes + {'-mapped': mapped_env}
+  test('devicemaps' + suffix, device_maps,
+    env: test_env + layer_env + mode_env,
+    depends: [gstopencl, test_layer],
+    suite: 'robustness',
+    timeout: 900)
+endforeach
+
 foreach name : ['cache', 'devices', 'helper']
   test(name, executable(name, name + '.c', dependencies: rig_dep),
     env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},

@@ -2,7 +2,7 @@
 
 /* Registers the plugin from its static library and filters a frame. */
 
-#include <gst/gst.h>
+#include <gst/opencl/opencl.h>
 
 GST_PLUGIN_STATIC_DECLARE (opencl);
 
@@ -22,7 +22,9 @@ main (int argc, char **argv)
   g_autoptr (GstElement) pipeline =
       gst_parse_launch ("videotestsrc pattern=white num-buffers=1 ! "
                         "video/x-raw,format=GRAY8,width=4,height=1 ! "
-                        "clthreshtop value=66 ! appsink name=sink",
+                        "clthreshtop value=66 ! "
+                        "video/x-raw(" GST_CAPS_FEATURE_MEMORY_OPENCL ") ! "
+                        "appsink name=sink",
           &error);
   g_assert_no_error (error);
 
@@ -33,5 +35,12 @@ main (int argc, char **argv)
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   g_assert_nonnull (sample);
+
+  GstMemory *memory =
+      gst_buffer_peek_memory (gst_sample_get_buffer (sample), 0);
+  GstMapInfo map;
+  g_assert_true (gst_is_cl_memory (memory));
+  g_assert_true (gst_memory_map (memory, &map, GST_MAP_READ | GST_MAP_CL));
+  gst_memory_unmap (memory, &map);
   return gst_buffer_memcmp (gst_sample_get_buffer (sample), 0, "BBBB", 4) != 0;
 }
