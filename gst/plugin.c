@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "convolve/gstclconvolve.h"
+#include "kernel/gstclkernelfilter.h"
 #include "magnitude/gstclmagnitude.h"
 #include "rawparse/gstclrawparse.h"
 #include "threshold/gstclthreshtop.h"
@@ -9,6 +10,7 @@ static gboolean
 plugin_init (GstPlugin *plugin)
 {
   return GST_ELEMENT_REGISTER (clconvolve, plugin) &&
+      GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
       GST_ELEMENT_REGISTER (clthreshtop, plugin) &&
       GST_ELEMENT_REGISTER (clrawparse, plugin);

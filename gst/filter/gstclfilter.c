@@ -318,6 +318,7 @@ check_settings (GstClFilter *self, GError **error)
 static gboolean
 open_stream (GstClFilter *self, GstPad *pad, GError **error)
 {
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
   GstClFilterPrivate *priv = PRIVATE (self);
   gboolean preload;
 
@@ -332,10 +333,15 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
   g_rec_mutex_lock (&priv->lock);
   priv->queues = queues;
   priv->stream = gst_cl_stream_new (queues, priv->newest_op->klass);
+  g_autoptr (GstClOp) op = gst_cl_op_ref (priv->newest_op);
   g_rec_mutex_unlock (&priv->lock);
 
   g_object_get (self, "preload", &preload, NULL);
-  return !preload || gst_cl_stream_preload (priv->stream, pad, error);
+  return !preload ||
+      (gst_cl_stream_preload (priv->stream, pad, error) &&
+          (!klass->preload ||
+              klass->preload (self, op, gst_cl_stream_get_loader (priv->stream),
+                  pad, error)));
 }
 
 /* For a filter that has joined a running pipeline; see is_fed(). */
@@ -638,6 +644,18 @@ gst_cl_filter_submit_input_buffer (
       ->submit_input_buffer (trans, discont, input);
 }
 
+static GstClOp *
+ref_op_for_frame (GstClFilter *self, GstBuffer *frame, GError **error)
+{
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
+  GstClFilterPrivate *priv = PRIVATE (self);
+
+  return klass->adapt_op
+      ? klass->adapt_op (self, priv->op,
+            gst_cl_stream_get_loader (priv->stream), &priv->in, frame, error)
+      : gst_cl_op_ref (priv->op);
+}
+
 /* Whether a frame needs a new buffer depends on the frame, so the work starts
  * here, and transform() has none left. */
 static GstFlowReturn
@@ -658,8 +676,14 @@ gst_cl_filter_prepare_output_buffer (
   gst_cl_doubts_post (&priv->doubts, GST_ELEMENT (trans), priv->op, &priv->in,
       &priv->out, input);
 
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstClOp) op =
+      ref_op_for_frame (GST_CL_FILTER (trans), input, &error);
+  if (!op)
+    return report (trans, error) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
+
   const GstFlowReturn flow = gst_cl_stream_filter (
-      priv->stream, priv->op, areas, trans->sinkpad, input, output);
+      priv->stream, op, areas, trans->sinkpad, input, output);
   if (flow == GST_FLOW_OK && *output != input)
     GST_BASE_TRANSFORM_GET_CLASS (trans)->copy_metadata (trans, input, *output);
   return flow;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gstclsettings.h"
+#include "plan/gstclloader.h"
 #include "plan/gstclop.h"
 
 #include <gst/video/gstvideofilter.h>
@@ -22,6 +23,14 @@ struct _GstClFilterClass
 
   /* @settings has a field for each property. An error names the property. */
   GstClOp *(*create_op) (const GstStructure *settings, GError **error);
+
+  /* These are optional, and for kernels that stand in no table. Each fails with
+   * no error if a flush has ended its wait for a build. */
+  gboolean (*preload) (GstClFilter *filter, const GstClOp *op,
+      GstClLoader *loader, GstPad *pad, GError **error);
+  /* A new operation for this one @frame, in place of @op. */
+  GstClOp *(*adapt_op) (GstClFilter *filter, GstClOp *op, GstClLoader *loader,
+      const GstClLayout *in, GstBuffer *frame, GError **error);
 };
 
 /* Installs a subclass's properties, whose values the base class stores. */

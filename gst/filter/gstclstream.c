@@ -53,6 +53,12 @@ gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass)
   return self;
 }
 
+GstClLoader *
+gst_cl_stream_get_loader (GstClStream *self)
+{
+  return self->loader;
+}
+
 gboolean
 gst_cl_stream_preload (GstClStream *self, GstPad *pad, GError **error)
 {
@@ -278,7 +284,7 @@ can_pass_through (GstClStream *self, const Job *job)
   const gboolean idle = (job->areas->len == 0 && !op->scope.inverted) ||
       (op->klass->is_idle && op->klass->is_idle (op, &self->in));
 
-  return idle && self->in.name == self->out.name &&
+  return idle && !op->needs_every_frame && self->in.name == self->out.name &&
       downstream_can_read (self, job);
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "memory/gstclimporter.h"
+#include "plan/gstclloader.h"
 #include "plan/gstclop.h"
 
 G_BEGIN_DECLS
@@ -15,6 +16,8 @@ typedef struct _GstClStream GstClStream;
 /* For operations of @klass. */
 GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass);
 void gst_cl_stream_free (GstClStream *stream);
+
+GstClLoader *gst_cl_stream_get_loader (GstClStream *stream);
 
 /* Builds all that any setting or format could need. Here and below, a flush of
  * @pad, which may be NULL, ends a wait for builds with no error. */

@@ -69,6 +69,8 @@ gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
   GArray *cheapest =
       inverted || cpu_cost (region) < cpu_cost (areas) ? region : areas;
 
+  if (op->klass->prepare)
+    op->klass->prepare (op, plan);
   if (moves_pixels (areas) || (boxes && !inverted && !whole)) {
     plan_each (plan, op, &frame, areas);
   } else if (boxes) {

@@ -8,6 +8,9 @@ const gchar *
 gst_cl_kernel_get_variant (
     const GstClKernel *kernel, const GstClLayout *in, gint plane)
 {
+  if (kernel->use & GST_CL_USER_CODE)
+    return kernel->file;
+
   const GstClPlane *samples = &in->planes[plane];
   const gint even = samples->lanes[0].step;
   const gint odd = samples->lanes[1 % samples->period].step;

@@ -26,6 +26,8 @@ typedef enum
   /* It gets TWO_GRIDS if those differ. */
   GST_CL_BY_GRIDS = 1 << 10,
   GST_CL_WITH_ALPHA = 1 << 11,
+  /* It stands in no table, and its file is the whole name of its variant. */
+  GST_CL_USER_CODE = 1 << 15,
 
   GST_CL_CPU =
       GST_CL_CPU_8 | GST_CL_CPU_16 | GST_CL_CPU_FLOAT | GST_CL_CPU_COMPLEX,

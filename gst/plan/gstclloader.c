@@ -28,7 +28,8 @@ gst_cl_loader_new (GstClQueues *queues)
   GstClLoader *self = g_new0 (GstClLoader, 1);
 
   self->queues = gst_object_ref (queues);
-  self->kernels = g_hash_table_new_full (NULL, NULL, NULL, kernel_free);
+  self->kernels = g_hash_table_new_full (
+      NULL, NULL, (GDestroyNotify) gst_cl_variant_unref, kernel_free);
   return self;
 }
 
@@ -81,8 +82,9 @@ static gboolean
 load_variant (GstClLoader *self, Wait *wait, GError **error)
 {
   gboolean built;
-  const GstClProgram *program = gst_cl_cache_get (self->queues->context->cache,
-      wait->variant, keep_waiting, wait, &built, error);
+  g_autoptr (GstClProgram) program =
+      gst_cl_cache_get (self->queues->context->cache, wait->variant,
+          keep_waiting, wait, &built, error);
   GstClLoadedKernel kernel = { 0 };
 
   gst_cl_queues_count (self->queues, GST_CL_COUNT_BUILDS, built);
@@ -93,7 +95,8 @@ load_variant (GstClLoader *self, Wait *wait, GError **error)
     return FALSE;
 
   kernel.group_size = program->group_size;
-  g_hash_table_insert (self->kernels, (gpointer) wait->variant,
+  g_hash_table_insert (self->kernels,
+      (gpointer) gst_cl_variant_ref (wait->variant),
       g_memdup2 (&kernel, sizeof (kernel)));
   return TRUE;
 }
@@ -118,6 +121,18 @@ gst_cl_loader_load (
   else if (wait.announced)
     post_progress (self->queues, GST_PROGRESS_TYPE_CANCELED, "Stopped");
   return loaded;
+}
+
+void
+gst_cl_loader_unload (GstClLoader *self, const gchar *variant)
+{
+  g_hash_table_remove (self->kernels, variant);
+}
+
+GstClContext *
+gst_cl_loader_get_context (GstClLoader *self)
+{
+  return self->queues->context;
 }
 
 const GstClLoadedKernel *

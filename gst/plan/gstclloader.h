@@ -25,6 +25,11 @@ void gst_cl_loader_free (GstClLoader *loader);
 gboolean gst_cl_loader_load (GstClLoader *loader, const GPtrArray *variants,
     GstPad *pad, GError **error);
 
+/* For a user's code that has been replaced. No plan may launch it any more. */
+void gst_cl_loader_unload (GstClLoader *loader, const gchar *variant);
+
+GstClContext *gst_cl_loader_get_context (GstClLoader *loader);
+
 const GstClLoadedKernel *gst_cl_loader_get (
     GstClLoader *loader, const gchar *variant);
 

@@ -57,6 +57,8 @@ typedef struct
   /* If it returns TRUE, @areas take the place of the scope's region. */
   gboolean (*list_areas) (
       const GstClOp *op, const GstClLayout *in, GArray *areas);
+  /* Adds the launches that go before those of any pass. */
+  void (*prepare) (const GstClOp *op, GstClPlan *plan);
   void (*clear) (GstClOp *op);
 } GstClOpClass;
 
@@ -67,6 +69,7 @@ struct _GstClOp
   GstStructure *doubts; /* that hold for any format */
   GstClScope scope;
   GstClOutputKind output;
+  gboolean needs_every_frame; /* even one that it leaves unchanged */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;

@@ -12,6 +12,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_cache_debug);
 #define GST_CAT_DEFAULT gst_cl_cache_debug
 
 #define WAIT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+/* An element's own kernel keeps its program alive, even after eviction. */
+#define MAX_USER_PROGRAMS 4
 
 struct _GstClCache
 {
@@ -22,6 +24,7 @@ struct _GstClCache
   GMutex lock;
   GCond changed;
   GHashTable *programs;
+  GQueue user_variants; /* among those, the oldest first */
   /* Drivers compile one program at a time, in a queue that cannot be left. */
   gboolean compiling;
 };
@@ -29,7 +32,7 @@ struct _GstClCache
 /* All that decides a program's binary. */
 typedef struct
 {
-  const gchar *source;
+  gchar *source;
   gsize settings_size;
   gchar *options;
   gchar *key;
@@ -52,35 +55,71 @@ gst_cl_variant_name (
   return g_intern_string (name);
 }
 
+const gchar *
+gst_cl_variant_new_with_code (const gchar *file, gsize settings_size,
+    const gchar *defines, const gchar *code)
+{
+  g_autofree gchar *name = g_strdup_printf (
+      "%s %" G_GSIZE_FORMAT " %s\n%s", file, settings_size, defines, code);
+
+  return g_ref_string_new_intern (name);
+}
+
+static gboolean
+has_user_code (const gchar *variant)
+{
+  return strchr (variant, '\n') != NULL;
+}
+
+const gchar *
+gst_cl_variant_ref (const gchar *variant)
+{
+  return has_user_code (variant) ? g_ref_string_acquire ((gchar *) variant)
+                                 : variant;
+}
+
+void
+gst_cl_variant_unref (const gchar *variant)
+{
+  if (has_user_code (variant))
+    g_ref_string_release ((gchar *) variant);
+}
+
 static Recipe
 recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
 {
-  g_auto (GStrv) words = g_strsplit (variant, " ", 3);
+  g_auto (GStrv) name_and_code = g_strsplit (variant, "\n", 2);
+  g_auto (GStrv) words = g_strsplit (name_and_code[0], " ", 3);
+  const gchar *code = name_and_code[1];
   const GstClSource *source = gst_cl_sources;
   Recipe recipe = { .settings_size = g_ascii_strtoull (words[1], NULL, 10) };
 
   while (source->file && !g_str_equal (source->file, words[0]))
     source++;
-  recipe.source = source->file ? source->text : "#error No such kernel\n";
+  recipe.source = g_strconcat (
+      source->file ? source->text : "#error No such kernel\n", code, NULL);
   /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
    * default to a later language, whose address spaces differ. */
   recipe.options =
-      g_strdup_printf ("-w -cl-std=CL1.2 %s -DCPU_VARIANT=%d "
+      g_strdup_printf ("%s-cl-std=CL1.2 %s -DCPU_VARIANT=%d "
                        "-DGROUP=%u -DLOCAL_BYTES=%u -DPORTABLE=%d%s",
-          words[2], device->cpu_variants, group_size, device->local_bytes,
-          device->portable,
+          code ? "" : "-w ", words[2], device->cpu_variants, group_size,
+          device->local_bytes, device->portable,
           device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                      : "");
 
   g_autofree gchar *all =
       g_strjoin ("\n", device->identity, recipe.options, recipe.source, NULL);
-  recipe.key = g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+  g_autofree gchar *digest =
+      g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+  recipe.key = g_strconcat (code ? GST_CL_DISK_USER_PREFIX : "", digest, NULL);
   return recipe;
 }
 
 static void
 recipe_clear (Recipe *recipe)
 {
+  g_free (recipe->source);
   g_free (recipe->options);
   g_free (recipe->key);
 }
@@ -88,10 +127,15 @@ recipe_clear (Recipe *recipe)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Recipe, recipe_clear)
 
 static void
-program_free (gpointer program)
+program_clear (gpointer program)
 {
   clReleaseProgram (((GstClProgram *) program)->handle);
-  g_free (program);
+}
+
+void
+gst_cl_program_unref (GstClProgram *program)
+{
+  g_atomic_rc_box_release_full (program, program_clear);
 }
 
 GstClCache *
@@ -105,7 +149,9 @@ gst_cl_cache_new (
   self->context = context;
   self->device = device;
   self->queue = queue;
-  self->programs = g_hash_table_new_full (NULL, NULL, NULL, program_free);
+  self->programs =
+      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) gst_cl_variant_unref,
+          (GDestroyNotify) gst_cl_program_unref);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   return self;
@@ -114,6 +160,7 @@ gst_cl_cache_new (
 void
 gst_cl_cache_free (GstClCache *self)
 {
+  g_queue_clear (&self->user_variants);
   g_hash_table_unref (self->programs);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
@@ -260,7 +307,7 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
       GST_INFO ("%s a program in %" G_GINT64_FORMAT " ms: %s",
           effort == LOAD_ONLY ? "loaded" : "built",
           (g_get_monotonic_time () - start) / 1000, variant);
-      return g_memdup2 (&program, sizeof (program));
+      return g_atomic_rc_box_dup (sizeof (program), &program);
     }
     clReleaseProgram (program.handle);
     program.group_size /= 2;
@@ -268,7 +315,19 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
   return NULL;
 }
 
-const GstClProgram *
+static void
+insert_locked (GstClCache *self, const gchar *variant, GstClProgram *program)
+{
+  g_hash_table_insert (
+      self->programs, (gpointer) gst_cl_variant_ref (variant), program);
+  if (has_user_code (variant))
+    g_queue_push_tail (&self->user_variants, (gpointer) variant);
+  if (self->user_variants.length > MAX_USER_PROGRAMS)
+    g_hash_table_remove (
+        self->programs, g_queue_pop_head (&self->user_variants));
+}
+
+GstClProgram *
 gst_cl_cache_get (GstClCache *self, const gchar *variant, GstClWaitFunc wait,
     gpointer user_data, gboolean *built, GError **error)
 {
@@ -300,14 +359,24 @@ gst_cl_cache_get (GstClCache *self, const gchar *variant, GstClWaitFunc wait,
 
   /* Another thread may have loaded it meanwhile, and have it in use. */
   if (*built && g_hash_table_contains (self->programs, variant)) {
-    program_free (program);
+    gst_cl_program_unref (program);
     program = g_hash_table_lookup (self->programs, variant);
     *built = FALSE;
   } else if (*built) {
-    g_hash_table_insert (self->programs, (gpointer) variant, program);
+    insert_locked (self, variant, program);
   }
+  if (program)
+    g_atomic_rc_box_acquire (program);
   g_mutex_unlock (&self->lock);
   return program;
+}
+
+gboolean
+gst_cl_cache_has (GstClCache *self, const gchar *variant)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return g_hash_table_contains (self->programs, variant);
 }
 
 gboolean
@@ -322,9 +391,8 @@ gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
 gboolean
 gst_cl_cache_store (GstClCache *self, const gchar *variant, GError **error)
 {
-  GstClProgram *program = build (self, variant, COMPILE_AND_STORE, error);
+  g_autoptr (GstClProgram) program =
+      build (self, variant, COMPILE_AND_STORE, error);
 
-  if (program)
-    program_free (program);
   return program != NULL;
 }

@@ -15,11 +15,23 @@ G_BEGIN_DECLS
 const gchar *gst_cl_variant_name (
     const gchar *file, gsize settings_size, const gchar *defines);
 
+/* A new reference to the name of one whose source is @file followed by a user's
+ * @code. Equal names are the same pointer. As there is no end to such variants,
+ * only the latest few are cached, in memory and on disk. */
+const gchar *gst_cl_variant_new_with_code (const gchar *file,
+    gsize settings_size, const gchar *defines, const gchar *code);
+/* These do nothing to an interned name. */
+const gchar *gst_cl_variant_ref (const gchar *variant);
+void gst_cl_variant_unref (const gchar *variant);
+
 typedef struct
 {
   cl_program handle;
   guint group_size; /* less than the device's, if the kernel needs that */
 } GstClProgram;
+
+void gst_cl_program_unref (GstClProgram *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClProgram, gst_cl_program_unref)
 
 typedef struct _GstClCache GstClCache;
 
@@ -32,10 +44,12 @@ void gst_cl_cache_free (GstClCache *cache);
  * FALSE gives up, with no error. */
 typedef gboolean (*GstClWaitFunc) (gpointer user_data);
 
-/* The cache keeps the program. @built says whether this call made it. */
-const GstClProgram *gst_cl_cache_get (GstClCache *cache, const gchar *variant,
+/* Returns a new reference. @built says whether this call made the program. */
+GstClProgram *gst_cl_cache_get (GstClCache *cache, const gchar *variant,
     GstClWaitFunc wait, gpointer user_data, gboolean *built, GError **error);
 
+/* Whether @variant is in memory. */
+gboolean gst_cl_cache_has (GstClCache *cache, const gchar *variant);
 /* Whether @variant is on disk, and so takes only milliseconds to build. */
 gboolean gst_cl_cache_is_stored (GstClCache *cache, const gchar *variant);
 /* Puts it there, and keeps nothing in memory. */

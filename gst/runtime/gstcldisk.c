@@ -7,8 +7,10 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <utime.h>
 
 #define DIGEST_LENGTH 64
+#define MAX_USER_ENTRIES 64
 
 gchar *
 gst_cl_disk_get_folder (void)
@@ -54,11 +56,58 @@ gst_cl_disk_read (const gchar *key)
       size <= DIGEST_LENGTH)
     return NULL;
 
+  if (g_str_has_prefix (key, GST_CL_DISK_USER_PREFIX))
+    g_utime (path, NULL);
+
   const guchar *binary = (guchar *) contents + DIGEST_LENGTH;
   g_autofree gchar *expected = digest (key, binary, size - DIGEST_LENGTH);
   return memcmp (contents, expected, DIGEST_LENGTH) == 0
       ? g_bytes_new (binary, size - DIGEST_LENGTH)
       : NULL;
+}
+
+typedef struct
+{
+  gchar *path;
+  gint64 used;
+} Entry;
+
+static gint
+compare_newest_first (gconstpointer a, gconstpointer b)
+{
+  const Entry *first = a, *second = b;
+
+  return (first->used < second->used) - (first->used > second->used);
+}
+
+/* Makes room for one more. */
+static void
+evict_user_entries (const gchar *folder)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+
+  for (const gchar *key; listing && (key = g_dir_read_name (listing));) {
+    g_autofree gchar *path = entry_path (key);
+    GStatBuf file;
+
+    /* The folder may hold other people's files too. */
+    if (g_regex_match_simple (
+            "^" GST_CL_DISK_USER_PREFIX "[0-9a-f]{64}$", key, 0, 0) &&
+        g_stat (path, &file) == 0) {
+      const Entry entry = { g_steal_pointer (&path), file.st_mtime };
+
+      g_array_append_val (entries, entry);
+    }
+  }
+
+  g_array_sort (entries, compare_newest_first);
+  for (guint i = 0; i < entries->len; i++) {
+    g_autofree gchar *path = g_array_index (entries, Entry, i).path;
+
+    if (i + 1 >= MAX_USER_ENTRIES)
+      g_unlink (path);
+  }
 }
 
 void
@@ -72,6 +121,8 @@ gst_cl_disk_write (const gchar *key, const guchar *binary, gsize size)
   g_string_append (contents, sum);
   g_string_append_len (contents, (const gchar *) binary, (gssize) size);
   g_mkdir_with_parents (folder, 0700);
+  if (g_str_has_prefix (key, GST_CL_DISK_USER_PREFIX))
+    evict_user_entries (folder);
   /* This renames a finished file into place, so no reader sees a part. */
   g_file_set_contents_full (path, contents->str, (gssize) contents->len,
       G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0644,

@@ -9,6 +9,9 @@
 
 G_BEGIN_DECLS
 
+/* Of the entries whose keys start with this, only the last used are kept. */
+#define GST_CL_DISK_USER_PREFIX "user-"
+
 gchar *gst_cl_disk_get_folder (void);
 
 gboolean gst_cl_disk_has (const gchar *key);

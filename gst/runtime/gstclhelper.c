@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* A thread writes one variant's name at a time to the process, which answers
- * with a byte. The process ends when its socket closes. */
+ * with its error, if any. The process ends when its socket closes. */
 
 #include "gstclhelper.h"
 
@@ -24,10 +24,35 @@ struct _GstClHelper
   GCond changed;
   GThread *thread;
   GQueue urgent, later; /* a variant stays until it has been seen to */
+  GQueue orders;
   GHashTable *done;
   GstClChild *child;
   gboolean ended;
 };
+
+struct _GstClOrder
+{
+  const gchar *variant;
+  gchar *failure;
+  gint finished, withdrawn; /* atomic */
+};
+
+static void
+order_clear (gpointer data)
+{
+  GstClOrder *order = data;
+
+  gst_cl_variant_unref (order->variant);
+  g_free (order->failure);
+}
+
+/* Drops the helper's reference. */
+static void
+order_finish (gpointer order)
+{
+  g_atomic_int_set (&((GstClOrder *) order)->finished, TRUE);
+  g_atomic_rc_box_release_full (order, order_clear);
+}
 
 GstClHelper *
 gst_cl_helper_new (GstClCache *cache, const GstClDevice *device)
@@ -52,6 +77,7 @@ end_locked (GstClHelper *self)
   self->ended = TRUE;
   g_queue_clear (&self->urgent);
   g_queue_clear (&self->later);
+  g_queue_clear_full (&self->orders, order_finish);
   if (self->child)
     gst_cl_child_hang_up (self->child);
   g_cond_signal (&self->changed);
@@ -94,15 +120,17 @@ start_child (GstClHelper *self)
   return child && wanted;
 }
 
-static gboolean
+/* Why the build failed; empty if it did not, and NULL if there is no answer. */
+static gchar *
 see_to (GstClHelper *self, const gchar *variant)
 {
   if (gst_cl_cache_is_stored (self->cache, variant))
-    return TRUE;
+    return g_strdup ("");
 
   GST_DEBUG ("building %s", variant);
-  return (self->child || start_child (self)) &&
-      gst_cl_child_ask (self->child, variant);
+  return self->child || start_child (self)
+      ? gst_cl_child_ask (self->child, variant)
+      : NULL;
 }
 
 static gpointer
@@ -112,9 +140,16 @@ serve_requests (gpointer data)
 
   g_mutex_lock (&self->lock);
   while (!self->ended) {
-    gchar *variant =
-        g_queue_peek_head (self->urgent.length ? &self->urgent : &self->later);
+    GstClOrder *order = g_queue_pop_head (&self->orders);
+    const gchar *variant = order
+        ? order->variant
+        : g_queue_peek_head (
+              self->urgent.length ? &self->urgent : &self->later);
 
+    if (order && g_atomic_int_get (&order->withdrawn)) {
+      order_finish (order);
+      continue;
+    }
     if (!variant) {
       g_clear_pointer (&self->child, gst_cl_child_free);
       g_cond_wait (&self->changed, &self->lock);
@@ -122,13 +157,18 @@ serve_requests (gpointer data)
     }
 
     g_mutex_unlock (&self->lock);
-    const gboolean answered = see_to (self, variant);
+    g_autofree gchar *answer = see_to (self, variant);
     g_mutex_lock (&self->lock);
 
-    g_hash_table_add (self->done, variant);
-    g_queue_remove (&self->urgent, variant);
-    g_queue_remove (&self->later, variant);
-    if (!answered && !self->ended) {
+    if (order) {
+      order->failure = answer && *answer ? g_strdup (answer) : NULL;
+      order_finish (order);
+    } else {
+      g_hash_table_add (self->done, (gpointer) variant);
+      g_queue_remove (&self->urgent, variant);
+      g_queue_remove (&self->later, variant);
+    }
+    if (!answer && !self->ended) {
       GST_WARNING (
           "%s is missing or has failed, so kernels are built on demand",
           self->program);
@@ -138,6 +178,16 @@ serve_requests (gpointer data)
   g_clear_pointer (&self->child, gst_cl_child_free);
   g_mutex_unlock (&self->lock);
   return NULL;
+}
+
+static void
+wake_locked (GstClHelper *self)
+{
+  g_cond_signal (&self->changed);
+  if (!self->thread && !self->ended)
+    self->thread = g_thread_try_new ("clhelper", serve_requests, self, NULL);
+  if (!self->thread || self->ended)
+    end_locked (self);
 }
 
 void
@@ -152,11 +202,38 @@ gst_cl_helper_request (GstClHelper *self, const gchar *variant, gboolean urgent)
 
   g_queue_remove (&self->later, variant);
   g_queue_push_tail (queue, (gpointer) variant);
-  g_cond_signal (&self->changed);
-  if (!self->thread)
-    self->thread = g_thread_try_new ("clhelper", serve_requests, self, NULL);
-  if (!self->thread)
-    end_locked (self);
+  wake_locked (self);
+}
+
+GstClOrder *
+gst_cl_helper_order (GstClHelper *self, const gchar *variant)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GstClOrder *order = g_atomic_rc_box_new0 (GstClOrder);
+
+  order->variant = gst_cl_variant_ref (variant);
+  g_queue_push_tail (&self->orders, g_atomic_rc_box_acquire (order));
+  wake_locked (self);
+  return order;
+}
+
+gboolean
+gst_cl_order_is_finished (GstClOrder *order, GError **error)
+{
+  if (!g_atomic_int_get (&order->finished))
+    return FALSE;
+
+  if (order->failure)
+    g_set_error_literal (
+        error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED, order->failure);
+  return TRUE;
+}
+
+void
+gst_cl_order_withdraw (GstClOrder *order)
+{
+  g_atomic_int_set (&order->withdrawn, TRUE);
+  g_atomic_rc_box_release_full (order, order_clear);
 }
 
 guint

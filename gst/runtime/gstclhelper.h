@@ -21,6 +21,16 @@ void gst_cl_helper_free (GstClHelper *helper);
 void gst_cl_helper_request (
     GstClHelper *helper, const gchar *variant, gboolean urgent);
 
+/* A request that someone is waiting for, and that goes before all others. */
+typedef struct _GstClOrder GstClOrder;
+
+GstClOrder *gst_cl_helper_order (GstClHelper *helper, const gchar *variant);
+/* Sets @error if the build has failed. A helper that is missing finishes every
+ * order at once, with no error. */
+gboolean gst_cl_order_is_finished (GstClOrder *order, GError **error);
+/* Frees it. A build that has not begun never will. */
+void gst_cl_order_withdraw (GstClOrder *order);
+
 /* The requests that are still to be seen to. */
 guint gst_cl_helper_count_pending (GstClHelper *helper);
 

@@ -17,8 +17,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define MAX_LINE 1024
-
 /* The group includes the linker that a driver may be running. */
 static void
 end_group (void)
@@ -45,7 +43,7 @@ watch_application (gpointer pid)
 
 /* Helpers on one cache take turns, and so do not repeat each other's work. */
 static void
-store_in_turn (GstClCache *cache, const gchar *variant)
+store_in_turn (GstClCache *cache, const gchar *variant, GError **error)
 {
   g_autofree gchar *folder = gst_cl_disk_get_folder ();
 
@@ -53,7 +51,7 @@ store_in_turn (GstClCache *cache, const gchar *variant)
   const gint lock = open (folder, O_RDONLY | O_CLOEXEC);
   if (lock >= 0)
     flock (lock, LOCK_EX);
-  gst_cl_cache_store (cache, variant, NULL);
+  gst_cl_cache_store (cache, variant, error);
   if (lock >= 0)
     close (lock);
 }
@@ -61,7 +59,8 @@ store_in_turn (GstClCache *cache, const gchar *variant)
 int
 main (int argc, char **argv)
 {
-  gchar line[MAX_LINE];
+  char *line = NULL;
+  size_t room = 0;
 
   if (argc != 3) {
     g_printerr ("Only GStreamer's opencl plugin runs this program.\n");
@@ -79,9 +78,13 @@ main (int argc, char **argv)
   GstClContext *context =
       device ? gst_cl_context_for_device (device, NULL) : NULL;
 
-  while (context && fgets (line, sizeof (line), stdin)) {
-    store_in_turn (context->cache, g_strchomp (line));
-    if (write (STDIN_FILENO, "\n", 1) != 1)
+  while (context && getline (&line, &room, stdin) > 0) {
+    g_autofree gchar *variant = g_strcompress (g_strchomp (line));
+    g_autoptr (GError) error = NULL;
+
+    store_in_turn (context->cache, variant, &error);
+    g_autofree gchar *answer = g_strescape (error ? error->message : "", NULL);
+    if (dprintf (STDIN_FILENO, "%s\n", answer) < 0)
       break;
   }
   end_group ();

@@ -16,6 +16,11 @@ void gst_cl_signal_guard_end (GstClSignalGuard *guard);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClSignalGuard, gst_cl_signal_guard_end)
 
+/* OpenCL lets a kernel divide an integer by zero, which PoCL survives only
+ * through its handler for SIGFPE. From now on that handler gets the signals of
+ * users' kernels, and the application's gets all others. */
+void gst_cl_signals_survive_division (void);
+
 /* Guards the rest of the scope. */
 #define GST_CL_GUARD_SIGNALS() \
   G_GNUC_UNUSED g_autoptr (GstClSignalGuard) signal_guard = \

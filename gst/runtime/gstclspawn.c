@@ -135,19 +135,27 @@ gst_cl_child_free (GstClChild *self)
   g_free (self);
 }
 
-gboolean
-gst_cl_child_ask (GstClChild *self, const gchar *line)
+gchar *
+gst_cl_child_ask (GstClChild *self, const gchar *question)
 {
-  g_autofree gchar *text = g_strconcat (line, "\n", NULL);
-  gssize count = send (self->socket, text, strlen (text), MSG_NOSIGNAL);
-  gchar answer;
+  g_autofree gchar *escaped = g_strescape (question, NULL);
+  g_autofree gchar *line = g_strconcat (escaped, "\n", NULL);
+  g_autoptr (GString) answer = g_string_new (NULL);
+  gchar piece[256];
 
-  if (count != (gssize) strlen (text))
-    return FALSE;
-  do
-    count = recv (self->socket, &answer, 1, 0);
-  while (count < 0 && errno == EINTR);
-  return count == 1;
+  if (send (self->socket, line, strlen (line), MSG_NOSIGNAL) !=
+      (gssize) strlen (line))
+    return NULL;
+
+  while (!g_str_has_suffix (answer->str, "\n")) {
+    const gssize count = recv (self->socket, piece, sizeof (piece), 0);
+
+    if (count > 0)
+      g_string_append_len (answer, piece, count);
+    else if (count == 0 || errno != EINTR)
+      return NULL;
+  }
+  return g_strcompress (g_strchomp (answer->str));
 }
 
 #else
@@ -174,10 +182,10 @@ gst_cl_child_free (GstClChild *self)
 {
 }
 
-gboolean
-gst_cl_child_ask (GstClChild *self, const gchar *line)
+gchar *
+gst_cl_child_ask (GstClChild *self, const gchar *question)
 {
-  return FALSE;
+  return NULL;
 }
 
 #endif

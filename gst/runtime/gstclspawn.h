@@ -18,8 +18,9 @@ gchar *gst_cl_spawn_find_helper (void);
 GstClChild *gst_cl_child_spawn (const gchar *program, const gchar *argument);
 void gst_cl_child_free (GstClChild *child);
 
-/* Sends a line, and waits for the answer. FALSE if the process has gone. */
-gboolean gst_cl_child_ask (GstClChild *child, const gchar *line);
+/* Sends a text, and waits for the answer. Each travels escaped, as one line.
+ * NULL if the process has gone. */
+gchar *gst_cl_child_ask (GstClChild *child, const gchar *question);
 /* Ends the process, and with it a wait in another thread. */
 void gst_cl_child_hang_up (GstClChild *child);
 

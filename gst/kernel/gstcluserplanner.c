@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A kernel has one input buffer, and upstream gets its frames back at once. So
+ * code that reads other planes or the previous frame reads a copy, which is
+ * kept in the scratch buffer. */
+
+#include "gstcluserplanner.h"
+
+#include "format/gstclpacking.h"
+#include "plan/gstclcpu.h"
+#include "runtime/gstclcache.h"
+
+#define CPU_STRIP 8
+
+static gint64
+kept_stride (const GstClLayout *in, gint plane)
+{
+  return GST_ROUND_UP_64 (gst_cl_layout_row_bytes (in, plane));
+}
+
+/* In a slot. That of the plane after the last is the size of one. */
+static gint64
+kept_offset (const GstClLayout *in, gint plane)
+{
+  gint64 offset = 0;
+
+  for (gint i = 0; i < plane; i++)
+    offset += kept_stride (in, i) * in->planes[i].field_rows;
+  return offset;
+}
+
+static gint64
+slot_offset (const GstClLayout *in, gint slot)
+{
+  return slot * kept_offset (in, in->n_planes);
+}
+
+static gboolean
+reads_kept_planes (const GstClUserOp *self, const GstClLayout *in)
+{
+  return self->code->reads_components && in->n_planes > 1;
+}
+
+static gint
+count_rows (const GstClPlan *plan, gint plane)
+{
+  return plan->in->planes[plane].field_rows - plan->source.missing_rows[plane];
+}
+
+static gint
+count_components (const GstClLayout *in)
+{
+  if (in->format != GST_VIDEO_FORMAT_UNKNOWN)
+    return (gint) gst_video_format_get_info (in->format)->n_components;
+  return in->is_bayer ? 3 : in->planes[0].period;
+}
+
+typedef struct
+{
+  gint plane, field, position;
+  const GstClLane *lane;
+} Site;
+
+/* Of a mosaic's two greens, it is the one in the rows of @field. */
+static Site
+find_site (const GstClLayout *in, gint component, gint field)
+{
+  Site site = { .field = field, .position = component };
+
+  if (in->is_bayer) {
+    for (gint i = 3; i >= 0; i--) {
+      const gint row = field ^ i / 2;
+      const GstClLane *lane = &(row ? &in->odd_rows : in->planes)->lanes[i % 2];
+
+      if (lane->component == (guint) GST_CL_COMPONENT_RED << component)
+        site = (Site){ 0, row, i % 2, lane };
+    }
+    return site;
+  }
+
+  if (in->format != GST_VIDEO_FORMAT_UNKNOWN) {
+    const GstVideoFormatInfo *format = gst_video_format_get_info (in->format);
+
+    site.plane = (gint) format->plane[component];
+    site.position = gst_cl_packing_find (format, component).first_word;
+  }
+  site.lane = &in->planes[site.plane].lanes[site.position];
+  return site;
+}
+
+static KernelComponent
+describe_component (
+    const GstClPlan *plan, const Site *site, gint fields, gboolean kept)
+{
+  const GstClLayout *in = plan->in;
+  const gint plane = site->plane;
+  const gint64 stride =
+      kept ? kept_stride (in, plane) : plan->source.stride[plane];
+  const gint rows = fields > 1
+      ? (count_rows (plan, plane) - site->field + 1) / 2
+      : in->planes[plane].rows;
+  const gint columns =
+      gst_cl_layout_count_columns (in, site->lane, site->position);
+
+  /* A tiny frame may lack a row or column, and the first then stands in. */
+  return (KernelComponent){
+    .offset = (kept ? kept_offset (in, plane) : plan->source.offset[plane]) +
+        (rows ? site->field : 0) * stride +
+        (gint64) (columns ? site->position : 0) * in->bits / 8,
+    .stride = stride * fields,
+    .step = site->lane->step,
+    .columns = MAX (columns, 1),
+    .rows = MAX (rows, 1),
+    .x_shift = site->lane->x_shift,
+    .y_shift = in->planes[plane].y_shift,
+  };
+}
+
+static void
+add_components (const GstClUserOp *self, GstClPlan *plan, const GstClPass *pass,
+    KernelUser *settings)
+{
+  const gboolean kept = reads_kept_planes (self, plan->in);
+  g_autoptr (GArray) components =
+      g_array_new (FALSE, FALSE, sizeof (KernelComponent));
+
+  for (gint c = 0; c < count_components (plan->in); c++) {
+    const Site site = find_site (plan->in, c, pass->grid.field);
+    const KernelComponent component =
+        describe_component (plan, &site, pass->grid.fields, kept);
+
+    g_array_append_val (components, component);
+    if (site.plane != pass->src_plane || site.field != pass->grid.field)
+      continue;
+
+    for (gint x = site.position; x < 12; x += site.lane->step)
+      settings->numbers |= (gint64) c << 4 * x;
+    if (site.lane->step == settings->step) {
+      settings->x_shift = site.lane->x_shift;
+      for (gint i = 0; i < 4; i++)
+        settings->columns.s[i] =
+            gst_cl_layout_count_columns (plan->in, site.lane, i % 2);
+    }
+  }
+
+  settings->kept_offset = kept ? slot_offset (plan->in, self->moment.slot) : -1;
+  if (self->code->reads_components)
+    settings->components = gst_cl_plan_add_list (plan, components);
+}
+
+static void
+launch (const GstClUserOp *self, GstClPlan *plan, const GstClPass *pass,
+    const KernelUser *settings)
+{
+  const GstClKernel kernel = { self->variant, "", sizeof (*settings),
+    GST_CL_USER_CODE };
+
+  if (plan->device->cpu_variants)
+    gst_cl_plan_launch_tiles (
+        plan, &kernel, pass, settings, pass->kernel.x1, CPU_STRIP);
+  else
+    gst_cl_plan_launch_runs (plan, &kernel, pass, settings,
+        USER_GPU_RUN (plan->in->bits), GPU_BYTE_ROWS);
+}
+
+static void
+user_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+{
+  const GstClUserOp *self = (const GstClUserOp *) op;
+  const GstClLayout *in = plan->in;
+  /* Conversions rescale nothing, so floats then count in the other's codes. */
+  const GstClLayout *codes = GST_CL_LAYOUT_IS_FLOAT (in) ? plan->out : in;
+  const gint64 stride = kept_stride (in, pass->src_plane);
+  KernelUser settings = {
+    .previous_offset = slot_offset (in, self->moment.previous_slot) +
+        kept_offset (in, pass->src_plane) + pass->grid.field * stride,
+    .previous_stride = stride * pass->grid.fields,
+    .step = pass->steps[0],
+    .y_shift = pass->grid.y_shift,
+    .frame_number = self->moment.number,
+    .time = self->moment.time,
+  };
+
+  for (gint i = 0; i < 4; i++) {
+    const GstClComponents component = pass->components[i];
+
+    settings.black.s[i] = (gfloat) gst_cl_layout_zero (codes, component);
+    settings.white.s[i] = component == GST_CL_COMPONENT_CHROMA
+        ? settings.black.s[i]
+        : (gfloat) gst_cl_layout_white (codes, component);
+  }
+  memcpy (settings.params, self->moment.params, sizeof (settings.params));
+  add_components (self, plan, pass, &settings);
+  pass->kernel.border = (cl_int) self->border;
+  launch (self, plan, pass, &settings);
+}
+
+static void
+user_prepare (const GstClOp *op, GstClPlan *plan)
+{
+  const GstClUserOp *self = (const GstClUserOp *) op;
+  const GstClLayout *in = plan->in;
+  const KernelUser settings = { .keeps = TRUE };
+
+  if (!self->code->reads_previous && !reads_kept_planes (self, in))
+    return;
+
+  gst_cl_plan_need_scratch (
+      plan, slot_offset (in, self->code->reads_previous ? 2 : 1));
+  for (gint i = 0; i < in->n_planes; i++) {
+    const GstClPass pass = {
+      .kernel = { .src_offset = plan->source.offset[i],
+          .src_stride = plan->source.stride[i],
+          .dst_offset =
+              slot_offset (in, self->moment.slot) + kept_offset (in, i),
+          .dst_stride = kept_stride (in, i),
+          .x1 = in->planes[i].samples,
+          .y1 = count_rows (plan, i) },
+      .src_plane = i,
+    };
+
+    launch (self, plan, &pass, &settings);
+  }
+}
+
+static gboolean
+user_check (const GstClOp *op, const GstClLayout *in, const GstClLayout *out,
+    GError **error)
+{
+  return !in->is_complex ||
+      GST_CL_BAD_FORMAT (error,
+          "clkernel takes real samples, not %s. Put clmagnitude before it",
+          in->name);
+}
+
+static void
+user_list_doubts (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *doubts)
+{
+  const GstClUserCode *code = ((const GstClUserOp *) op)->code;
+
+  if (code->highest_component >= count_components (in))
+    gst_cl_doubt (doubts, "source",
+        "%s: component (%d) is 0, as the last component of %s is number %d",
+        code->origin, code->highest_component, in->name,
+        count_components (in) - 1);
+}
+
+static gboolean
+user_is_idle (const GstClOp *op, const GstClLayout *layout)
+{
+  return ((const GstClUserOp *) op)->is_idle;
+}
+
+static void
+user_clear (GstClOp *op)
+{
+  GstClUserOp *self = (GstClUserOp *) op;
+
+  gst_cl_user_code_unref (self->code);
+  g_clear_pointer (&self->variant, gst_cl_variant_unref);
+}
+
+static const GstClOpClass user_class = {
+  .kernels = (const GstClKernel *const[]){ NULL },
+  .launch = user_launch,
+  .prepare = user_prepare,
+  .check = user_check,
+  .list_doubts = user_list_doubts,
+  .is_idle = user_is_idle,
+  .clear = user_clear,
+};
+
+GstClUserOp *
+gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
+{
+  GstClUserOp *self = gst_cl_op_alloc (&user_class, sizeof (GstClUserOp));
+
+  self->parent.auto_chroma = GST_CL_ACTION_FILTER;
+  self->code = gst_cl_user_code_ref (code);
+  self->border = border;
+  return self;
+}
+
+GstClOp *
+gst_cl_user_op_new_for_frame (const GstClUserOp *op, GstClUserCode *code,
+    const GstClLayout *in, const GstClUserMoment *moment)
+{
+  GstClUserOp *self = gst_cl_user_op_new (code, op->border);
+
+  self->parent.scope = op->parent.scope;
+  self->parent.scope.labels = g_strdupv (op->parent.scope.labels);
+  self->parent.needs_every_frame = code->reads_previous;
+  self->is_idle = op->is_idle;
+  self->variant = gst_cl_user_code_get_variant (code, in->bits);
+  self->moment = *moment;
+  return &self->parent;
+}
