@@ -5,6 +5,7 @@
 #include "gstclparams.h"
 #include "runtime/gstclcache.h"
 
+#define WRAPPER "kernel/filter.cl"
 /* The file that the compiler is told of, whatever the real one's name. */
 #define MARKER "user-code"
 
@@ -169,13 +170,35 @@ gst_cl_user_code_get_variant (const GstClUserCode *self, gint bits)
           bits, self->reach, self->reads_previous, self->reads_components);
 
   return gst_cl_variant_new_with_code (
-      "kernel/filter.cl", sizeof (KernelUser), defines, self->appendix);
+      WRAPPER, sizeof (KernelUser), defines, self->appendix);
 }
 
-/* PoCL puts the word "error" before the place, and other compilers after it. */
-#define PLACE MARKER ":(?<line>\\d+):\\d+(?: <Spelling=[^>]*>)?: "
+/* PoCL puts the word "error" before the place, and other compilers after it.
+ * NVIDIA's ignores #line, and counts from the start of all the source. */
+#define PLACE \
+  "(?:" MARKER "|(?<whole><kernel>)):(?<line>\\d+):\\d+(?: " \
+  "<Spelling=[^>]*>)?: "
 #define DIAGNOSTIC \
   "(?J)(?:error: " PLACE "|" PLACE "(?:fatal )?error: )(?<what>[^\\n]*)"
+
+static gint
+count_lines (const gchar *start, const gchar *end)
+{
+  gint count = 0;
+
+  for (; start < end; start++)
+    count += *start == '\n';
+  return count;
+}
+
+static gint
+count_lines_before_text (const GstClUserCode *self)
+{
+  const gchar *wrapper = gst_cl_cache_find_source (WRAPPER);
+
+  return count_lines (wrapper, wrapper + strlen (wrapper)) +
+      count_lines (self->appendix, strstr (self->appendix, "#line")) + 1;
+}
 
 void
 gst_cl_user_code_explain (const GstClUserCode *self, GError *error)
@@ -192,13 +215,15 @@ gst_cl_user_code_explain (const GstClUserCode *self, GError *error)
   g_autofree gchar *what = g_match_info_fetch_named (match, "what");
   g_autofree gchar *text = g_strchomp (g_strdup (self->text));
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+  g_autofree gchar *whole = g_match_info_fetch_named (match, "whole");
+  const gint64 named = g_ascii_strtoll (digits, NULL, 10) -
+      (whole && *whole ? count_lines_before_text (self) : 0);
   /* What is missing at the end is noticed after the last line. */
-  const guint64 named = g_ascii_strtoull (digits, NULL, 10);
-  const guint line = (guint) CLAMP (named, 1, g_strv_length (lines));
+  const guint line = (guint) CLAMP (named, 1, MAX (g_strv_length (lines), 1));
 
   g_free (error->message);
   error->message = g_strdup_printf ("%s:%u: %s, in \"%s\"", self->origin, line,
-      what, g_strstrip (lines[line - 1]));
+      what, *lines ? g_strstrip (lines[line - 1]) : "");
   error->domain = GST_LIBRARY_ERROR;
   error->code = GST_LIBRARY_ERROR_SETTINGS;
 }

@@ -85,19 +85,25 @@ gst_cl_variant_unref (const gchar *variant)
     g_ref_string_release ((gchar *) variant);
 }
 
+const gchar *
+gst_cl_cache_find_source (const gchar *file)
+{
+  const GstClSource *source = gst_cl_sources;
+
+  while (source->file && !g_str_equal (source->file, file))
+    source++;
+  return source->file ? source->text : "#error No such kernel\n";
+}
+
 static Recipe
 recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
 {
   g_auto (GStrv) name_and_code = g_strsplit (variant, "\n", 2);
   g_auto (GStrv) words = g_strsplit (name_and_code[0], " ", 3);
   const gchar *code = name_and_code[1];
-  const GstClSource *source = gst_cl_sources;
   Recipe recipe = { .settings_size = g_ascii_strtoull (words[1], NULL, 10) };
 
-  while (source->file && !g_str_equal (source->file, words[0]))
-    source++;
-  recipe.source = g_strconcat (
-      source->file ? source->text : "#error No such kernel\n", code, NULL);
+  recipe.source = g_strconcat (gst_cl_cache_find_source (words[0]), code, NULL);
   /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
    * default to a later language, whose address spaces differ. */
   recipe.options =

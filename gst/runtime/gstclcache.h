@@ -24,6 +24,9 @@ const gchar *gst_cl_variant_new_with_code (const gchar *file,
 const gchar *gst_cl_variant_ref (const gchar *variant);
 void gst_cl_variant_unref (const gchar *variant);
 
+/* The text of @file, with all that it includes. */
+const gchar *gst_cl_cache_find_source (const gchar *file);
+
 typedef struct
 {
   cl_program handle;

@@ -13,6 +13,7 @@
 typedef struct
 {
   const gchar *filters;
+  const gchar *equivalent; /* if the reference does not know the filters */
   const gchar *format;
   gboolean from_pool;
   gboolean profiled;
@@ -46,13 +47,15 @@ typedef struct
 static void
 read_output (const Sweep *sweep, Run *run, guint i)
 {
+  const Scenario *scenario = sweep->scenario;
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&run->unread[i]);
   g_autoptr (TestFrame) out =
       buffer ? test_frame_new_from_buffer (buffer, sweep->in[i]->caps) : NULL;
 
   if (out) {
-    g_autofree gchar *difference =
-        rig_compare (sweep->scenario->filters, sweep->in[i], out);
+    g_autofree gchar *difference = rig_compare (
+        scenario->equivalent ? scenario->equivalent : scenario->filters,
+        sweep->in[i], out);
 
     run->wrong += difference != NULL;
     run->right += difference == NULL;
@@ -282,6 +285,9 @@ static const Scenario scenarios[] = {
   { .filters = "clthreshtop value=99",
       .format = "GRAY16_LE",
       .misaligned = TRUE },
+  { .filters = "clkernel expression=\"min (v, 99.0f) + 0 * previous (0, 0)\"",
+      .equivalent = "clthreshtop value=99",
+      .format = "GRAY8" },
 };
 
 GST_START_TEST (test_each_fault_of_a_stream)
