@@ -17,3 +17,7 @@ if find_program('oclgrind', required: false).found()
       depends: gstopencl, suite: 'oclgrind', timeout: 900)
   endforeach
 endif
+
+test('gallery', executable('gallery', 'gallery.c', 'expect.c', dependencies: support_dep),
+  env: test_env + {'TEST_KERNELS': meson.project_source_root() / 'docs/examples/kernels'},
+  depends: gstopencl, suite: 'kernel', timeout: 900)

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The least of 3x3 samples, which shrinks what is bright. */
+
+FILTER
+{
+  float result = v;
+
+#pragma unroll
+  for (int i = 0; i < 9; i++)
+    result = min (result, at (i % 3 - 1, i / 3 - 1));
+  return result;
+}
