@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 import tables_costs
+import tables_kernel
 import tables_live
 import tables_peers
 from context import Context
@@ -29,6 +30,7 @@ SECTIONS = {section.__name__: section for section in (
     tables_costs.depths, tables_costs.settings, tables_costs.regions,
     tables_costs.privacy, tables_costs.boxes, tables_costs.sizes,
     tables_costs.chain, tables_costs.streams, tables_costs.memory,
+    tables_kernel.kernel,
     tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}

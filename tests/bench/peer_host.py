@@ -30,7 +30,7 @@ def timed(work: Callable[[Any], object], frames: list[Any],
     return Prepared(timer, output)
 
 
-def _load_opencv() -> Any:
+def load_opencv() -> Any:
     cv2 = import_module("cv2")
     cv2.setNumThreads(len(os.sched_getaffinity(0)))
     return cv2
@@ -41,7 +41,7 @@ def _kernel(job: Job) -> Any:
 
 
 def opencv(job: Job, frames: list[Any]) -> Prepared:
-    cv2 = _load_opencv()
+    cv2 = load_opencv()
     if job.operation == "magnitude":
         planes = [(frame.real.copy(), frame.imag.copy()) for frame in frames]
         sizes = planes[0][0].copy()
@@ -78,7 +78,7 @@ def opencv(job: Job, frames: list[Any]) -> Prepared:
 
 def opencv_stack_blur(job: Job, frames: list[Any]) -> Prepared:
     """A triangle with the Gaussian's variance, at one cost for any sigma."""
-    cv2, out = _load_opencv(), frames[0].copy()
+    cv2, out = load_opencv(), frames[0].copy()
     window = (2 * round(math.sqrt(6 * job.sigma ** 2 + 1)) - 1,) * 2
     return timed(lambda frame: cv2.stackBlur(frame, window, out), frames,
                  lambda: out)
@@ -86,7 +86,7 @@ def opencv_stack_blur(job: Job, frames: list[Any]) -> Prepared:
 
 def opencv_umat(job: Job, frames: list[Any]) -> Prepared:
     """Upload to download. Python has no way to download into a given array."""
-    cv2 = _load_opencv()
+    cv2 = load_opencv()
     cv2.ocl.setUseOpenCL(True)
     if not cv2.ocl.useOpenCL():
         raise SystemExit("OpenCV could not open the OpenCL device")

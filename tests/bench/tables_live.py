@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import jobs
 import peer_ffmpeg
+import tables_kernel
 from context import Context
 from jobs import SIZES
 from report import Cells, Table, Verdict, at_most, duration, number, times
@@ -37,7 +38,9 @@ def startup(context: Context) -> Table:
         (jobs.GAUSSIAN_3.name, jobs.GAUSSIAN_3.filters),
         (jobs.BOX.name, jobs.BOX.filters),
         ("clmagnitude", jobs.GRADIENT.filters),
-        ("clthreshtop", jobs.THRESHOLD.filters))}
+        ("clthreshtop", jobs.THRESHOLD.filters),
+        ("clkernel, 255 - v", tables_kernel.NEGATIVE),
+        ("clkernel, median", tables_kernel.MEDIAN))}
     rows["quickstart's three filters, I420"] = (QUICKSTART, "I420", 2.5, 4)
     output = context.driver.scratch / "first-frame.raw"
     graph = peer_ffmpeg.opencl_graph(jobs.SHARPEN, context.peers.device)
