@@ -31,7 +31,7 @@ STAND_INS = {
 }
 RUN_AS_WRITTEN = {
     "clconvolve", "clmagnitude", "clthreshtop", "clrawparse", "avdec_h264",
-    "decodebin", "filesink", "filesrc", "jpegdec", "mp4mux",
+    "clkernel", "decodebin", "filesink", "filesrc", "jpegdec", "mp4mux",
     "pngenc", "queue", "rawvideoparse", "rtph264depay", "videoconvert",
     "x264enc",
 }

@@ -1,5 +1,5 @@
 test('properties', executable('properties', 'properties.c', dependencies: test_deps),
-  env: test_env + {'MANUAL_PAGE': meson.project_source_root() / 'docs/elements.md'},
+  env: test_env + {'MANUAL_FOLDER': meson.project_source_root() / 'docs'},
   depends: gstopencl, suite: 'manual', timeout: 300)
 
 # The rest load the plugin into programs that have no sanitizer, or rebuild it.

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The elements' properties, against the tables of the page that MANUAL_PAGE
- * names. Their rows start "| `name` | default | values |". */
+/* The elements' properties, against the tables of the manual in
+ * MANUAL_FOLDER. Their rows start "| `name` | default | values |". */
 
 #include <gst/check/gstcheck.h>
 #include <gst/video/gstvideofilter.h>
@@ -10,20 +10,22 @@
 #define SHARED_HEADING "All three filters"
 
 static gchar *
-read_page (void)
+read_page (const gchar *name)
 {
-  const gchar *path = g_getenv ("MANUAL_PAGE");
+  const gchar *folder = g_getenv ("MANUAL_FOLDER");
+  g_autofree gchar *path = g_build_filename (folder, name, NULL);
   gchar *page = NULL;
 
-  fail_unless (path && g_file_get_contents (path, &page, NULL, NULL),
-      "Set MANUAL_PAGE to the path of docs/elements.md");
+  fail_unless (folder && g_file_get_contents (path, &page, NULL, NULL),
+      "Set MANUAL_FOLDER to the path of docs");
   return page;
 }
 
 static void
 add_rows (GPtrArray *rows, const gchar *heading)
 {
-  g_autofree gchar *page = read_page ();
+  g_autofree gchar *page = read_page (
+      g_str_equal (heading, "clkernel") ? "kernels.md" : "elements.md");
   g_autofree gchar *title = g_strdup_printf ("\n## %s\n", heading);
   const gchar *section = strstr (page, title);
   const gchar *table = section ? strstr (section, TABLE_HEAD) : NULL;
@@ -40,6 +42,9 @@ describe_value (const GValue *value)
 {
   if (G_VALUE_HOLDS_STRING (value))
     return g_value_dup_string (value);
+  if (GST_VALUE_HOLDS_STRUCTURE (value) &&
+      gst_structure_n_fields (gst_value_get_structure (value)) == 0)
+    return g_strdup ("empty");
   if (G_VALUE_HOLDS_DOUBLE (value))
     return g_strdup_printf ("%g", g_value_get_double (value));
   if (G_VALUE_HOLDS_FLAGS (value)) {
@@ -92,6 +97,8 @@ append_values (GString *row, GParamSpec *spec)
         range->min_den, range->max_num, range->max_den);
   } else if (G_IS_PARAM_SPEC_STRING (spec)) {
     g_string_append (row, "text");
+  } else if (spec->value_type == GST_TYPE_STRUCTURE) {
+    g_string_append (row, "structure");
   } else if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
     g_string_append (row, "boolean");
   } else {
@@ -185,7 +192,7 @@ GST_END_TEST;
 
 GST_START_TEST (test_gallery_shows_every_effect)
 {
-  g_autofree gchar *page = read_page ();
+  g_autofree gchar *page = read_page ("elements.md");
   g_autoptr (GstElement) element = gst_check_setup_element ("clconvolve");
   GParamSpec *spec =
       g_object_class_find_property (G_OBJECT_GET_CLASS (element), "effect");
