@@ -19,7 +19,7 @@
 
 #include <glib/gstdio.h>
 
-#define MAX_FILE_BYTES (1024 * 1024)
+#define MAX_FILE_BYTES (1 << 20)
 
 /* Settings that are no properties: what came of reading `location`. */
 #define FILE_TEXT "file-text"
