@@ -20,12 +20,14 @@ middle (float a, float b, float c)
   return max (min (a, b), min (max (a, b), c));
 }
 
-#define ROW(pick, dy) pick (at (-1, dy), at (0, dy), at (1, dy))
-#define EACH_ROW(outer, pick) \
-  outer (ROW (pick, -1), ROW (pick, 0), ROW (pick, 1))
-
 FILTER
 {
-  return middle (EACH_ROW (most, least), EACH_ROW (middle, middle),
-      EACH_ROW (least, most));
+  const float a0 = at (-1, -1), a1 = at (0, -1), a2 = at (1, -1);
+  const float b0 = at (-1, 0), b1 = v, b2 = at (1, 0);
+  const float c0 = at (-1, 1), c1 = at (0, 1), c2 = at (1, 1);
+
+  return middle (
+      most (least (a0, a1, a2), least (b0, b1, b2), least (c0, c1, c2)),
+      middle (middle (a0, a1, a2), middle (b0, b1, b2), middle (c0, c1, c2)),
+      least (most (a0, a1, a2), most (b0, b1, b2), most (c0, c1, c2)));
 }
