@@ -4,6 +4,7 @@
 #include "kernel/gstclkernelfilter.h"
 #include "magnitude/gstclmagnitude.h"
 #include "rawparse/gstclrawparse.h"
+#include "stats/gstclstats.h"
 #include "threshold/gstclthreshtop.h"
 
 static gboolean
@@ -13,6 +14,7 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
       GST_ELEMENT_REGISTER (clthreshtop, plugin) &&
+      GST_ELEMENT_REGISTER (clstats, plugin) &&
       GST_ELEMENT_REGISTER (clrawparse, plugin);
 }
 

@@ -168,7 +168,13 @@ judge_changes (GstClFilter *self, GQueue *refusals)
       continue;
     }
 
-    if (new_kind & ~taken)
+    if (new_kind & ~taken &&
+        (op->output == GST_CL_OUTPUT_COLOUR ||
+            priv->newest_op->output == GST_CL_OUTPUT_COLOUR))
+      (void) GST_CL_BAD_SETTING (&error,
+          "This palette changes the output's format to one that downstream "
+          "does not accept");
+    else if (new_kind & ~taken)
       (void) GST_CL_BAD_SETTING (&error,
           "This effect or matrix-imag makes the output %s, which downstream "
           "does not accept",
@@ -237,6 +243,19 @@ get_setting (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   g_value_copy (gst_cl_settings_get (&priv->settings, pspec->name), value);
 }
 
+static GstStructure *
+get_stats_locked (GstClFilter *self)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
+  GstStructure *stats = priv->queues ? gst_cl_queues_get_stats (priv->queues)
+                                     : gst_structure_copy (priv->last_stats);
+
+  if (klass->add_stats)
+    klass->add_stats (self, priv->newest_op, stats);
+  return stats;
+}
+
 static void
 gst_cl_filter_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
@@ -248,9 +267,7 @@ gst_cl_filter_get_property (
     g_value_set_string (
         value, priv->context ? priv->context->device.name : NULL);
   else if (id == PROP_STATS)
-    g_value_take_boxed (value,
-        priv->queues ? gst_cl_queues_get_stats (priv->queues)
-                     : gst_structure_copy (priv->last_stats));
+    g_value_take_boxed (value, get_stats_locked (GST_CL_FILTER (object)));
   else
     get_setting (object, id, value, pspec);
 }
@@ -334,6 +351,8 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
   priv->queues = queues;
   priv->stream = gst_cl_stream_new (queues, priv->newest_op->klass);
   g_autoptr (GstClOp) op = gst_cl_op_ref (priv->newest_op);
+  gst_cl_stream_set_measure_func (priv->stream,
+      (GstClMeasureFunc) GST_CL_FILTER_GET_CLASS (self)->measure, self);
   g_rec_mutex_unlock (&priv->lock);
 
   g_object_get (self, "preload", &preload, NULL);
@@ -489,7 +508,7 @@ static gboolean
 accept_layouts (GstClFilterPrivate *priv, const GstClLayout *in,
     const GstClLayout *out, GError **error)
 {
-  if (GST_CL_LAYOUT_IS_FLOAT (out) &&
+  if (priv->op->klass->launch && GST_CL_LAYOUT_IS_FLOAT (out) &&
       out->placement.stride[0] != gst_cl_layout_row_bytes (out, 0))
     return GST_CL_BAD_SETTING (error,
         "Downstream asks for a stride, but output rows are tightly packed");
@@ -521,7 +540,7 @@ gst_cl_filter_set_caps (
     report (trans, error);
   g_free (priv->caps_error);
   priv->caps_error = error ? g_strdup (error->message) : NULL;
-  if (error)
+  if (!filter->negotiated)
     return FALSE;
 
   GST_INFO_OBJECT (
@@ -612,7 +631,9 @@ op_suits_caps (GstClFilterPrivate *priv)
 {
   const GstClOutputKind kind = priv->op->output;
 
-  return priv->out.is_complex ==
+  return gst_cl_layout_colours (&priv->in, &priv->out) ==
+      (kind == GST_CL_OUTPUT_COLOUR) &&
+      priv->out.is_complex ==
       (kind == GST_CL_OUTPUT_COMPLEX ||
           (kind == GST_CL_OUTPUT_LIKE_INPUT && priv->in.is_complex));
 }

@@ -7,6 +7,7 @@
 
 #include "gstclsettings.h"
 #include "plan/gstclloader.h"
+#include "measure/gstclmeter.h"
 #include "plan/gstclop.h"
 
 #include <gst/video/gstvideofilter.h>
@@ -31,6 +32,15 @@ struct _GstClFilterClass
   /* A new operation for this one @frame, in place of @op. */
   GstClOp *(*adapt_op) (GstClFilter *filter, GstClOp *op, GstClLoader *loader,
       const GstClLayout *in, GstBuffer *frame, GError **error);
+
+  /* For operations that measure: looks at the GstClAreas @areas of @buffer, on
+   * the streaming thread, and may set the @range that its plan gets. */
+  gboolean (*measure) (GstClFilter *filter, const GstClOp *op,
+      GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
+      GstClRange *range, GError **error);
+  /* Optional: adds fields of its own to `stats`, on any thread. */
+  void (*add_stats) (
+      GstClFilter *filter, const GstClOp *op, GstStructure *stats);
 };
 
 /* Installs a subclass's properties, whose values the base class stores. */

@@ -45,7 +45,7 @@ merge_boxes (GstClRegions *self, Frame *frame)
     const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
 
     all = (GstClBox){ MIN (all.left, box->left), MIN (all.top, box->top),
-      MAX (all.right, box->right), MAX (all.bottom, box->bottom) };
+      MAX (all.right, box->right), MAX (all.bottom, box->bottom), all.label };
   }
   self->n_boxes -= frame->boxes->len - 1;
   g_array_unref (frame->boxes);
@@ -122,7 +122,7 @@ add_boxes (GArray *areas, const Frame *frame, gdouble margin,
 {
   for (guint i = 0; i < frame->boxes->len; i++) {
     const GstClBox *box = &g_array_index (frame->boxes, GstClBox, i);
-    GstClArea area = { 0 };
+    GstClArea area = { .label = box->label };
 
     place_span (box->left, box->right, (gdouble) layout->width / frame->width,
         margin, &area.x, &area.width);
@@ -132,6 +132,12 @@ add_boxes (GArray *areas, const Frame *frame, gdouble margin,
     if (gst_cl_area_clip (&area, rectangle))
       g_array_append_val (areas, area);
   }
+}
+
+static gint
+compare_sides (gconstpointer a, gconstpointer b)
+{
+  return ((const GstClArea *) a)->box_side - ((const GstClArea *) b)->box_side;
 }
 
 GArray *
@@ -150,6 +156,9 @@ gst_cl_regions_list_areas (GstClRegions *self, const GstClOp *op,
   for (GList *link = self->frames.head; link; link = link->next)
     add_boxes (areas, link->data, scope->margin, layout, &rectangle);
   *count = areas->len;
+  /* Large ones go on top, or a small box's fine cells would show through. */
+  if (op->klass->takes_boxes)
+    g_array_sort (areas, compare_sides);
 
   /* Inverted, no area at all is what leaves nothing out. */
   if (!scope->labels ||

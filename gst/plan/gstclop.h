@@ -41,10 +41,13 @@ typedef struct
   gboolean mixes_grids;
   /* Whether it treats each box on its own, and so gets them all in one pass. */
   gboolean takes_boxes;
-  /* Adds the launches for the selected lanes of @pass. */
+  /* Adds the launches for the selected lanes of @pass. Without it, operations
+   * only measure, and every buffer passes on as it is. */
   void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
 
   /* The rest is optional. */
+  /* If it returns TRUE, it has planned the whole frame itself. */
+  gboolean (*plan) (const GstClOp *op, GstClPlan *plan, const GArray *areas);
   gboolean (*check_device) (
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,
@@ -70,6 +73,7 @@ struct _GstClOp
   GstClScope scope;
   GstClOutputKind output;
   gboolean needs_every_frame; /* even one that it leaves unchanged */
+  gboolean measures; /* each frame, before it is planned */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;

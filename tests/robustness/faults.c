@@ -13,7 +13,7 @@
 typedef struct
 {
   const gchar *filters;
-  const gchar *equivalent; /* if the reference does not know the filters */
+  const gchar *same_as; /* for the reference, if it does not know @filters */
   const gchar *format;
   gboolean from_pool;
   gboolean profiled;
@@ -47,15 +47,15 @@ typedef struct
 static void
 read_output (const Sweep *sweep, Run *run, guint i)
 {
-  const Scenario *scenario = sweep->scenario;
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&run->unread[i]);
   g_autoptr (TestFrame) out =
       buffer ? test_frame_new_from_buffer (buffer, sweep->in[i]->caps) : NULL;
 
   if (out) {
-    g_autofree gchar *difference = rig_compare (
-        scenario->equivalent ? scenario->equivalent : scenario->filters,
-        sweep->in[i], out);
+    const Scenario *scenario = sweep->scenario;
+    g_autofree gchar *difference =
+        rig_compare (scenario->same_as ? scenario->same_as : scenario->filters,
+            sweep->in[i], out);
 
     run->wrong += difference != NULL;
     run->right += difference == NULL;
@@ -286,7 +286,7 @@ static const Scenario scenarios[] = {
       .format = "GRAY16_LE",
       .misaligned = TRUE },
   { .filters = "clkernel expression=\"min (v, 99.0f) + 0 * previous (0, 0)\"",
-      .equivalent = "clthreshtop value=99",
+      .same_as = "clthreshtop value=99",
       .format = "GRAY8" },
 };
 
@@ -347,6 +347,22 @@ GST_START_TEST (test_failed_kernel_whose_frame_is_not_read)
 }
 GST_END_TEST
 
+GST_START_TEST (test_each_fault_of_measuring)
+{
+  static const Scenario scenario = {
+    .filters = "clstats ! clthreshtop bottom-percentile=0 value-percentile=100",
+    .same_as = "clthreshtop",
+    .format = "GRAY8"
+  };
+  Sweep sweep = sweep_begin (&scenario, 2);
+  g_autofree guint *counts = count_calls (&sweep);
+
+  for (guint f = 0; layer ()->functions[f]; f++)
+    inject_each (&sweep, layer ()->functions[f], counts[f]);
+  sweep_end (&sweep);
+}
+GST_END_TEST
+
 GST_START_TEST (test_failed_piece_of_an_upload)
 {
   static const Scenario scenario = {
@@ -368,6 +384,7 @@ faults_suite (void)
       cold, test_each_fault_of_a_stream, 0, G_N_ELEMENTS (scenarios));
   tcase_add_loop_test (cold, test_each_fault_of_opening_and_building, 0, 2);
   tcase_add_test (cold, test_failed_kernel_whose_frame_is_not_read);
+  tcase_add_test (cold, test_each_fault_of_measuring);
   tcase_add_test (cold, test_failed_piece_of_an_upload);
   return suite;
 }
