@@ -118,8 +118,9 @@ downstream_takes (GstBaseTransform *trans, GstClOutputKind kind)
   if (!in)
     in = gst_cl_caps_new_all ();
 
-  g_autoptr (GstCaps) out =
-      gst_cl_caps_transform (in, GST_PAD_SINK, kind, GST_CL_ROUTES_TO_FLOAT);
+  g_autoptr (GstCaps) plain = gst_cl_feature_remove (in);
+  g_autoptr (GstCaps) out = gst_cl_feature_offer (gst_cl_caps_transform (
+      plain, GST_PAD_SINK, kind, GST_CL_ROUTES_TO_FLOAT));
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (trans->srcpad, out);
   return !gst_caps_is_empty (taken);
 }
@@ -334,6 +335,7 @@ check_settings (GstClFilter *self, GError **error)
 static gboolean
 open_stream (GstClFilter *self, GstPad *pad, GError **error)
 {
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
   GstClFilterPrivate *priv = PRIVATE (self);
   gboolean preload;
 
@@ -348,12 +350,17 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
   g_rec_mutex_lock (&priv->lock);
   priv->queues = queues;
   priv->stream = gst_cl_stream_new (queues, priv->newest_op->klass);
+  g_autoptr (GstClOp) op = gst_cl_op_ref (priv->newest_op);
   gst_cl_stream_set_measure_func (priv->stream,
       (GstClMeasureFunc) GST_CL_FILTER_GET_CLASS (self)->measure, self);
   g_rec_mutex_unlock (&priv->lock);
 
   g_object_get (self, "preload", &preload, NULL);
-  return !preload || gst_cl_stream_preload (priv->stream, pad, error);
+  return !preload ||
+      (gst_cl_stream_preload (priv->stream, pad, error) &&
+          (!klass->preload ||
+              klass->preload (self, op, gst_cl_stream_get_loader (priv->stream),
+                  pad, error)));
 }
 
 /* For a filter that has joined a running pipeline; see is_fed(). */
@@ -567,7 +574,7 @@ gst_cl_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
 static void
 prefer_8_bits (GstQuery *query)
 {
-  g_autoptr (GstCaps) all = gst_cl_caps_new_all ();
+  g_autoptr (GstCaps) all = gst_cl_feature_offer (gst_cl_caps_new_all ());
   GstCaps *answer;
 
   gst_query_parse_caps_result (query, &answer);
@@ -658,6 +665,18 @@ gst_cl_filter_submit_input_buffer (
       ->submit_input_buffer (trans, discont, input);
 }
 
+static GstClOp *
+ref_op_for_frame (GstClFilter *self, GstBuffer *frame, GError **error)
+{
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
+  GstClFilterPrivate *priv = PRIVATE (self);
+
+  return klass->adapt_op
+      ? klass->adapt_op (self, priv->op,
+            gst_cl_stream_get_loader (priv->stream), &priv->in, frame, error)
+      : gst_cl_op_ref (priv->op);
+}
+
 /* Whether a frame needs a new buffer depends on the frame, so the work starts
  * here, and transform() has none left. */
 static GstFlowReturn
@@ -678,8 +697,14 @@ gst_cl_filter_prepare_output_buffer (
   gst_cl_doubts_post (&priv->doubts, GST_ELEMENT (trans), priv->op, &priv->in,
       &priv->out, input);
 
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstClOp) op =
+      ref_op_for_frame (GST_CL_FILTER (trans), input, &error);
+  if (!op)
+    return report (trans, error) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
+
   const GstFlowReturn flow = gst_cl_stream_filter (
-      priv->stream, priv->op, areas, trans->sinkpad, input, output);
+      priv->stream, op, areas, trans->sinkpad, input, output);
   if (flow == GST_FLOW_OK && *output != input)
     GST_BASE_TRANSFORM_GET_CLASS (trans)->copy_metadata (trans, input, *output);
   return flow;
@@ -770,7 +795,7 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_caps_new_all ();
+  g_autoptr (GstCaps) caps = gst_cl_feature_offer (gst_cl_caps_new_all ());
 
   object_class->constructed = gst_cl_filter_constructed;
   object_class->finalize = gst_cl_filter_finalize;

@@ -7,6 +7,7 @@
 
 #include "measure/gstclmeter.h"
 #include "memory/gstclimporter.h"
+#include "plan/gstclloader.h"
 #include "plan/gstclop.h"
 
 G_BEGIN_DECLS
@@ -16,6 +17,8 @@ typedef struct _GstClStream GstClStream;
 /* For operations of @klass. */
 GstClStream *gst_cl_stream_new (GstClQueues *queues, const GstClOpClass *klass);
 void gst_cl_stream_free (GstClStream *stream);
+
+GstClLoader *gst_cl_stream_get_loader (GstClStream *stream);
 
 /* As GstClFilterClass.measure. */
 typedef gboolean (*GstClMeasureFunc) (gpointer user_data, const GstClOp *op,

@@ -60,6 +60,8 @@ typedef struct
   /* If it returns TRUE, @areas take the place of the scope's region. */
   gboolean (*list_areas) (
       const GstClOp *op, const GstClLayout *in, GArray *areas);
+  /* Adds the launches that go before those of any pass. */
+  void (*prepare) (const GstClOp *op, GstClPlan *plan);
   void (*clear) (GstClOp *op);
 } GstClOpClass;
 
@@ -70,6 +72,7 @@ struct _GstClOp
   GstStructure *doubts; /* that hold for any format */
   GstClScope scope;
   GstClOutputKind output;
+  gboolean needs_every_frame; /* even one that it leaves unchanged */
   gboolean measures; /* each frame, before it is planned */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */

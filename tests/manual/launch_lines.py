@@ -34,7 +34,7 @@ RUN_AS_WRITTEN = {
     "clconvolve", "clmagnitude", "clthreshtop", "clrawparse", "clstats",
     "avdec_h264", "decodebin", "filesink", "filesrc", "jpegdec", "mp4mux",
     "pngenc", "queue", "rawvideoparse", "rtph264depay", "videoconvert",
-    "x264enc",
+    "x264enc", "clkernel",
 }
 
 

@@ -1,5 +1,5 @@
 test('properties', executable('properties', 'properties.c', dependencies: test_deps),
-  env: test_env + {'MANUAL_PAGE': meson.project_source_root() / 'docs/elements.md'},
+  env: test_env + {'MANUAL_FOLDER': meson.project_source_root() / 'docs'},
   depends: gstopencl, suite: 'manual', timeout: 300)
 
 # The rest load the plugin into programs that have no sanitizer, or rebuild it.
@@ -13,6 +13,12 @@ example_env = test_env + {'G_DEBUG': 'fatal-criticals'}
 test('live-effects', find_program('./live-effects'),
   args: live_effects,
   env: example_env, depends: gstopencl, suite: 'manual', timeout: 300)
+
+foreach suffix, mode_env : {'': {}, '-gpu-like': gpu_like_env, '-mapped': mapped_env}
+  test('device-frames' + suffix, find_program('./device-frames'),
+    args: device_frames,
+    env: example_env + mode_env, depends: gstopencl, suite: 'manual', timeout: 300)
+endforeach
 
 foreach way : ['tarball', 'subproject']
   test(way, find_program('./install'), args: way, suite: 'install', timeout: 600)

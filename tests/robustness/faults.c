@@ -285,6 +285,9 @@ static const Scenario scenarios[] = {
   { .filters = "clthreshtop value=99",
       .format = "GRAY16_LE",
       .misaligned = TRUE },
+  { .filters = "clkernel expression=\"min (v, 99.0f) + 0 * previous (0, 0)\"",
+      .same_as = "clthreshtop value=99",
+      .format = "GRAY8" },
 };
 
 GST_START_TEST (test_each_fault_of_a_stream)
