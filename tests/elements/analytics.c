@@ -52,8 +52,8 @@ GST_START_TEST (test_detections_beside_region_metas)
   GstBuffer *buffer = test_frame_to_buffer (in);
 
   gst_harness_set_src_caps (h, gst_caps_ref (in->caps));
-  gst_buffer_add_video_region_of_interest_meta (buffer, boxes->label, boxes->x,
-      boxes->y, boxes->width, boxes->height);
+  gst_buffer_add_video_region_of_interest_meta (
+      buffer, boxes->label, boxes->x, boxes->y, boxes->width, boxes->height);
   for (guint i = 1; i < G_N_ELEMENTS (boxes); i++)
     add_object (buffer, &boxes[i], 0);
   check (h, in, buffer, boxes, 3);
