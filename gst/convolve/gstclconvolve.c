@@ -13,6 +13,7 @@
 
 #include "gstclconvolve.h"
 
+#include "filter/gstclscope.h"
 #include "gstclconvolveplanner.h"
 
 struct _GstClConvolve
@@ -59,15 +60,6 @@ static const GEnumValue effects[] = {
       "sobel-complex" },
   { EFFECT_CUSTOM, "matrix, plus i matrix-imag if that is set", "custom" },
   { EFFECT_PIXELATE, "Squares of one colour, by cells", "pixelate" },
-  { 0, NULL, NULL },
-};
-
-static const GEnumValue borders[] = {
-  { BORDER_REPLICATE, "Repeat the edge pixel", "replicate" },
-  { BORDER_MIRROR, "Reflect, without repeating the edge pixel", "mirror" },
-  { BORDER_WRAP, "Continue from the opposite edge", "wrap" },
-  { BORDER_CONSTANT, "Black", "constant" },
-  { BORDER_REFLECT, "Reflect, repeating the edge pixel", "reflect" },
   { 0, NULL, NULL },
 };
 
@@ -281,9 +273,7 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
         "Weigh colours by their alpha, so that a blur has no dark fringe "
         "beside transparency",
         FALSE, GST_CL_PARAM_ANIMATED),
-    g_param_spec_enum ("border", "Border", "What lies outside the frame",
-        g_enum_register_static ("GstClConvolveBorder", borders),
-        BORDER_REPLICATE, GST_CL_PARAM_ANIMATED),
+    gst_cl_scope_new_border_property (),
   };
 
   G_OBJECT_CLASS (klass)->set_property = gst_cl_convolve_set_property;

@@ -13,6 +13,15 @@ static const GEnumValue missing[] = {
   { 0, NULL, NULL },
 };
 
+static const GEnumValue borders[] = {
+  { BORDER_REPLICATE, "Repeat the edge pixel", "replicate" },
+  { BORDER_MIRROR, "Reflect, without repeating the edge pixel", "mirror" },
+  { BORDER_WRAP, "Continue from the opposite edge", "wrap" },
+  { BORDER_CONSTANT, "Black", "constant" },
+  { BORDER_REFLECT, "Reflect, repeating the edge pixel", "reflect" },
+  { 0, NULL, NULL },
+};
+
 static GType
 components_get_type (void)
 {
@@ -78,6 +87,19 @@ gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
     g_object_class_install_property (klass, first_id + i, properties[i]);
   gst_type_mark_as_plugin_api (components, 0);
   gst_type_mark_as_plugin_api (missing_type, 0);
+}
+
+GParamSpec *
+gst_cl_scope_new_border_property (void)
+{
+  static gsize type;
+
+  /* Applications know the type by this name. */
+  if (g_once_init_enter (&type))
+    g_once_init_leave (
+        &type, g_enum_register_static ("GstClConvolveBorder", borders));
+  return g_param_spec_enum ("border", "Border", "What lies outside the frame",
+      type, BORDER_REPLICATE, GST_CL_PARAM_ANIMATED);
 }
 
 static void

@@ -9,6 +9,8 @@
 G_BEGIN_DECLS
 
 void gst_cl_scope_install_properties (GObjectClass *klass, guint first_id);
+/* For a filter that reads neighbours; its value is a KernelBorder. */
+GParamSpec *gst_cl_scope_new_border_property (void);
 
 /* Sets the scope of @op from its values. */
 gboolean gst_cl_scope_read (GstClOp *op, GError **error);

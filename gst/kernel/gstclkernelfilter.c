@@ -14,6 +14,7 @@
 
 #include "gstclkernelfilter.h"
 
+#include "filter/gstclscope.h"
 #include "gstcledits.h"
 #include "gstcluserplanner.h"
 
@@ -40,15 +41,6 @@ struct _GstClKernelFilter
 G_DEFINE_TYPE (GstClKernelFilter, gst_cl_kernel_filter, GST_TYPE_CL_FILTER);
 GST_ELEMENT_REGISTER_DEFINE (
     clkernel, "clkernel", GST_RANK_NONE, GST_TYPE_CL_KERNEL_FILTER);
-
-static const GEnumValue borders[] = {
-  { BORDER_REPLICATE, "Repeat the edge pixel", "replicate" },
-  { BORDER_MIRROR, "Reflect, without repeating the edge pixel", "mirror" },
-  { BORDER_WRAP, "Continue from the opposite edge", "wrap" },
-  { BORDER_CONSTANT, "Black", "constant" },
-  { BORDER_REFLECT, "Reflect, repeating the edge pixel", "reflect" },
-  { 0, NULL, NULL },
-};
 
 /* Settings */
 
@@ -290,9 +282,7 @@ gst_cl_kernel_filter_class_init (GstClKernelFilterClass *klass)
         "Numbers that become floats of the same names, as in "
         "\"params,level=20\"; a new value compiles nothing",
         GST_TYPE_STRUCTURE, GST_CL_PARAM_LIVE),
-    g_param_spec_enum ("border", "Border", "What lies outside the frame",
-        g_enum_register_static ("GstClKernelBorder", borders), BORDER_REPLICATE,
-        GST_CL_PARAM_ANIMATED),
+    gst_cl_scope_new_border_property (),
   };
 
   G_OBJECT_CLASS (klass)->constructed = gst_cl_kernel_filter_constructed;

@@ -31,8 +31,7 @@ SECTIONS = {section.__name__: section for section in (
     tables_costs.depths, tables_costs.settings, tables_costs.regions,
     tables_costs.privacy, tables_costs.boxes, tables_costs.sizes,
     tables_costs.chain, tables_costs.streams, tables_costs.memory,
-    tables_kernel.kernel,
-    tables_measuring.measuring,
+    tables_kernel.kernel, tables_measuring.measuring,
     tables_live.startup, tables_live.live)}
 # Counts, and runs that must hold the first time.
 ONCE = {"memory", "startup", "live"}

@@ -7,7 +7,7 @@
 #include <gst/video/gstvideofilter.h>
 
 #define TABLE_HEAD "| Property | Default | Values | Meaning |\n"
-#define SHARED_HEADING "All three filters"
+#define SHARED_HEADING "Shared properties"
 
 static gchar *
 read_page (const gchar *name)
