@@ -386,6 +386,14 @@ gst_cl_cache_has (GstClCache *self, const gchar *variant)
 }
 
 gboolean
+gst_cl_cache_is_compiling (GstClCache *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->compiling;
+}
+
+gboolean
 gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
 {
   g_auto (Recipe) recipe =

@@ -53,6 +53,8 @@ GstClProgram *gst_cl_cache_get (GstClCache *cache, const gchar *variant,
 
 /* Whether @variant is in memory. */
 gboolean gst_cl_cache_has (GstClCache *cache, const gchar *variant);
+gboolean gst_cl_cache_is_compiling (GstClCache *cache);
+
 /* Whether @variant is on disk, and so takes only milliseconds to build. */
 gboolean gst_cl_cache_is_stored (GstClCache *cache, const gchar *variant);
 /* Puts it there, and keeps nothing in memory. */

@@ -98,16 +98,27 @@ gst_cl_helper_free (GstClHelper *self)
   g_free (self);
 }
 
+/* FALSE if the helper has ended meanwhile. */
+static gboolean
+pause_before_start (GstClHelper *self)
+{
+  const gint64 due = g_get_monotonic_time () + START_DELAY;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  while (!self->ended && g_cond_wait_until (&self->changed, &self->lock, due))
+    continue;
+  return !self->ended;
+}
+
 static gboolean
 start_child (GstClHelper *self)
 {
-  const gint64 due = g_get_monotonic_time () + START_DELAY;
+  gboolean wanted;
 
-  g_mutex_lock (&self->lock);
-  while (!self->ended && g_cond_wait_until (&self->changed, &self->lock, due))
-    continue;
-  gboolean wanted = !self->ended;
-  g_mutex_unlock (&self->lock);
+  /* Even at idle priority it would slow a compiler that shares its core. */
+  do
+    wanted = pause_before_start (self);
+  while (wanted && gst_cl_cache_is_compiling (self->cache));
 
   GstClChild *child = wanted
       ? gst_cl_child_spawn (self->program, self->device->identity)
