@@ -180,6 +180,7 @@ GST_START_TEST (test_helper_ends_with_a_killed_application)
 
   hold_helpers (g_getenv ("TEST_HELPER"));
   const pid_t application = fork ();
+  fail_if (application < 0);
   if (application == 0) {
     start_stream ();
     for (;;)
