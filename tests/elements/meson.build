@@ -69,7 +69,7 @@ element_runs = [
 foreach run : element_runs
   foreach name : run[2]
     # On a cold cache, these build every variant of their mode.
-    slow = run[0] == '-portable' or name + run[0] in ['effects-gpu-like', 'lines-gpu-like']
+    slow = run[0] == '-portable' or (run[0] == '-gpu-like' and name in ['effects', 'lines', 'random'])
     test(name + run[0], element_tests[name],
       priority: name == 'random' ? 1 : 0,
       env: test_env + run[1],

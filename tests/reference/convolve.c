@@ -247,7 +247,8 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
 {
   const RefFilter *filter = row->filter;
   gboolean chroma = ref_format_is_chroma (row->output, row->component);
-  gboolean absolute = ref_is (filter, "absolute", "true");
+  gboolean absolute = ref_is (filter, "absolute", "true") &&
+      !ref_is (filter, "effect", "pixelate");
   gdouble bias = ref_number (filter, "bias", 0);
   gdouble base = resting_level (row) + (chroma ? 0 : bias);
   gdouble strength = ref_number (filter, "strength", 1);
