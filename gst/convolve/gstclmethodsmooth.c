@@ -195,9 +195,11 @@ launch_cosines (const GstClConvolution *self, GstClPlan *plan, GstClPass *pass)
       gst_cl_divide_up (rows, gst_cl_divide_up (rows, tallest)), COSINE_BAND);
 
   gst_cl_plan_add_borders (plan, pass, &self->taps->reach, self->border);
+
+  const gsize line = COSINE_LINE (tile, area->left);
   gst_cl_plan_need_scratch (plan,
-      COSINE_ROOM (COSINE_LINE ((gsize) tile, area->left)) *
-          gst_cl_divide_up (width, tile) * gst_cl_divide_up (rows, strip));
+      COSINE_ROOM (line) * gst_cl_divide_up (width, tile) *
+          gst_cl_divide_up (rows, strip));
   gst_cl_plan_launch_tiles (plan, &gst_cl_smooth_kernels[SLIDING_COSINES], pass,
       &settings, tile, strip);
   return TRUE;

@@ -73,7 +73,7 @@ struct _GstClOp
   GstClScope scope;
   GstClOutputKind output;
   gboolean needs_every_frame; /* even one that it leaves unchanged */
-  gboolean measures; /* each frame, before it is planned */
+  gboolean measures;          /* each frame, before it is planned */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;

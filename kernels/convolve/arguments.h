@@ -37,7 +37,8 @@
 #define COSINE_BAND 8
 #define COSINE_LINE(tile, halo) (((tile) + 2 * (halo) + 255) / 128 * 128 + 128)
 #define COSINE_ROOM(line) \
-  ((line) * ((2 * COSINES + 1) * 4L + 8 * COSINE_BAND + 2) + 256 * COSINE_BAND)
+  ((line) * ((2 * COSINES + 1) * 4L + 8L * COSINE_BAND + 2) + \
+      256L * COSINE_BAND)
 
 /* Even and odd samples have a weight each, because packed 4:2:2 holds two
  * grids with different distances between neighbours. */
@@ -106,10 +107,22 @@ typedef struct
 {
   KernelConvolve convolve;
   KernelList bands;
-  KernelList
-      edges; /* ints: where the cells of a box begin, and the last ends */
+  /* Ints: where the cells of a box begin, and the last ends. */
+  KernelList edges;
   cl_int step;
 } KernelPixelate;
+
+/* Where a box's edges lie in their list: those across, and then those down. */
+typedef struct
+{
+  cl_int columns, rows, end;
+} KernelCells;
+
+typedef struct
+{
+  KernelList boxes, edges;
+  cl_int step;
+} KernelPixelateBytes;
 
 /* How a CPU turns 16-bit sums into bytes. */
 typedef enum

@@ -136,3 +136,36 @@ g_atomic_rc_box_release_full (gpointer mem_block, GDestroyNotify clear_func)
   __tsan_release (mem_block);
   REAL (g_atomic_rc_box_release_full) (mem_block, clear_after_the_others);
 }
+
+typedef struct
+{
+  GFunc func;
+  gpointer user_data;
+} PoolWork;
+
+static void
+work_after_the_push (gpointer data, gpointer user_data)
+{
+  const PoolWork *work = user_data;
+
+  __tsan_acquire (data);
+  work->func (data, work->user_data);
+}
+
+GThreadPool *
+g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads,
+    gboolean exclusive, GError **error)
+{
+  PoolWork *work = g_new (PoolWork, 1);
+
+  *work = (PoolWork){ func, user_data };
+  return REAL (g_thread_pool_new) (
+      work_after_the_push, work, max_threads, exclusive, error);
+}
+
+gboolean
+g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
+{
+  __tsan_release (data);
+  return REAL (g_thread_pool_push) (pool, data, error);
+}
