@@ -5,14 +5,29 @@
 
 #include "gstclmethod.h"
 
+#include "plan/gstcllevels.h"
 #include "plan/gstclpasses.h"
 
 /* The samples of a row that a work-group takes, unless a cell has more. */
 #define CPU_SPAN 4096
 #define GPU_SPAN 256
 
+/* The kernel for bytes sums a cell again in each strip that it touches, and
+ * paints even what later boxes hide. */
+#define STRIP_ROWS 64
+#define MAX_PAINTED_FRAMES 2
+
+enum
+{
+  GENERAL,
+  BYTES,
+};
+
 const GstClKernel gst_cl_pixelate_kernels[] = {
-  { "convolve/pixelate.cl", "", sizeof (KernelPixelate), GST_CL_ANY },
+  [GENERAL] = { "convolve/pixelate.cl", "", sizeof (KernelPixelate),
+      GST_CL_ANY },
+  [BYTES] = { "convolve/pixelate-bytes-cpu.cl", "",
+      sizeof (KernelPixelateBytes), GST_CL_CPU_8 },
   { NULL },
 };
 
@@ -69,11 +84,10 @@ add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
   }
 }
 
-void
-gst_cl_convolution_launch_pixelate (
-    const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
+static void
+launch_general (const GstClConvolution *self, guint cells, GstClPlan *plan,
+    const GstClPass *pass, const GArray *located)
 {
-  g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
   g_autoptr (GArray) bands = g_array_new (FALSE, FALSE, sizeof (KernelBand));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (cl_int));
@@ -102,5 +116,70 @@ gst_cl_convolution_launch_pixelate (
   settings.edges = gst_cl_plan_add_list (plan, columns);
   settings.bands = gst_cl_plan_add_list (plan, bands);
   gst_cl_pass_launch_list (
-      plan, gst_cl_pixelate_kernels, pass, &settings, bands->len);
+      plan, &gst_cl_pixelate_kernels[GENERAL], pass, &settings, bands->len);
+}
+
+static gboolean
+suits_bytes (const GstClConvolution *self, guint cells, const GstClPlan *plan,
+    const GstClPass *pass)
+{
+  for (guint i = 0; i < pass->list->len; i++) {
+    if (gst_cl_divide_up (GST_CL_AREA (pass->list, i)->box_side, cells) >
+        STRIP_ROWS)
+      return FALSE;
+  }
+  for (gint i = 0; i < 4; i++) {
+    if (self->offset[i] != 0)
+      return FALSE;
+  }
+  return plan->device->cpu_variants && gst_cl_plan_is_bytewise (plan, pass) &&
+      self->exact && pass->kernel.x1 >= CPU_VECTOR &&
+      pass->grid.step == pass->kernel.period && pass->grid.step != 3 &&
+      gst_cl_areas_sum_sizes (pass->list) <=
+      (gint64) MAX_PAINTED_FRAMES * plan->in->width * plan->in->height;
+}
+
+static void
+launch_bytes (
+    guint cells, GstClPlan *plan, const GstClPass *pass, const GArray *located)
+{
+  g_autoptr (GArray) boxes =
+      g_array_sized_new (FALSE, FALSE, sizeof (KernelCells), located->len);
+  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (cl_int));
+  KernelPixelateBytes settings = { .step = pass->grid.step };
+
+  for (guint i = 0; i < located->len; i++) {
+    const GstClArea *box = GST_CL_AREA (pass->list, i),
+                    *area = GST_CL_AREA (located, i);
+    const gint side = gst_cl_divide_up (box->box_side, cells);
+    KernelCells found = { .columns = (cl_int) edges->len };
+
+    if (area->height == 0)
+      continue;
+    add_edges (edges, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
+        area->x, area->x + area->width);
+    found.rows = (cl_int) edges->len;
+    add_edges (edges, pass, gst_cl_pass_find_row, box->box_y, side, box->y,
+        area->y, area->y + area->height);
+    found.end = (cl_int) edges->len;
+    g_array_append_val (boxes, found);
+  }
+
+  settings.boxes = gst_cl_plan_add_list (plan, boxes);
+  settings.edges = gst_cl_plan_add_list (plan, edges);
+  gst_cl_plan_launch_tiles (plan, &gst_cl_pixelate_kernels[BYTES], pass,
+      &settings, pass->kernel.x1, STRIP_ROWS);
+}
+
+void
+gst_cl_convolution_launch_pixelate (
+    const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
+{
+  g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
+
+  if (suits_bytes (self, cells, plan, pass) &&
+      gst_cl_levels_cancel_copy (plan, pass))
+    launch_bytes (cells, plan, pass, located);
+  else
+    launch_general (self, cells, plan, pass, located);
 }

@@ -144,10 +144,11 @@ GST_END_TEST;
 /* They overlap, and leave the frame on every side. */
 GST_START_TEST (test_many_boxes)
 {
-  static const gchar *const filters[] = { PIXELATE, PIXELATE " roi-invert=true",
+  static const gchar *const filters[] = { PIXELATE,
+    "clconvolve effect=pixelate cells=9", PIXELATE " roi-invert=true",
     "clconvolve effect=gaussian", "clmagnitude roi-invert=true" };
-  static const gchar *const formats[] = { "I420", "YUY2", "RGB", "P010_10LE",
-    "RGB_F32LE" };
+  static const gchar *const formats[] = { "I420", "NV12", "RGBA", "YUY2", "RGB",
+    "P010_10LE", "RGB_F32LE" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
   RefRegion boxes[40];
 
