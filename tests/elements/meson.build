@@ -68,8 +68,8 @@ element_runs = [
 
 foreach run : element_runs
   foreach name : run[2]
-    # On a cold cache, these build every variant of their mode.
-    slow = run[0] == '-portable' or (run[0] == '-gpu-like' and name in ['effects', 'lines', 'random'])
+    # On a cold cache, each mode builds its own variants. Inputs need few.
+    slow = run[0] != '' and name != 'inputs'
     test(name + run[0], element_tests[name],
       priority: name == 'random' ? 1 : 0,
       env: test_env + run[1],

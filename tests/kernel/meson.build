@@ -2,7 +2,8 @@ kernel_language = executable('language', 'language.c', 'expect.c', dependencies:
 
 foreach suffix, mode_env : {'': {}, '-gpu-like': gpu_like_env}
   test('language' + suffix, kernel_language,
-    env: test_env + mode_env, depends: gstopencl, suite: 'kernel', timeout: 900)
+    env: test_env + mode_env, depends: gstopencl,
+    suite: suffix == '' ? 'kernel' : 'slow', timeout: 900)
 endforeach
 
 test('edits', executable('edits', 'edits.c', dependencies: rig_dep),

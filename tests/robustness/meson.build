@@ -38,7 +38,7 @@ foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighb
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,
       depends: [gstopencl, test_layer],
-      suite: name + suffix == 'compiles-gpu-like' ? 'slow' : 'robustness',
+      suite: name == 'soak' or (suffix != '' and name in ['compiles', 'faults']) ? 'slow' : 'robustness',
       priority: suffix == '' ? 0 : -1,
       timeout: 900)
   endforeach
