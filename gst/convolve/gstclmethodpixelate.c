@@ -133,7 +133,7 @@ suits_bytes (const GstClConvolution *self, guint cells, const GstClPlan *plan,
       return FALSE;
   }
   return plan->device->cpu_variants && gst_cl_plan_is_bytewise (plan, pass) &&
-      self->exact && pass->kernel.x1 >= CPU_VECTOR &&
+      self->exact && pass->kernel.x1 >= PIXELATE_RUN &&
       pass->grid.step == pass->kernel.period && pass->grid.step != 3 &&
       gst_cl_areas_sum_sizes (pass->list) <=
       (gint64) MAX_PAINTED_FRAMES * plan->in->width * plan->in->height;

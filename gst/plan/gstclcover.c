@@ -62,6 +62,16 @@ gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
     .height = plan->in->height,
     .box_side = MAX (plan->in->width, plan->in->height) };
   const gboolean inverted = op->scope.inverted, boxes = op->klass->takes_boxes;
+
+  if (op->klass->prepare)
+    op->klass->prepare (op, plan);
+  /* Boxes move with each frame, so it pays to spare them the cut. */
+  if (boxes && !inverted &&
+      gst_cl_areas_sum_sizes (areas) < (gint64) frame.width * frame.height) {
+    plan_each (plan, op, &frame, areas);
+    return;
+  }
+
   g_autoptr (GArray) region =
       gst_cl_areas_cut (GST_CL_AREA (areas, 0), areas->len, &frame, inverted);
   const gboolean whole =
@@ -69,8 +79,6 @@ gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
   GArray *cheapest =
       inverted || cpu_cost (region) < cpu_cost (areas) ? region : areas;
 
-  if (op->klass->prepare)
-    op->klass->prepare (op, plan);
   if (moves_pixels (areas) || (boxes && !inverted && !whole)) {
     plan_each (plan, op, &frame, areas);
   } else if (boxes) {

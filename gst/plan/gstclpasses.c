@@ -163,7 +163,7 @@ gst_cl_pass_find_sample (const GstClPass *pass, gint x)
 static gint
 field_row (const GstClGrid *grid, gint y)
 {
-  return (y - grid->field + grid->fields - 1) / grid->fields;
+  return grid->fields == 1 ? y : (y - grid->field + 1) / 2;
 }
 
 gint

@@ -112,6 +112,8 @@ typedef struct
   cl_int step;
 } KernelPixelate;
 
+#define PIXELATE_RUN CACHE_LINE
+
 /* Where a box's edges lie in their list: those across, and then those down. */
 typedef struct
 {
