@@ -38,17 +38,27 @@ may_be_launched (
       (device->has_double || !(kernel->use & GST_CL_WITH_DOUBLE));
 }
 
+guint
+gst_cl_kernels_classify_plane (const GstClLayout *in, gint plane)
+{
+  const GstClPlane *samples = &in->planes[plane];
+
+  return in->bits << 24 | samples->lanes[0].step << 16 |
+      samples->lanes[1 % samples->period].step << 8 | !!in->is_complex << 1 |
+      !!(gst_cl_layout_components (in) & GST_CL_COMPONENT_ALPHA);
+}
+
 void
 gst_cl_kernels_list_variants (const GstClKernel *table,
-    const GstClDevice *device, const GstClLayout *in, GPtrArray *variants)
+    const GstClDevice *device, const GstClLayout *in, gint plane,
+    GPtrArray *variants)
 {
   for (const GstClKernel *kernel = table; kernel->file; kernel++) {
-    for (gint i = 0; i < in->n_planes && may_be_launched (kernel, device, in);
-         i++) {
-      const gchar *variant = gst_cl_kernel_get_variant (kernel, in, i);
+    if (!may_be_launched (kernel, device, in))
+      continue;
 
-      if (!g_ptr_array_find (variants, variant, NULL))
-        g_ptr_array_add (variants, (gpointer) variant);
-    }
+    const gchar *variant = gst_cl_kernel_get_variant (kernel, in, plane);
+    if (!g_ptr_array_find (variants, variant, NULL))
+      g_ptr_array_add (variants, (gpointer) variant);
   }
 }

@@ -52,8 +52,12 @@ typedef struct
 const gchar *gst_cl_kernel_get_variant (
     const GstClKernel *kernel, const GstClLayout *in, gint plane);
 
-/* Adds those that @variants lacks, of all that @device may need for @in. */
+/* Adds those that @variants lacks, of all that @device may need for @plane. */
 void gst_cl_kernels_list_variants (const GstClKernel *table,
-    const GstClDevice *device, const GstClLayout *in, GPtrArray *variants);
+    const GstClDevice *device, const GstClLayout *in, gint plane,
+    GPtrArray *variants);
+
+/* Planes with the same result have the same variants. */
+guint gst_cl_kernels_classify_plane (const GstClLayout *in, gint plane);
 
 G_END_DECLS

@@ -59,15 +59,23 @@ gst_cl_op_list_variants (
     const GstClOpClass *klass, const GstClDevice *device, const GstClLayout *in)
 {
   GPtrArray *variants = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   guint count = 1;
   const GstClLayout *layouts = in ? in : gst_cl_caps_get_layouts (&count);
 
   for (guint i = 0; i < count; i++) {
-    for (const GstClKernel *const *table = klass->kernels; *table; table++)
-      gst_cl_kernels_list_variants (*table, device, &layouts[i], variants);
-    if (klass->launch)
-      gst_cl_kernels_list_variants (
-          gst_cl_levels_kernels, device, &layouts[i], variants);
+    for (gint plane = 0; plane < layouts[i].n_planes; plane++) {
+      const guint kind = gst_cl_kernels_classify_plane (&layouts[i], plane);
+
+      if (!g_hash_table_add (seen, GUINT_TO_POINTER (kind)))
+        continue;
+      for (const GstClKernel *const *table = klass->kernels; *table; table++)
+        gst_cl_kernels_list_variants (
+            *table, device, &layouts[i], plane, variants);
+      if (klass->launch)
+        gst_cl_kernels_list_variants (
+            gst_cl_levels_kernels, device, &layouts[i], plane, variants);
+    }
   }
   return variants;
 }
