@@ -35,10 +35,14 @@ foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighb
     modes += {'-mapped': mapped_env + once_env}
   endif
   foreach suffix, mode_env : modes
+    suite = 'robustness'
+    if name in ['compiles', 'faults', 'soak']
+      suite = suffix == '' ? 'driver' : 'slow'
+    endif
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,
       depends: [gstopencl, test_layer],
-      suite: name == 'soak' or (suffix != '' and name in ['compiles', 'faults']) ? 'slow' : 'robustness',
+      suite: suite,
       priority: suffix == '' ? 0 : -1,
       timeout: 900)
   endforeach
@@ -58,7 +62,7 @@ foreach name : ['cache', 'devices', 'helper']
   test(name, executable(name, name + '.c', dependencies: rig_dep),
     env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
     depends: [gstopencl, helper, test_layer],
-    suite: 'robustness',
+    suite: 'driver',
     timeout: 900)
 endforeach
 

@@ -39,6 +39,12 @@ check_heap_stays_flat (Step step, gpointer subject, guint n_steps)
     step (subject, i);
   gssize growth = heap_bytes () - before;
 
+  /* The driver's threads may not have freed the last step's buffers yet. */
+  for (guint i = 0; i < 100 && growth >= HEAP_SLACK; i++) {
+    g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+    growth = heap_bytes () - before;
+  }
+
   GST_INFO ("The heap grew by %" G_GSSIZE_FORMAT " bytes", growth);
   fail_unless (growth < HEAP_SLACK,
       "The heap grew by %" G_GSSIZE_FORMAT " bytes in %u steps", growth,
