@@ -9,7 +9,7 @@ static const gchar *const effects[] = { "blur", "detect-edges", "emboss",
   "gradient-horizontal", "gradient-vertical", "sharpen", "gaussian", "unsharp",
   "box radius=3", "sobel-x", "sobel-y", "sobel-complex", "pixelate" };
 
-static const gchar *const widest[] = { "box radius=127",
+static const gchar *const widest[] = { "gaussian sigma=40", "box radius=127",
   "box radius=127 alpha-weighted=true" };
 
 static void
@@ -40,8 +40,6 @@ GST_START_TEST (test_widest_effects)
     check (widest[i], "RGBA64_LE", 3, 1);
     check (widest[i], "RGB_CF32LE", 3, 1);
   }
-  /* Its lines are of floats in any format, and complex RGB has the longest. */
-  check ("gaussian sigma=40", "RGB_CF32LE", 3, 1);
 }
 GST_END_TEST;
 

@@ -61,7 +61,7 @@ endif
 # The second run has a seed of its own, so that it draws other cases.
 element_runs = [
   ['', {}, element_tests.keys()],
-  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
+  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000', 'TEST_COUNT': '700'}, element_tests.keys()],
   ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
   ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box', 'effects']],
 ]
@@ -71,7 +71,7 @@ foreach run : element_runs
     # On a cold cache, each mode builds its own variants. Inputs need few.
     slow = run[0] != '' and name != 'inputs'
     test(name + run[0], element_tests[name],
-      priority: name == 'random' ? 1 : 0,
+      priority: name == 'random' and run[0] != '-mapped' ? 1 : 0,
       env: test_env + run[1],
       depends: gstopencl,
       suite: slow ? 'slow' : 'elements',
@@ -81,13 +81,15 @@ endforeach
 
 if find_program('oclgrind', required: false).found()
   small_env = gpu_like_env + {'LOCAL_BYTES': '8192'}
-  test('limits-oclgrind', find_program('run-oclgrind'),
-    args: element_tests['limits'],
-    env: test_env + small_env,
-    depends: gstopencl,
-    priority: 1,
-    suite: 'slow',
-    timeout: 900)
+  foreach name, suite : {'every': 'slow', 'widest': 'exhaustive'}
+    test('limits-oclgrind-' + name, find_program('run-oclgrind'),
+      args: element_tests['limits'],
+      env: test_env + small_env + {'GST_CHECKS': 'test_' + name + '_*'},
+      depends: gstopencl,
+      priority: 1,
+      suite: suite,
+      timeout: 900)
+  endforeach
   foreach name : ['ranges', 'stats']
     foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'small': small_env}
       test(name + '-oclgrind-' + shape, find_program('run-oclgrind'),

@@ -37,7 +37,10 @@ foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighb
   foreach suffix, mode_env : modes
     suite = 'robustness'
     if name in ['compiles', 'faults', 'soak']
-      suite = suffix == '' ? 'driver' : 'slow'
+      suite = suffix == '' ? 'driver' : 'exhaustive'
+    endif
+    if name + suffix in ['faults-gpu-like', 'faults-mapped', 'live-gpu-like']
+      suite = 'slow'
     endif
     test(name + suffix, program,
       env: test_env + layer_env + mode_env,
@@ -80,7 +83,7 @@ foreach name : ['races', 'threads']
     test(name + suffix, program,
       env: test_env + tsan_env + mode_env,
       depends: gstopencl,
-      suite: 'threads',
+      suite: suffix == '' ? 'threads' : ['threads', 'slow'],
       timeout: 900)
   endforeach
 endforeach
