@@ -51,6 +51,23 @@ add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
   }
 }
 
+/* Adds the edges of @box, which lies on the samples of @area, across and then
+ * down. Returns where those down begin in @rows, which may be @columns. */
+static guint
+add_box_edges (GArray *columns, GArray *rows, const GstClPass *pass,
+    const GstClArea *box, const GstClArea *area, guint cells)
+{
+  const gint side = gst_cl_divide_up (box->box_side, cells);
+
+  add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
+      area->x, area->x + area->width);
+
+  const guint first_row = rows->len;
+  add_edges (rows, pass, gst_cl_pass_find_row, box->box_y, side, box->y,
+      area->y, area->y + area->height);
+  return first_row;
+}
+
 /* Adds the work for @seen, a part of the box whose cells have these edges. */
 static void
 add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
@@ -97,17 +114,13 @@ launch_general (const GstClConvolution *self, guint cells, GstClPlan *plan,
   for (guint i = 0; i < located->len; i++) {
     const GstClArea *box = GST_CL_AREA (pass->list, i),
                     *area = GST_CL_AREA (located, i);
-    const gint side = gst_cl_divide_up (box->box_side, cells);
     const guint first_column = columns->len;
     g_autoptr (GArray) seen =
         gst_cl_areas_cut (area + 1, located->len - i - 1, area, TRUE);
 
     if (seen->len == 0)
       continue;
-    add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
-        area->x, area->x + area->width);
-    add_edges (g_array_set_size (rows, 0), pass, gst_cl_pass_find_row,
-        box->box_y, side, box->y, area->y, area->y + area->height);
+    add_box_edges (columns, g_array_set_size (rows, 0), pass, box, area, cells);
     for (guint part = 0; part < seen->len; part++)
       add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
           plan->device->cpu_variants ? CPU_SPAN : GPU_SPAN);
@@ -151,16 +164,11 @@ launch_bytes (
   for (guint i = 0; i < located->len; i++) {
     const GstClArea *box = GST_CL_AREA (pass->list, i),
                     *area = GST_CL_AREA (located, i);
-    const gint side = gst_cl_divide_up (box->box_side, cells);
     KernelCells found = { .columns = (cl_int) edges->len };
 
     if (area->height == 0)
       continue;
-    add_edges (edges, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
-        area->x, area->x + area->width);
-    found.rows = (cl_int) edges->len;
-    add_edges (edges, pass, gst_cl_pass_find_row, box->box_y, side, box->y,
-        area->y, area->y + area->height);
+    found.rows = (cl_int) add_box_edges (edges, edges, pass, box, area, cells);
     found.end = (cl_int) edges->len;
     g_array_append_val (boxes, found);
   }
