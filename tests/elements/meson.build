@@ -61,7 +61,7 @@ endif
 # The second run has a seed of its own, so that it draws other cases.
 element_runs = [
   ['', {}, element_tests.keys()],
-  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000', 'TEST_COUNT': '700'}, element_tests.keys()],
+  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
   ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
   ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box', 'effects']],
 ]

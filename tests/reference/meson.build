@@ -11,7 +11,7 @@ reference_dep = declare_dependency(
     'regions.c',
     'settings.c',
     'threshtop.c',
-    # It touches no memory of the plugin's, and is most of a test's time.
+    # It touches no memory of the plugin's, and sanitizers make it slow.
     c_args: cc.get_supported_arguments('-fno-sanitize=all'),
     dependencies: reference_deps),
   include_directories: include_directories('..'),
