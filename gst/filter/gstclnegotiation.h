@@ -21,7 +21,7 @@ GstCaps *gst_cl_negotiation_transform (const GstClOp *op,
 GstCaps *gst_cl_negotiation_fixate (
     const GstClOp *op, GstPad *src_pad, GstCaps *in, GstCaps *allowed);
 
-/* Fails, with the remedy, if @out is a detour that spoils the picture. */
+/* Fails, with the remedy, if the formats from @out on spoil the picture. */
 gboolean gst_cl_negotiation_check (const GstClOp *op, GstPad *src_pad,
     const GstClLayout *in, const GstClLayout *out, GError **error);
 

@@ -165,6 +165,8 @@ gst_cl_magnitude_op_new (const GstClMagnitudeSettings *settings)
   self->settings = *settings;
   self->parent.output = GST_CL_OUTPUT_REAL;
   self->parent.auto_chroma = GST_CL_ACTION_NEUTRAL;
+  self->parent.sets_levels = settings->mapping == MAPPING_DB ||
+      settings->mapping == MAPPING_PHASE || fabs (settings->scale) < 1;
   if (settings->source == GST_CL_SOURCE_SAMPLE &&
       settings->gradient != GST_CL_GRADIENT_SOBEL)
     gst_cl_doubt (self->parent.doubts, "gradient",

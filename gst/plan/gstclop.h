@@ -74,6 +74,8 @@ struct _GstClOp
   GstClOutputKind output;
   gboolean needs_every_frame; /* even one that it leaves unchanged */
   gboolean measures;          /* each frame, before it is planned */
+  gboolean is_identity;       /* though it does the work */
+  gboolean sets_levels;       /* of its results, whatever the input's depth */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;

@@ -6,6 +6,8 @@
 #include "common.h"
 
 #define NEUTRAL "clconvolve matrix=1"
+#define SLOPE "clconvolve effect=sobel-x"
+#define COMPLEX "clconvolve effect=sobel-complex"
 #define STRETCH_DB "clthreshtop bottom=-40 value=50 stretch=true"
 #define STRETCH_DEEP "clthreshtop value=40000 stretch=true"
 
@@ -154,6 +156,25 @@ GST_START_TEST (test_harmful_detours_warn_once)
     { "BGRA", NEUTRAL " ! " NEUTRAL " ! " PNG, "drops its alpha" },
     { "BGRx", STRETCH_DB " ! " NEUTRAL " ! " PNG, "black" },
     { "BGRx", NEUTRAL " ! " NEUTRAL " ! " PNG, NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! videoconvert", "clip its depth" },
+    { "P010_10LE", COMPLEX " ! clthreshtop ! clmagnitude ! " NEUTRAL " ! " PNG,
+        "clip its depth" },
+    { "RGBA64_LE", COMPLEX " ! queue ! clmagnitude ! " PNG, "clip its depth" },
+    { "GRAY8", COMPLEX " ! clmagnitude ! videoconvert", NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude", NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " GRAY16, NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude mapping=db ! " PNG, NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude scale=0.001 ! " PNG, NULL },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " STRETCH_DEEP " ! " PNG, NULL },
+    { "GRAY16_LE", COMPLEX " ! video/x-complex ! clmagnitude ! " PNG, NULL },
+    { "GRAY8", SLOPE " ! " NEUTRAL " ! video/x-float", "rounded and clipped" },
+    { "GRAY16_LE",
+        STRETCH_DEEP " ! clthreshtop ! queue ! " NEUTRAL " ! video/x-float",
+        "Put video/x-float after this filter" },
+    { "GRAY8", SLOPE " ! video/x-raw ! " NEUTRAL " ! video/x-float", NULL },
+    { "GRAY8", SLOPE " ! video/x-float ! " NEUTRAL " ! video/x-float", NULL },
+    { "GRAY8", NEUTRAL " ! " SLOPE " ! video/x-float", NULL },
+    { "GRAY8", "clconvolve effect=blur ! clmagnitude ! video/x-float", NULL },
     { "I420", NEUTRAL " ! video/x-float ! " NEUTRAL " ! " PNG, NULL },
   };
 
@@ -169,6 +190,24 @@ GST_START_TEST (test_harmful_detours_warn_once)
       test_frame_free (pipeline_pull (pipeline, "out"));
     test_element_free (pipeline);
   }
+}
+GST_END_TEST;
+
+/* Released pipelines rely on these numbers. */
+GST_START_TEST (test_floats_begin_where_they_are_asked_for)
+{
+  g_autoptr (TestFrame) in = frame_from_text ("GRAY8", "100 0 10");
+  GstElement *pipeline = pipeline_play (
+      SLOPE " ! " NEUTRAL " ! video/x-float ! appsink name=out", in, 1);
+
+  test_expect_warning (pipeline, "rounded and clipped to GRAY8");
+
+  g_autoptr (TestFrame) late = pipeline_pull (pipeline, "out");
+  g_autoptr (TestFrame) early =
+      pipeline_run (SLOPE " ! video/x-float ! " NEUTRAL, in);
+  assert_samples (late, "0 0 40", "floats from the last filter");
+  assert_samples (early, "-400 -360 40", "floats from the first filter");
+  test_element_free (pipeline);
 }
 GST_END_TEST;
 
@@ -215,6 +254,7 @@ chains_suite (void)
   tcase_add_test (tcase, test_neutral_filters_change_nothing);
   tcase_add_test (tcase, test_levels);
   tcase_add_test (tcase, test_harmful_detours_warn_once);
+  tcase_add_test (tcase, test_floats_begin_where_they_are_asked_for);
   tcase_add_test (tcase, test_stretch_changes_while_playing);
   return suite;
 }
