@@ -6,6 +6,7 @@
 /* In place of -w, which would overrule the errors in language.clh. */
 #pragma clang diagnostic ignored "-Weverything"
 
+#include "packing.clh"
 #include "reading.clh"
 
 INLINE float call_user_filter (const UserPlace *place_);
@@ -26,12 +27,6 @@ is_inner_row (const Frame *f, int y)
   return y >= REACH && y + REACH < f->pass.rows;
 }
 
-INLINE bool
-stores_plain_bytes (const Frame *f)
-{
-  return SRC_IS_BYTES && f->pass.dst_bits == 8 && !f->pass.scatter;
-}
-
 INLINE void
 keep_samples (const Frame *f, int start, int end, int y)
 {
@@ -50,84 +45,14 @@ keep_samples (const Frame *f, int start, int end, int y)
 #if CPU_VARIANT
 
 /* Results wait in the first-level cache between their loop and the store's. */
-#define USER_RUN 512
-
-#if SRC_IS_BYTES && HAS_EXTENSIONS && defined(__AVX2__)
-
-#define RAW_OF(type) type __attribute__ ((vector_size (32)))
-typedef RAW_OF (float) __attribute__ ((aligned (4), may_alias)) RawFloats;
-typedef RAW_OF (char) RawBytes;
-typedef RAW_OF (int) RawInts;
-typedef RawBytes __attribute__ ((aligned (1), may_alias)) LooseBytes;
-
-/* NaN converts to INT_MIN, and packing saturates that like any negative. */
-INLINE RawInts
-round_eight (const float *results)
-{
-  const RawFloats top = { 255, 255, 255, 255, 255, 255, 255, 255 };
-
-  return __builtin_ia32_cvttps2dq256 (
-      __builtin_ia32_minps256 (top, *(const RawFloats *) results) +
-      JUST_UNDER_HALF);
-}
-
-INLINE RawBytes
-pack_results (const float *results)
-{
-  const RawInts order = { 0, 4, 1, 5, 2, 6, 3, 7 };
-  const RawBytes packed = __builtin_ia32_packuswb256 (
-      __builtin_ia32_packssdw256 (
-          round_eight (results), round_eight (results + 8)),
-      __builtin_ia32_packssdw256 (
-          round_eight (results + 16), round_eight (results + 24)));
-
-  return (RawBytes) __builtin_ia32_permvarsi256 ((RawInts) packed, order);
-}
-
-/* store() in half the instructions. Returns how far it has come. */
-INLINE int
-store_plain_bytes (
-    const Frame *f, const float *results, int start, int end, int y)
-{
-  const uint4 lanes = byte_mask (f->pass.selected, 0);
-  const RawBytes mask = __builtin_astype ((uint8) (lanes, lanes), RawBytes);
-  const __global uchar *in = src_row (f, y);
-  __global uchar *out = dst_row (f, y);
-  const bool stream =
-      f->pass.overflows_cache && (size_t) (out + start) % CACHE_LINE == 0;
-  int x = start;
-
-  if (!stores_plain_bytes (f) || start < f->pass.x0 ||
-      (f->pass.period == 3 && f->pass.selected != UINT_MAX))
-    return start;
-
-  for (; x + CACHE_LINE <= end; x += CACHE_LINE) {
-    PREFETCH (in + REACH * f->pass.src_stride + x + 2 * USER_RUN);
-    UNROLL
-    for (int part = 0; part < CACHE_LINE; part += 32) {
-      const long i = (long) x + part;
-      const RawBytes bytes =
-          __builtin_ia32_pblendvb256 (*(const __global LooseBytes *) (in + i),
-              pack_results (results + i - start), mask);
-
-      if (stream)
-        __builtin_nontemporal_store (bytes, (__global RawBytes *) (out + i));
-      else
-        *(__global LooseBytes *) (out + i) = bytes;
-    }
-  }
-  return x;
-}
-
-#else
-#define store_plain_bytes(f, results, start, end, y) (start)
-#endif
+#define USER_RUN 1024
 
 KERNEL (clkernel_filter, KernelUser)
 {
   const Frame frame = THIS_FRAME;
   const int margin = REACH * settings.step;
-  float results[USER_RUN], blacks[USER_RUN], whites[USER_RUN];
+  float results[USER_RUN] __attribute__ ((aligned (CACHE_LINE)));
+  float blacks[USER_RUN], whites[USER_RUN];
 
   if (settings.keeps) {
     FOR_EACH_ROW (&frame, y)
@@ -151,6 +76,10 @@ KERNEL (clkernel_filter, KernelUser)
           : end;
       const int high = AT_MOST (AT_LEAST (pass.inner - margin, low), end);
 
+/* Compilers avoid 512-bit vectors unless they are asked. */
+#ifdef __AVX512BW__
+#pragma clang loop vectorize_width(16)
+#endif
 #pragma clang loop interleave_count(REACH ? 1 : 4)
       for (int x = low; x < high; x++) {
         const UserPlace here = { &frame, &settings, x, y,
