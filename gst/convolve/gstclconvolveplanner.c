@@ -68,6 +68,16 @@ weighs_by_alpha (const GstClConvolveSettings *settings)
       settings->real->centre == 0;
 }
 
+static gboolean
+pixelate_copies (const GstClOp *op, const GstClPlan *plan, const GArray *boxes)
+{
+  const GstClConvolveSettings *settings = op_settings (op);
+
+  return settings->strength == 1 && settings->bias == 0 &&
+      settings->threshold == 0 &&
+      gst_cl_pixelate_can_copy (settings->cells, plan, boxes);
+}
+
 static void
 convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
 {
@@ -78,6 +88,11 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
     .strength = 1,
     .border = settings->border,
   };
+
+  if (settings->cells && pixelate_copies (op, plan, pass->list)) {
+    gst_cl_pixelate_launch_copying (settings->cells, plan, pass);
+    return;
+  }
 
   if (!plan->out->is_complex) {
     convolution.strength = settings->strength;
@@ -194,7 +209,7 @@ static const GstClKernel *const kernels[] = { gst_cl_window_kernels,
 static const GstClOpClass convolve_class = { SHARED_FUNCTIONS,
   .mixes_grids = TRUE };
 static const GstClOpClass pixelate_class = { SHARED_FUNCTIONS,
-  .takes_boxes = TRUE };
+  .takes_boxes = TRUE, .copies_round_boxes = pixelate_copies };
 
 static gboolean
 absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)

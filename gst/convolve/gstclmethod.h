@@ -115,4 +115,11 @@ gboolean gst_cl_convolution_launch_alpha (
 void gst_cl_convolution_launch_pixelate (const GstClConvolution *convolution,
     guint cells, GstClPlan *plan, GstClPass *pass);
 
+/* Whether one launch a pass can both copy the frame and paint the plain means
+ * of the GstClAreas @boxes, and that launch. */
+gboolean gst_cl_pixelate_can_copy (
+    guint cells, const GstClPlan *plan, const GArray *boxes);
+void gst_cl_pixelate_launch_copying (
+    guint cells, GstClPlan *plan, GstClPass *pass);
+
 G_END_DECLS

@@ -5,7 +5,6 @@
 
 #include "gstclmethod.h"
 
-#include "plan/gstcllevels.h"
 #include "plan/gstclpasses.h"
 
 /* The samples of a row that a work-group takes, unless a cell has more. */
@@ -51,23 +50,6 @@ add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
   }
 }
 
-/* Adds the edges of @box, which lies on the samples of @area, across and then
- * down. Returns where those down begin in @rows, which may be @columns. */
-static guint
-add_box_edges (GArray *columns, GArray *rows, const GstClPass *pass,
-    const GstClArea *box, const GstClArea *area, guint cells)
-{
-  const gint side = gst_cl_divide_up (box->box_side, cells);
-
-  add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
-      area->x, area->x + area->width);
-
-  const guint first_row = rows->len;
-  add_edges (rows, pass, gst_cl_pass_find_row, box->box_y, side, box->y,
-      area->y, area->y + area->height);
-  return first_row;
-}
-
 /* Adds the work for @seen, a part of the box whose cells have these edges. */
 static void
 add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
@@ -101,10 +83,11 @@ add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
   }
 }
 
-static void
-launch_general (const GstClConvolution *self, guint cells, GstClPlan *plan,
-    const GstClPass *pass, const GArray *located)
+void
+gst_cl_convolution_launch_pixelate (
+    const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
 {
+  g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
   g_autoptr (GArray) bands = g_array_new (FALSE, FALSE, sizeof (KernelBand));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (cl_int));
@@ -114,13 +97,17 @@ launch_general (const GstClConvolution *self, guint cells, GstClPlan *plan,
   for (guint i = 0; i < located->len; i++) {
     const GstClArea *box = GST_CL_AREA (pass->list, i),
                     *area = GST_CL_AREA (located, i);
+    const gint side = gst_cl_divide_up (box->box_side, cells);
     const guint first_column = columns->len;
     g_autoptr (GArray) seen =
         gst_cl_areas_cut (area + 1, located->len - i - 1, area, TRUE);
 
     if (seen->len == 0)
       continue;
-    add_box_edges (columns, g_array_set_size (rows, 0), pass, box, area, cells);
+    add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
+        area->x, area->x + area->width);
+    add_edges (g_array_set_size (rows, 0), pass, gst_cl_pass_find_row,
+        box->box_y, side, box->y, area->y, area->y + area->height);
     for (guint part = 0; part < seen->len; part++)
       add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
           plan->device->cpu_variants ? CPU_SPAN : GPU_SPAN);
@@ -133,61 +120,63 @@ launch_general (const GstClConvolution *self, guint cells, GstClPlan *plan,
 }
 
 static gboolean
-suits_bytes (const GstClConvolution *self, guint cells, const GstClPlan *plan,
-    const GstClPass *pass)
+suits_bytes (const GstClPlane *plane)
 {
-  for (guint i = 0; i < pass->list->len; i++) {
-    if (gst_cl_divide_up (GST_CL_AREA (pass->list, i)->box_side, cells) >
-        STRIP_ROWS)
+  for (gint i = 0; i < plane->period; i++) {
+    if (plane->lanes[i].step != plane->period)
       return FALSE;
   }
-  for (gint i = 0; i < 4; i++) {
-    if (self->offset[i] != 0)
-      return FALSE;
-  }
-  return plan->device->cpu_variants && gst_cl_plan_is_bytewise (plan, pass) &&
-      self->exact && pass->kernel.x1 >= PIXELATE_RUN &&
-      pass->grid.step == pass->kernel.period && pass->grid.step != 3 &&
-      gst_cl_areas_sum_sizes (pass->list) <=
-      (gint64) MAX_PAINTED_FRAMES * plan->in->width * plan->in->height;
+  return 4 % plane->period == 0 && plane->samples >= PIXELATE_RUN;
 }
 
-static void
-launch_bytes (
-    guint cells, GstClPlan *plan, const GstClPass *pass, const GArray *located)
+gboolean
+gst_cl_pixelate_can_copy (
+    guint cells, const GstClPlan *plan, const GArray *boxes)
 {
-  g_autoptr (GArray) boxes =
-      g_array_sized_new (FALSE, FALSE, sizeof (KernelCells), located->len);
-  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (cl_int));
-  KernelPixelateBytes settings = { .step = pass->grid.step };
+  const GstClLayout *in = plan->in;
 
-  for (guint i = 0; i < located->len; i++) {
-    const GstClArea *box = GST_CL_AREA (pass->list, i),
-                    *area = GST_CL_AREA (located, i);
-    KernelCells found = { .columns = (cl_int) edges->len };
+  if (!plan->device->cpu_variants || in->bits != 8 || in->is_bayer ||
+      in->name != plan->out->name ||
+      gst_cl_areas_sum_sizes (boxes) >
+          (gint64) MAX_PAINTED_FRAMES * in->width * in->height)
+    return FALSE;
 
-    if (area->height == 0)
-      continue;
-    found.rows = (cl_int) add_box_edges (edges, edges, pass, box, area, cells);
-    found.end = (cl_int) edges->len;
-    g_array_append_val (boxes, found);
+  for (gint i = 0; i < in->n_planes; i++) {
+    if (!suits_bytes (&in->planes[i]))
+      return FALSE;
   }
-
-  settings.boxes = gst_cl_plan_add_list (plan, boxes);
-  settings.edges = gst_cl_plan_add_list (plan, edges);
-  gst_cl_plan_launch_tiles (plan, &gst_cl_pixelate_kernels[BYTES], pass,
-      &settings, pass->kernel.x1, STRIP_ROWS);
+  for (guint i = 0; i < boxes->len; i++) {
+    if (GST_CL_AREA (boxes, i)->box_side > (gint64) STRIP_ROWS * cells)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 void
-gst_cl_convolution_launch_pixelate (
-    const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
+gst_cl_pixelate_launch_copying (guint cells, GstClPlan *plan, GstClPass *pass)
 {
-  g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
+  const guint count = pass->list->len;
+  g_autoptr (GArray) boxes =
+      g_array_set_size (g_array_new (FALSE, FALSE, sizeof (KernelBox)), count);
+  KernelPixelateBytes settings = {
+    .step = pass->grid.step,
+    .x_shift = pass->grid.x_shift,
+    .y_shift = pass->grid.y_shift,
+    .field = pass->grid.field,
+    .field_shift = pass->grid.fields - 1,
+  };
 
-  if (suits_bytes (self, cells, plan, pass) &&
-      gst_cl_levels_cancel_copy (plan, pass))
-    launch_bytes (cells, plan, pass, located);
-  else
-    launch_general (self, cells, plan, pass, located);
+  for (guint i = 0; i < count; i++) {
+    const GstClArea *box = GST_CL_AREA (pass->list, i);
+    const gint side = gst_cl_divide_up (box->box_side, cells);
+
+    g_array_index (boxes, KernelBox, i) =
+        (KernelBox){ box->x, box->y, box->x + box->width, box->y + box->height,
+          box->x - (box->x - box->box_x) % side,
+          box->y - (box->y - box->box_y) % side, side };
+  }
+
+  settings.boxes = gst_cl_plan_add_list (plan, boxes);
+  gst_cl_plan_launch_tiles (plan, &gst_cl_pixelate_kernels[BYTES], pass,
+      &settings, pass->kernel.x1, STRIP_ROWS);
 }

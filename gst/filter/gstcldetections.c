@@ -44,10 +44,11 @@ gst_cl_detections_parse_labels (const gchar *list)
 static gboolean
 is_wanted (GStrv labels, GQuark type)
 {
-  g_autofree gchar *label = normalise (g_quark_to_string (type));
+  if (g_strv_contains ((const gchar *const *) labels, "*"))
+    return TRUE;
 
-  return g_strv_contains ((const gchar *const *) labels, "*") ||
-      g_strv_contains ((const gchar *const *) labels, label);
+  g_autofree gchar *label = normalise (g_quark_to_string (type));
+  return g_strv_contains ((const gchar *const *) labels, label);
 }
 
 static void

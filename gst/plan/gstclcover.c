@@ -65,6 +65,10 @@ gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
 
   if (op->klass->prepare)
     op->klass->prepare (op, plan);
+  if (boxes && !inverted && op->klass->copies_round_boxes (op, plan, areas)) {
+    gst_cl_passes_plan (plan, op, &frame, areas, GST_CL_PASSES_WORK);
+    return;
+  }
   /* Boxes move with each frame, so it pays to spare them the cut. */
   if (boxes && !inverted &&
       gst_cl_areas_sum_sizes (areas) < (gint64) frame.width * frame.height) {

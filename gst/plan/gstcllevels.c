@@ -72,30 +72,3 @@ gst_cl_levels_launch (
   if (!levels->mapped && pass->kernel.selected == pass->kernel.neutral)
     gst_cl_plan_share_launch (plan, pass, GST_CL_SHARE_FILL);
 }
-
-gboolean
-gst_cl_levels_cancel_copy (GstClPlan *plan, const GstClPass *pass)
-{
-  const gchar *variant = gst_cl_kernel_get_variant (
-      &gst_cl_levels_kernels[CLAMP_BYTES], plan->in, pass->src_plane);
-  const KernelPass *wanted = &pass->kernel;
-  guint uses = 0;
-  gint found = -1;
-
-  for (guint i = 0; i < plan->launches->len; i++) {
-    const GstClLaunch *launch = &g_array_index (plan->launches, GstClLaunch, i);
-
-    uses += launch->variant == variant;
-    if (launch->variant == variant && !launch->pass.selected &&
-        launch->pass.dst_offset == wanted->dst_offset &&
-        launch->pass.x1 == wanted->x1 && launch->pass.y1 == wanted->y1)
-      found = (gint) i;
-  }
-  if (found < 0)
-    return FALSE;
-
-  g_array_remove_index (plan->launches, found);
-  if (uses == 1)
-    g_ptr_array_remove (plan->variants, (gpointer) variant);
-  return TRUE;
-}

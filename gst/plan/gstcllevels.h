@@ -16,8 +16,4 @@ extern const GstClKernel gst_cl_levels_kernels[];
 void gst_cl_levels_launch (
     GstClPlan *plan, const GstClPass *pass, const KernelLevels *levels);
 
-/* Takes back the launch that only copies the bytes of @pass, for a kernel that
- * does so on its way. FALSE if there is none. */
-gboolean gst_cl_levels_cancel_copy (GstClPlan *plan, const GstClPass *pass);
-
 G_END_DECLS

@@ -48,6 +48,9 @@ typedef struct
   /* The rest is optional. */
   /* If it returns TRUE, it has planned the whole frame itself. */
   gboolean (*plan) (const GstClOp *op, GstClPlan *plan, const GArray *areas);
+  /* Whether its launches for @boxes also copy the rest of their passes. */
+  gboolean (*copies_round_boxes) (
+      const GstClOp *op, const GstClPlan *plan, const GArray *boxes);
   gboolean (*check_device) (
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,

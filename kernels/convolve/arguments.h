@@ -114,16 +114,20 @@ typedef struct
 
 #define PIXELATE_RUN CACHE_LINE
 
-/* Where a box's edges lie in their list: those across, and then those down. */
+/* In the frame's pixels. */
 typedef struct
 {
-  cl_int columns, rows, end;
-} KernelCells;
+  cl_int left, top, right, bottom;
+  cl_int cell_x, cell_y; /* where the cell at its top left begins */
+  cl_int side;           /* of a cell */
+} KernelBox;
 
 typedef struct
 {
-  KernelList boxes, edges;
-  cl_int step;
+  KernelList boxes;
+  /* As in GstClGrid. */
+  cl_int step, x_shift, y_shift, field;
+  cl_int field_shift; /* 1 if there are two fields */
 } KernelPixelateBytes;
 
 /* How a CPU turns 16-bit sums into bytes. */

@@ -10,6 +10,34 @@
 #define RUN PIXELATE_RUN
 /* The samples of the cells that are done together. No cell has more. */
 #define SPAN 1024
+/* Their rows of cells. Each step is done for all of them before the next, which
+ * could not yet load what has only just been stored. */
+#define BAND 4
+#define LINE (RUN + SPAN + RUN)
+
+#if BLOCK == 64
+typedef uchar __attribute__ ((ext_vector_type (32), aligned (1), may_alias))
+HalfBlock;
+#define LOAD_WORDS(at) CONVERT_TO (Words, *(const __global HalfBlock *) (at))
+#else
+#define LOAD_WORDS(at) CONVERT (ushort, LOAD (__global, uchar, N, at))
+#endif
+#define WORDS (BLOCK / 2)
+
+/* The next strip's input, which arrives while this strip is being painted. */
+typedef struct
+{
+  const __global uchar *next, *end;
+} Ahead;
+
+INLINE void
+look_ahead (Ahead *ahead)
+{
+  if (ahead->next < ahead->end) {
+    PREFETCH_FAR (ahead->next);
+    ahead->next += CACHE_LINE;
+  }
+}
 
 /* Where a run with the samples from @x on begins, to stay in the row. */
 INLINE int
@@ -25,7 +53,8 @@ copy_strip (const Frame *f)
     for (int next = 0; next < f->pass.x1; next += BLOCK) {
       const int x = AT_MOST (next, f->pass.x1 - BLOCK);
 
-      PREFETCH (src_row (f, y) + x + 2048);
+      PREFETCH_FAR (src_row (f, y) + x + 4096);
+      PREFETCH_TO_WRITE (dst_row (f, y) + x + 2048);
       STORE_BLOCK (__global, dst_row (f, y) + x,
           LOAD_BLOCK (__global, src_row (f, y) + x));
     }
@@ -34,134 +63,219 @@ copy_strip (const Frame *f)
 
 /* The sums down from @top to @bottom, of the samples from @left to @right. */
 INLINE void
-sum_columns (
-    const Frame *f, int left, int right, int top, int bottom, ushort *sums)
+sum_columns (const Frame *f, int left, int right, int top, int bottom,
+    ushort *sums, Ahead *ahead)
 {
   NO_UNROLL
   for (int next = left; next < right; next += RUN) {
     const int x = run_for (f, next);
-    ushort16 columns[RUN / N] = { 0 };
+    Words columns[RUN / WORDS] = { 0 };
 
     NO_UNROLL
     for (int y = top; y < bottom; y++) {
+      look_ahead (ahead);
       UNROLL
-      for (int i = 0; i < RUN / N; i++)
-        columns[i] += CONVERT (
-            ushort, LOAD (__global, uchar, N, src_row (f, y) + x + i * N));
+      for (int i = 0; i < RUN / WORDS; i++)
+        columns[i] += LOAD_WORDS (src_row (f, y) + x + i * WORDS);
     }
     UNROLL
-    for (int i = 0; i < RUN / N; i++)
-      STORE (__private, ushort, N, sums + x - left + i * N, columns[i]);
+    for (int i = 0; i < RUN / WORDS; i++)
+      STORE_BLOCK (
+          __private, sums + x - left + i * WORDS, CAST (Block, columns[i]));
   }
 }
 
-/* The rounded means of @width sums of @height samples each, repeated. */
-INLINE uchar16
-find_means (const ushort *sums, int width, int height, int step)
+INLINE int4
+sum_across (const ushort *sums, short16 wanted)
 {
-  const int count = (width >> step / 2) * height;
-  int16 lanes = 0;
+  const int16 lanes =
+      CONVERT (int, LOAD (__private, ushort, N, sums) & as_ushort16 (wanted));
+  const int8 halves = lanes.lo + lanes.hi;
+
+  return halves.lo + halves.hi;
+}
+
+/* The rounded means of a cell in each line of @sums, repeated to fill a word.
+ */
+INLINE uint4
+find_means (const ushort *sums, int width, int4 heights, int step)
+{
+  const int16 counts = (width >> step / 2) * heights.xxxxyyyyzzzzwwww;
+  int16 totals = 0;
 
   NO_UNROLL
-  for (int x = 0; x < width; x += N)
-    lanes += CONVERT (int, LOAD (__private, ushort, N, sums + x)) &
-        (LANE_NUMBERS < width - x);
+  for (int x = 0; x < width; x += N) {
+    const short16 wanted = CONVERT (short, LANE_NUMBERS) < (short) (width - x);
 
-  const int8 halves = lanes.lo + lanes.hi;
-  int4 totals = halves.lo + halves.hi;
-
+    totals += (int16) (sum_across (sums + x, wanted),
+        sum_across (sums + LINE + x, wanted),
+        sum_across (sums + 2 * LINE + x, wanted),
+        sum_across (sums + 3 * LINE + x, wanted));
+  }
   if (step < 4)
-    totals += totals.zwxy;
+    totals += totals.s23016745ab89efcd;
   if (step < 2)
-    totals += totals.yxwz;
-  totals += count / 2;
+    totals += totals.s1032547698badcfe;
+  totals += counts >> 1;
 
   /* This is the quotient, or one more. */
-  int4 means =
-      CONVERT_TO (int4, CONVERT_TO (float4, totals) * (1.0f / count) + 0.5f);
-  means += means * count > totals;
-  return as_uchar16 ((uint4) as_uint (CONVERT_TO (uchar4, means)));
+  int16 means =
+      CONVERT (int, CONVERT (float, totals) / CONVERT (float, counts) + 0.5f);
+  means += means * counts > totals;
+  return as_uint4 (CONVERT (uchar, means));
+}
+
+static __constant long ones_then_zeros[2 * RUN / sizeof (long)] = { -1, -1, -1,
+  -1, -1, -1, -1, -1 };
+
+/* All ones in the bytes before @count, which is from BLOCK - RUN to RUN. */
+INLINE Block
+bytes_before (int count)
+{
+  return LOAD_BLOCK (
+      __constant, (__constant uchar *) ones_then_zeros + RUN - count);
 }
 
 /* Gives the selected samples from @left to @right those of @line. */
 INLINE void
-paint (
-    const Frame *f, int left, int right, int top, int bottom, const uchar *line)
+paint (const Frame *f, int left, int right, int top, int bottom,
+    const uchar *line, Ahead *ahead)
 {
-  const char16 lanes = CONVERT (char, LANE_NUMBERS);
-  const uchar16 selected = as_uchar16 (byte_mask (f->pass.selected, 0));
+  const Block selected = FILL (Block, byte_mask (f->pass.selected, 0));
 
   NO_UNROLL
   for (int next = left; next < right; next += RUN) {
     const int x = run_for (f, next), end = AT_MOST (right - x, RUN);
-    uchar16 masks[RUN / N], means[RUN / N];
+    Block masks[RUN / BLOCK], means[RUN / BLOCK];
 
     UNROLL
-    for (int i = 0; i < RUN / N; i++) {
-      masks[i] = selected &
-          as_uchar16 (lanes >= (char) (next - x - i * N) &
-              lanes < (char) (end - i * N));
-      means[i] = LOAD (__private, uchar, N, line + x - left + i * N) & masks[i];
+    for (int i = 0; i < RUN / BLOCK; i++) {
+      masks[i] = selected & ~bytes_before (next - x - i * BLOCK) &
+          bytes_before (end - i * BLOCK);
+      means[i] = LOAD_BLOCK (__private, line + x - left + i * BLOCK) & masks[i];
     }
     NO_UNROLL
     for (int y = top; y < bottom; y++) {
+      look_ahead (ahead);
       UNROLL
-      for (int i = 0; i < RUN / N; i++) {
-        __global uchar *at = dst_row (f, y) + x + i * N;
+      for (int i = 0; i < RUN / BLOCK; i++) {
+        __global uchar *at = dst_row (f, y) + x + i * BLOCK;
 
-        STORE (__global, uchar, N, at,
-            (LOAD (__global, uchar, N, at) & ~masks[i]) | means[i]);
+        STORE_BLOCK (
+            __global, at, (LOAD_BLOCK (__global, at) & ~masks[i]) | means[i]);
       }
     }
   }
 }
 
-/* Does the @count cells whose edges across are @x, as far as the strip goes. */
-INLINE void
-paint_cells (const Frame *f, const __global int *x, int count, int top,
-    int bottom, int step)
+/* These three are as in gstclpasses.c. */
+INLINE int
+find_sample (const KernelPixelateBytes *s, int x)
 {
-  ushort sum_room[RUN + SPAN + RUN];
-  uchar line_room[RUN + SPAN + RUN];
+  return -(-x >> s->x_shift) * s->step;
+}
+
+INLINE int
+field_row (const KernelPixelateBytes *s, int y)
+{
+  return (y - s->field + s->field_shift) >> s->field_shift;
+}
+
+INLINE int
+find_row (const KernelPixelateBytes *s, int y)
+{
+  return -(-field_row (s, y) >> s->y_shift);
+}
+
+/* Does the @count rows of cells between @edges, as far as the strip goes. */
+INLINE void
+paint_band (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
+    const int *edges, int count, Ahead *ahead)
+{
+  ushort sum_room[BAND * LINE];
+  uchar line_room[BAND * LINE];
   ushort *const sums = sum_room + RUN;
-  uchar *const line = line_room + RUN;
+  uchar *const lines = line_room + RUN;
+  const int right = find_sample (s, box->right);
+  int start = (box->left >> s->x_shift) * s->step;
+  int4 heights = (int4) (edges[1], edges[2], edges[3], edges[4]) -
+      (int4) (edges[0], edges[1], edges[2], edges[3]);
 
-  for (int first = 0, end = 1; first < count; first = end++) {
-    while (end < count && x[end + 1] - x[first] <= SPAN)
-      end++;
+  heights = AT_LEAST (heights, (int4) 1);
+  for (int x = box->cell_x + box->side; start < right;) {
+    int last = x;
 
-    sum_columns (f, x[first], x[end], top, bottom, sums);
+    while (
+        last < box->right && find_sample (s, last + box->side) - start <= SPAN)
+      last += box->side;
+
+    const int end = AT_MOST (find_sample (s, last), right);
     NO_UNROLL
-    for (int cell = first; cell < end; cell++) {
-      const int start = x[cell] - x[first], width = x[cell + 1] - x[cell];
-      const uchar16 means =
-          find_means (sums + start, width, bottom - top, step);
+    for (int i = 0; i < count; i++)
+      sum_columns (
+          f, start, end, edges[i], edges[i + 1], sums + i * LINE, ahead);
+    NO_UNROLL
+    for (int at = 0; x <= last; x += box->side) {
+      const int next = AT_MOST (find_sample (s, x), end) - start;
 
-      NO_UNROLL
-      for (int at = start; at < start + width; at += N)
-        STORE (__private, uchar, N, line + at, means);
+      if (next > at) {
+        const uint4 means = find_means (sums + at, next - at, heights, s->step);
+
+        look_ahead (ahead);
+        NO_UNROLL
+        for (; at < next; at += N) {
+          UNROLL
+          for (int i = 0; i < BAND; i++)
+            STORE (__private, uchar, N, lines + i * LINE + at,
+                as_uchar16 ((uint4) LANE (means, i)));
+        }
+        at = next;
+      }
     }
-    paint (f, x[first], x[end], AT_LEAST (top, strip_start (f)),
-        AT_MOST (bottom, strip_end (f)), line);
+    NO_UNROLL
+    for (int i = 0; i < count; i++)
+      paint (f, start, end, AT_LEAST (edges[i], strip_start (f)),
+          AT_MOST (edges[i + 1], strip_end (f)), lines + i * LINE, ahead);
+    start = end;
+  }
+}
+
+INLINE void
+paint_box (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
+    Ahead *ahead)
+{
+  const int end = AT_MOST (find_row (s, box->bottom), f->pass.rows);
+  const int last_top = AT_MOST (end, strip_end (f)) - 1;
+  int edges[BAND + 1] = { field_row (s, box->top) >> s->y_shift };
+  int count = 0;
+
+  if (end <= strip_start (f) ||
+      field_row (s, box->top) >= field_row (s, box->bottom))
+    return;
+
+  for (int y = box->cell_y + box->side; edges[count] <= last_top;
+       y += box->side) {
+    const int bottom = AT_MOST (find_row (s, y), end);
+
+    count += bottom > AT_LEAST (edges[count], strip_start (f));
+    edges[count] = bottom;
+    if (count == BAND || bottom > last_top) {
+      paint_band (f, s, box, edges, count, ahead);
+      edges[count = 0] = bottom;
+    }
   }
 }
 
 KERNEL (pixelate_bytes, KernelPixelateBytes)
 {
   const Frame frame = THIS_FRAME;
-  const int top = strip_start (&frame), bottom = strip_end (&frame);
-  const __global int *edges = LIST (int, &frame, settings.edges);
+  Ahead ahead = { src_row (&frame, strip_end (&frame)),
+    src_row (&frame, AT_MOST (strip_end (&frame) + pass.strip, pass.y1)) };
 
   copy_strip (&frame);
   for (int i = 0; i < settings.boxes.count; i++) {
-    const KernelCells box = LIST (KernelCells, &frame, settings.boxes)[i];
+    const KernelBox box = LIST (KernelBox, &frame, settings.boxes)[i];
 
-    if (edges[box.end - 1] <= top)
-      continue;
-    for (int row = box.rows; row + 1 < box.end && edges[row] < bottom; row++) {
-      if (edges[row + 1] > top)
-        paint_cells (&frame, edges + box.columns, box.rows - box.columns - 1,
-            edges[row], edges[row + 1], settings.step);
-    }
+    paint_box (&frame, &settings, &box, &ahead);
   }
 }

@@ -169,6 +169,27 @@ GST_START_TEST (test_many_boxes)
 }
 GST_END_TEST;
 
+/* A CPU does these in several strips, bands and spans. */
+GST_START_TEST (test_large_boxes)
+{
+  static const gchar *const formats[] = { "I420", "NV12", "RGBA" };
+  static const guint cells[] = { 19, 64, 255 };
+  static const RefRegion boxes[] = { { "face", 3, 5, 1190, 130 },
+    { "face", 1101, 31, 150, 150 }, { "face", 7, 60, 33, 90 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cells) * G_N_ELEMENTS (formats); i++) {
+    g_autofree gchar *filter =
+        g_strdup_printf ("clconvolve effect=pixelate cells=%u roi-meta=face",
+            cells[i % G_N_ELEMENTS (cells)]);
+    g_autoptr (TestFrame) in = frame_with (formats[i / G_N_ELEMENTS (cells)],
+        1203, 141, boxes, G_N_ELEMENTS (boxes));
+    g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
+
+    assert_matches_reference (filter, in, out);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_pixelate_by_hand)
 {
   g_autoptr (TestFrame) in =
@@ -207,6 +228,7 @@ regions_suite (void)
   tcase_add_test (tcase, test_dropped_frame_still_gives_its_boxes);
   tcase_add_test (tcase, test_held_boxes_are_bounded_and_stay_covered);
   tcase_add_test (tcase, test_many_boxes);
+  tcase_add_test (tcase, test_large_boxes);
   tcase_add_test (tcase, test_pixelate_by_hand);
   tcase_add_test (tcase, test_new_size_under_a_rectangle_warns);
   return suite;
