@@ -53,9 +53,12 @@ static GstElement *
 launch (const gchar *format, const gchar *part)
 {
   g_autofree gchar *description = g_strdup_printf (format, part);
+  g_autoptr (GError) error = NULL;
   GstElement *pipeline = gst_parse_launch_full (
-      description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+      description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
 
+  if (error)
+    g_printerr ("%s\n", error->message);
   require (pipeline != NULL, "make the pipeline");
   gst_bus_set_sync_handler (
       GST_ELEMENT_BUS (pipeline), exit_on_error, NULL, NULL);
