@@ -65,7 +65,8 @@ gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas)
 
   if (op->klass->prepare)
     op->klass->prepare (op, plan);
-  if (boxes && !inverted && op->klass->copies_round_boxes (op, plan, areas)) {
+  if (boxes && !inverted && op->klass->copies_round_boxes &&
+      op->klass->copies_round_boxes (op, plan, areas)) {
     gst_cl_passes_plan (plan, op, &frame, areas, GST_CL_PASSES_WORK);
     return;
   }
