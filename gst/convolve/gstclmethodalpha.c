@@ -38,7 +38,7 @@ launch_spread (const GstClConvolution *self, GstClPlan *plan,
     const GstClPass *pass, gint alpha_plane, gint alpha_lane)
 {
   const GstClPlane *colours = &plan->in->planes[pass->src_plane];
-  const GstClGrid *grid = &pass->grid;
+  const KernelGrid *grid = &pass->grid;
   const gint64 stride = plan->source.stride[alpha_plane];
   const gint reach = self->border == BORDER_WRAP
       ? pass->kernel.rows

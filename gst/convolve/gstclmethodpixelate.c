@@ -30,7 +30,7 @@ const GstClKernel gst_cl_pixelate_kernels[] = {
   { NULL },
 };
 
-typedef gint (*FindFunc) (const GstClPass *pass, gint pixel);
+typedef gint (*FindFunc) (const KernelGrid *grid, gint pixel);
 
 /* Adds where the cells begin along one axis, and where the last one ends. The
  * box starts at the pixel @origin, and is seen from @first, or sample @start.
@@ -46,7 +46,7 @@ add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
       g_array_append_val (edges, edge);
     last = edge;
     pixel = MIN (pixel + side, 2 * GST_CL_MAX_SIDE);
-    edge = CLAMP (find (pass, pixel), last, end);
+    edge = CLAMP (find (&pass->grid, pixel), last, end);
   }
 }
 
@@ -104,10 +104,10 @@ gst_cl_convolution_launch_pixelate (
 
     if (seen->len == 0)
       continue;
-    add_edges (columns, pass, gst_cl_pass_find_sample, box->box_x, side, box->x,
+    add_edges (columns, pass, grid_find_sample, box->box_x, side, box->x,
         area->x, area->x + area->width);
-    add_edges (g_array_set_size (rows, 0), pass, gst_cl_pass_find_row,
-        box->box_y, side, box->y, area->y, area->y + area->height);
+    add_edges (g_array_set_size (rows, 0), pass, grid_find_row, box->box_y,
+        side, box->y, area->y, area->y + area->height);
     for (guint part = 0; part < seen->len; part++)
       add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
           plan->device->cpu_variants ? CPU_SPAN : GPU_SPAN);
@@ -158,13 +158,7 @@ gst_cl_pixelate_launch_copying (guint cells, GstClPlan *plan, GstClPass *pass)
   const guint count = pass->list->len;
   g_autoptr (GArray) boxes =
       g_array_set_size (g_array_new (FALSE, FALSE, sizeof (KernelBox)), count);
-  KernelPixelateBytes settings = {
-    .step = pass->grid.step,
-    .x_shift = pass->grid.x_shift,
-    .y_shift = pass->grid.y_shift,
-    .field = pass->grid.field,
-    .field_shift = pass->grid.fields - 1,
-  };
+  KernelPixelateBytes settings = { .grid = pass->grid };
 
   for (guint i = 0; i < count; i++) {
     const GstClArea *box = GST_CL_AREA (pass->list, i);

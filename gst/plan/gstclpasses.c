@@ -154,38 +154,19 @@ select_lanes (const Work *work, const GstClLane *grid, GstClPass *pass)
   }
 }
 
-gint
-gst_cl_pass_find_sample (const GstClPass *pass, gint x)
-{
-  return GST_VIDEO_SUB_SCALE (pass->grid.x_shift, x) * pass->grid.step;
-}
-
-static gint
-field_row (const GstClGrid *grid, gint y)
-{
-  return grid->fields == 1 ? y : (y - grid->field + 1) / 2;
-}
-
-gint
-gst_cl_pass_find_row (const GstClPass *pass, gint y)
-{
-  return GST_VIDEO_SUB_SCALE (pass->grid.y_shift, field_row (&pass->grid, y));
-}
-
 gboolean
 gst_cl_pass_locate (const GstClPass *pass, GstClArea *area)
 {
-  const GstClGrid *grid = &pass->grid;
-  const gint top = field_row (grid, area->y), bottom = area->y + area->height;
-  const gint right = gst_cl_pass_find_sample (pass, area->x + area->width);
+  const KernelGrid *grid = &pass->grid;
+  const gint top = grid_field_row (grid, area->y),
+             bottom = area->y + area->height;
+  const gint right = grid_find_sample (grid, area->x + area->width);
 
   area->x = (area->x >> grid->x_shift) * grid->step;
   area->y = top >> grid->y_shift;
   area->width = right - area->x;
-  area->height = top < field_row (grid, bottom)
-      ? MAX (MIN (gst_cl_pass_find_row (pass, bottom), pass->kernel.rows) -
-                area->y,
-            0)
+  area->height = top < grid_field_row (grid, bottom)
+      ? MAX (MIN (grid_find_row (grid, bottom), pass->kernel.rows) - area->y, 0)
       : 0;
   return area->height > 0;
 }
@@ -248,7 +229,7 @@ locate (const Work *work, const GstClLane *grid, gint field, gint fields,
   if (plan->in->is_bayer)
     kernel->inner = plane->samples;
 
-  pass->grid = (GstClGrid){ grid->x_shift, plane->y_shift,
+  pass->grid = (KernelGrid){ grid->x_shift, plane->y_shift,
     grid->step * parts (plan), field, fields };
 
   const gboolean found = gst_cl_pass_locate (pass, &samples);

@@ -21,11 +21,6 @@ typedef enum
 void gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op,
     const GstClArea *area, const GArray *list, GstClPasses kind);
 
-/* The first position in a row, and the first row, that begin at or after this
- * pixel. */
-gint gst_cl_pass_find_sample (const GstClPass *pass, gint x);
-gint gst_cl_pass_find_row (const GstClPass *pass, gint y);
-
 /* Turns @area into the positions and rows of @pass that have any of its pixels,
  * and says whether there are any. */
 gboolean gst_cl_pass_locate (const GstClPass *pass, GstClArea *area);

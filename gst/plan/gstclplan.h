@@ -6,6 +6,7 @@
 
 #include "gstclkernel.h"
 
+#include "kernels/include/grid.h"
 #include "kernels/include/planes-gpu.h"
 
 G_BEGIN_DECLS
@@ -18,14 +19,6 @@ gst_cl_divide_up (gint64 total, gint64 part)
   return (gint) ((total + part - 1) / part);
 }
 
-/* How a pass's samples lie on the frame's pixels. */
-typedef struct
-{
-  gint x_shift, y_shift; /* log2 of the pixels a sample */
-  gint step;             /* positions from a sample to the next */
-  gint field, fields;    /* 0 of 1 for a progressive frame */
-} GstClGrid;
-
 /* A KernelPass, with what the host needs to fill in the rest. */
 typedef struct
 {
@@ -35,7 +28,7 @@ typedef struct
   GstClComponents components[4];
   /* Between the neighbours that are read, for even and for odd samples. */
   gint steps[2];
-  GstClGrid grid;
+  KernelGrid grid;
   const GArray *list; /* see gst_cl_passes_plan() */
 } GstClPass;
 

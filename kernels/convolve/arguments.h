@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "../include/grid.h"
 #include "../include/pass.h"
 
 /* Four-byte entries for lines of partial sums. A CPU keeps them on its stack,
@@ -125,9 +126,7 @@ typedef struct
 typedef struct
 {
   KernelList boxes;
-  /* As in GstClGrid. */
-  cl_int step, x_shift, y_shift, field;
-  cl_int field_shift; /* 1 if there are two fields */
+  KernelGrid grid;
 } KernelPixelateBytes;
 
 /* How a CPU turns 16-bit sums into bytes. */

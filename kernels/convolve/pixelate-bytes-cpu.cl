@@ -152,7 +152,7 @@ paint (const Frame *f, int left, int right, int top, int bottom,
     for (int i = 0; i < RUN / BLOCK; i++) {
       masks[i] = selected & ~bytes_before (next - x - i * BLOCK) &
           bytes_before (end - i * BLOCK);
-      means[i] = LOAD_BLOCK (__private, line + x - left + i * BLOCK) & masks[i];
+      means[i] = LOAD_BLOCK (__private, line + x - left + i * BLOCK);
     }
     NO_UNROLL
     for (int y = top; y < bottom; y++) {
@@ -161,43 +161,24 @@ paint (const Frame *f, int left, int right, int top, int bottom,
       for (int i = 0; i < RUN / BLOCK; i++) {
         __global uchar *at = dst_row (f, y) + x + i * BLOCK;
 
-        STORE_BLOCK (
-            __global, at, (LOAD_BLOCK (__global, at) & ~masks[i]) | means[i]);
+        STORE_BLOCK (__global, at,
+            blend (LOAD_BLOCK (__global, at), means[i], masks[i]));
       }
     }
   }
 }
 
-/* These three are as in gstclpasses.c. */
-INLINE int
-find_sample (const KernelPixelateBytes *s, int x)
-{
-  return -(-x >> s->x_shift) * s->step;
-}
-
-INLINE int
-field_row (const KernelPixelateBytes *s, int y)
-{
-  return (y - s->field + s->field_shift) >> s->field_shift;
-}
-
-INLINE int
-find_row (const KernelPixelateBytes *s, int y)
-{
-  return -(-field_row (s, y) >> s->y_shift);
-}
-
 /* Does the @count rows of cells between @edges, as far as the strip goes. */
 INLINE void
-paint_band (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
+paint_band (const Frame *f, const KernelGrid *grid, const KernelBox *box,
     const int *edges, int count, Ahead *ahead)
 {
   ushort sum_room[BAND * LINE];
   uchar line_room[BAND * LINE];
   ushort *const sums = sum_room + RUN;
   uchar *const lines = line_room + RUN;
-  const int right = find_sample (s, box->right);
-  int start = (box->left >> s->x_shift) * s->step;
+  const int right = grid_find_sample (grid, box->right);
+  int start = (box->left >> grid->x_shift) * grid->step;
   int4 heights = (int4) (edges[1], edges[2], edges[3], edges[4]) -
       (int4) (edges[0], edges[1], edges[2], edges[3]);
 
@@ -205,21 +186,22 @@ paint_band (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
   for (int x = box->cell_x + box->side; start < right;) {
     int last = x;
 
-    while (
-        last < box->right && find_sample (s, last + box->side) - start <= SPAN)
+    while (last < box->right &&
+        grid_find_sample (grid, last + box->side) - start <= SPAN)
       last += box->side;
 
-    const int end = AT_MOST (find_sample (s, last), right);
+    const int end = AT_MOST (grid_find_sample (grid, last), right);
     NO_UNROLL
     for (int i = 0; i < count; i++)
       sum_columns (
           f, start, end, edges[i], edges[i + 1], sums + i * LINE, ahead);
     NO_UNROLL
     for (int at = 0; x <= last; x += box->side) {
-      const int next = AT_MOST (find_sample (s, x), end) - start;
+      const int next = AT_MOST (grid_find_sample (grid, x), end) - start;
 
       if (next > at) {
-        const uint4 means = find_means (sums + at, next - at, heights, s->step);
+        const uint4 means =
+            find_means (sums + at, next - at, heights, grid->step);
 
         look_ahead (ahead);
         NO_UNROLL
@@ -241,26 +223,26 @@ paint_band (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
 }
 
 INLINE void
-paint_box (const Frame *f, const KernelPixelateBytes *s, const KernelBox *box,
-    Ahead *ahead)
+paint_box (
+    const Frame *f, const KernelGrid *grid, const KernelBox *box, Ahead *ahead)
 {
-  const int end = AT_MOST (find_row (s, box->bottom), f->pass.rows);
+  const int end = AT_MOST (grid_find_row (grid, box->bottom), f->pass.rows);
   const int last_top = AT_MOST (end, strip_end (f)) - 1;
-  int edges[BAND + 1] = { field_row (s, box->top) >> s->y_shift };
+  int edges[BAND + 1] = { grid_field_row (grid, box->top) >> grid->y_shift };
   int count = 0;
 
   if (end <= strip_start (f) ||
-      field_row (s, box->top) >= field_row (s, box->bottom))
+      grid_field_row (grid, box->top) >= grid_field_row (grid, box->bottom))
     return;
 
   for (int y = box->cell_y + box->side; edges[count] <= last_top;
        y += box->side) {
-    const int bottom = AT_MOST (find_row (s, y), end);
+    const int bottom = AT_MOST (grid_find_row (grid, y), end);
 
     count += bottom > AT_LEAST (edges[count], strip_start (f));
     edges[count] = bottom;
     if (count == BAND || bottom > last_top) {
-      paint_band (f, s, box, edges, count, ahead);
+      paint_band (f, grid, box, edges, count, ahead);
       edges[count = 0] = bottom;
     }
   }
@@ -276,6 +258,6 @@ KERNEL (pixelate_bytes, KernelPixelateBytes)
   for (int i = 0; i < settings.boxes.count; i++) {
     const KernelBox box = LIST (KernelBox, &frame, settings.boxes)[i];
 
-    paint_box (&frame, &settings, &box, &ahead);
+    paint_box (&frame, &settings.grid, &box, &ahead);
   }
 }
