@@ -97,6 +97,8 @@ static const struct
   { "matrix-imag", 1 << EFFECT_CUSTOM, "without effect=custom" },
   { "divisor", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
   { "absolute", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
+  { "strength", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
+  { "threshold", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
   { "border", ALL_BUT (EFFECT_PIXELATE), "with effect=pixelate" },
 };
 
@@ -152,8 +154,9 @@ find_taps (const GstStructure *values, Effect effect,
   else if (real)
     settings->real = gst_cl_taps_new (real);
   else
-    return GST_CL_BAD_SETTING (
-        error, "effect=custom needs a matrix, and matrix is not set");
+    return GST_CL_BAD_SETTING (error,
+        "effect=custom needs a matrix, and matrix is %s",
+        gst_structure_get_string (values, "matrix") ? "empty" : "not set");
 
   settings->imaginary = imaginary ? gst_cl_taps_new (imaginary) : NULL;
   return TRUE;
@@ -171,13 +174,14 @@ add_doubts (const GstStructure *values, Effect effect, GstStructure *doubts)
         G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value) : NULL;
 
     if (g_param_value_defaults (
-            g_object_class_find_property (klass, name), value) ||
-        (text && !*text))
+            g_object_class_find_property (klass, name), value))
       continue;
 
     if (!(limited[i].effects & 1U << effect)) {
       gst_cl_doubt (
           doubts, name, "%s has no effect %s", name, limited[i].where);
+    } else if (text && !*text) {
+      gst_cl_doubt (doubts, name, "%s has no effect, as it is empty", name);
     } else if (text) {
       g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
       g_autofree gchar *doubt = gst_cl_matrix_describe_doubt (matrix);
@@ -204,7 +208,9 @@ gst_cl_convolve_create_op (const GstStructure *values, GError **error)
       G_TYPE_BOOLEAN, &settings.alpha_weighted, NULL);
   if (effect == EFFECT_PIXELATE) {
     gst_structure_get_uint (values, "cells", &settings.cells);
-    settings.divisor = 0;
+    /* Left over from another effect, these would let a face through. */
+    settings.divisor = settings.threshold = 0;
+    settings.strength = 1;
   }
 
   GstClOp *op = find_taps (values, effect, &settings, error)
@@ -221,8 +227,8 @@ gst_cl_convolve_set_property (
 {
   gst_cl_filter_set_setting (GST_CL_FILTER (object), pspec->name, value);
 
-  if (g_str_has_prefix (pspec->name, "matrix") &&
-      is_set (g_value_get_string (value)))
+  /* Empty text too, which may come from a file that should have held taps. */
+  if (g_str_has_prefix (pspec->name, "matrix") && g_value_get_string (value))
     g_object_set (object, "effect", EFFECT_CUSTOM, NULL);
 }
 

@@ -73,8 +73,7 @@ pixelate_copies (const GstClOp *op, const GstClPlan *plan, const GArray *boxes)
 {
   const GstClConvolveSettings *settings = op_settings (op);
 
-  return settings->strength == 1 && settings->bias == 0 &&
-      settings->threshold == 0 &&
+  return settings->bias == 0 &&
       gst_cl_pixelate_can_copy (settings->cells, plan, boxes);
 }
 
@@ -122,7 +121,6 @@ convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
   }
 
   if (settings->cells) {
-    convolution.exact &= settings->threshold == 0;
     gst_cl_convolution_launch_pixelate (
         &convolution, settings->cells, plan, pass);
     return;
@@ -249,6 +247,7 @@ gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
   op->output =
       settings->imaginary ? GST_CL_OUTPUT_COMPLEX : GST_CL_OUTPUT_LIKE_INPUT;
   op->is_identity = is_identity (settings, divisor);
+  op->scope.works_when_missing = settings->cells > 0;
   op->neutral_strength = settings->strength;
   if (real->sums_to_zero)
     op->auto_chroma = GST_CL_ACTION_NEUTRAL;

@@ -5,7 +5,11 @@
 
 #include "gstclmethod.h"
 
+#include "plan/gstclcanvas.h"
 #include "plan/gstclpasses.h"
+
+/* Any smaller, and a square would hold only one sample of subsampled chroma. */
+#define MIN_SIDE 4
 
 /* The samples of a row that a work-group takes, unless a cell has more. */
 #define CPU_SPAN 4096
@@ -29,6 +33,12 @@ const GstClKernel gst_cl_pixelate_kernels[] = {
       sizeof (KernelPixelateBytes), GST_CL_CPU_8 },
   { NULL },
 };
+
+static gint
+cell_side (const GstClArea *box, guint cells)
+{
+  return MAX (gst_cl_divide_up (box->box_side, cells), MIN_SIDE);
+}
 
 typedef gint (*FindFunc) (const KernelGrid *grid, gint pixel);
 
@@ -88,20 +98,22 @@ gst_cl_convolution_launch_pixelate (
     const GstClConvolution *self, guint cells, GstClPlan *plan, GstClPass *pass)
 {
   g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
+  g_autoptr (GstClCanvas) canvas =
+      gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1);
+  g_autoptr (GArray) seen = gst_cl_areas_new ();
   g_autoptr (GArray) bands = g_array_new (FALSE, FALSE, sizeof (KernelBand));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (cl_int));
   KernelPixelate settings = { .convolve = gst_cl_convolution_settings (self, 1),
     .step = MAX (pass->steps[0], pass->steps[1]) };
 
-  for (guint i = 0; i < located->len; i++) {
+  for (guint i = located->len; i-- > 0;) {
     const GstClArea *box = GST_CL_AREA (pass->list, i),
                     *area = GST_CL_AREA (located, i);
-    const gint side = gst_cl_divide_up (box->box_side, cells);
+    const gint side = cell_side (box, cells);
     const guint first_column = columns->len;
-    g_autoptr (GArray) seen =
-        gst_cl_areas_cut (area + 1, located->len - i - 1, area, TRUE);
 
+    gst_cl_canvas_paint (canvas, area, seen);
     if (seen->len == 0)
       continue;
     add_edges (columns, pass, grid_find_sample, box->box_x, side, box->x,
@@ -162,7 +174,7 @@ gst_cl_pixelate_launch_copying (guint cells, GstClPlan *plan, GstClPass *pass)
 
   for (guint i = 0; i < count; i++) {
     const GstClArea *box = GST_CL_AREA (pass->list, i);
-    const gint side = gst_cl_divide_up (box->box_side, cells);
+    const gint side = cell_side (box, cells);
 
     g_array_index (boxes, KernelBox, i) =
         (KernelBox){ box->x, box->y, box->x + box->width, box->y + box->height,

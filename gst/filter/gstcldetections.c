@@ -17,8 +17,12 @@ normalise (const gchar *label)
   GString *packed = g_string_new (NULL);
 
   for (const gchar *at = folded; *at; at = g_utf8_next_char (at)) {
-    if (!g_unichar_isspace (g_utf8_get_char (at)))
-      g_string_append_unichar (packed, g_utf8_get_char (at));
+    const gunichar letter = g_utf8_get_char (at);
+    const GUnicodeType type = g_unichar_type (letter);
+
+    if (!g_unichar_isspace (letter) && type != G_UNICODE_DASH_PUNCTUATION &&
+        type != G_UNICODE_CONNECT_PUNCTUATION)
+      g_string_append_unichar (packed, letter);
   }
   return g_string_free (packed, FALSE);
 }
@@ -27,7 +31,7 @@ GStrv
 gst_cl_detections_parse_labels (const gchar *list)
 {
   g_autofree gchar *whole = normalise (list);
-  g_auto (GStrv) parts = g_strsplit (whole, ",", -1);
+  g_auto (GStrv) parts = g_strsplit_set (whole, ",;|", -1);
   GPtrArray *labels = g_ptr_array_new ();
 
   for (GStrv part = parts; *part; part++) {
@@ -42,13 +46,17 @@ gst_cl_detections_parse_labels (const gchar *list)
 }
 
 static gboolean
-is_wanted (GStrv labels, GQuark type)
+is_wanted (GStrv labels, GQuark type, GHashTable *passed_over)
 {
   if (g_strv_contains ((const gchar *const *) labels, "*"))
     return TRUE;
 
   g_autofree gchar *label = normalise (g_quark_to_string (type));
-  return g_strv_contains ((const gchar *const *) labels, label);
+  if (g_strv_contains ((const gchar *const *) labels, label))
+    return TRUE;
+
+  g_hash_table_add (passed_over, GUINT_TO_POINTER (type));
+  return FALSE;
 }
 
 static void
@@ -89,7 +97,8 @@ add_object (GArray *boxes, GQuark label, const GstAnalyticsODMtd *object)
 }
 
 static void
-read_analytics (GstBuffer *buffer, GStrv labels, GArray *boxes)
+read_analytics (
+    GstBuffer *buffer, GStrv labels, GArray *boxes, GHashTable *passed_over)
 {
   gpointer state = NULL;
   GstMeta *meta;
@@ -104,7 +113,7 @@ read_analytics (GstBuffer *buffer, GStrv labels, GArray *boxes)
             &place, gst_analytics_od_mtd_get_mtd_type (), &object)) {
       const GQuark label = gst_analytics_od_mtd_get_obj_type (&object);
 
-      if (is_wanted (labels, label))
+      if (is_wanted (labels, label, passed_over))
         add_object (boxes, label, &object);
     }
   }
@@ -113,24 +122,25 @@ read_analytics (GstBuffer *buffer, GStrv labels, GArray *boxes)
 #endif
 
 void
-gst_cl_detections_read (GstBuffer *buffer, GStrv labels, GArray *boxes)
+gst_cl_detections_read (
+    GstBuffer *buffer, GStrv labels, GArray *boxes, GHashTable *passed_over)
 {
   const GstVideoRegionOfInterestMeta *meta;
   gpointer state = NULL;
-  GQuark judged = 0;
-  gboolean wanted = is_wanted (labels, judged);
+  GQuark judged = G_MAXUINT32;
+  gboolean wanted = FALSE;
 
   while ((meta = (gpointer) gst_buffer_iterate_meta_filtered (
               buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE))) {
     if (meta->roi_type != judged)
-      wanted = is_wanted (labels, judged = meta->roi_type);
+      wanted = is_wanted (labels, judged = meta->roi_type, passed_over);
     /* Detectors put negative corners in these unsigned fields, for objects
      * that are leaving the frame. */
     if (wanted)
       add_box (boxes, judged, (gint) meta->x, (gint) meta->y, meta->w, meta->h);
   }
 #ifdef HAVE_ANALYTICS
-  read_analytics (buffer, labels, boxes);
+  read_analytics (buffer, labels, boxes, passed_over);
 #endif
 }
 

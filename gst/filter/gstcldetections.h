@@ -15,11 +15,13 @@ typedef struct
   GQuark label;
 } GstClBox;
 
-/* Labels in the form that they are compared in, from a list with commas. */
+/* Labels in the form that they are compared in, from a list with separators. */
 GStrv gst_cl_detections_parse_labels (const gchar *list);
 
-/* Adds the GstClBoxes that have one of the @labels. */
-void gst_cl_detections_read (GstBuffer *buffer, GStrv labels, GArray *boxes);
+/* Adds the GstClBoxes that have one of the @labels, and the GQuarks of the
+ * others' labels to the set @passed_over. */
+void gst_cl_detections_read (
+    GstBuffer *buffer, GStrv labels, GArray *boxes, GHashTable *passed_over);
 
 /* Whether @buffer has detections that this build cannot read. */
 gboolean gst_cl_detections_are_unreadable (GstBuffer *buffer);

@@ -5,35 +5,50 @@
 #include "gstcldetections.h"
 #include "gstclregions.h"
 
+/* A tracker may give every object a label of its own. */
+#define MAX_REPORTED_LABELS 100
+
 void
 gst_cl_doubts_clear (GstClDoubts *self)
 {
-  gst_clear_structure (&self->posted);
+  gst_clear_structure (&self->in_force);
+  g_clear_pointer (&self->labels, g_hash_table_unref);
   g_clear_pointer (&self->op, gst_cl_op_unref);
+  self->said_unreadable = FALSE;
 }
 
 static void
-post_once (GstClDoubts *self, GstElement *element, const gchar *cause,
-    const gchar *text)
+post (GstElement *element, const gchar *text)
 {
-  if (!self->posted)
-    self->posted = gst_structure_new_empty ("posted");
-  if (g_strcmp0 (gst_structure_get_string (self->posted, cause), text) == 0)
-    return;
-
-  gst_structure_set (self->posted, cause, G_TYPE_STRING, text, NULL);
   GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS, ("%s", text), (NULL));
 }
 
-/* An application that goes from one effect to another may leave behind the
- * settings of the first. */
-static gboolean
-is_left_over (GstClDoubts *self, const GstClOp *op, const gchar *property)
+void
+gst_cl_doubts_post_labels (
+    GstClDoubts *self, GstElement *element, GHashTable *passed_over)
 {
-  return self->op &&
-      gst_value_compare (gst_structure_get_value (op->values, property),
-          gst_structure_get_value (self->op->values, property)) ==
-      GST_VALUE_EQUAL;
+  g_autoptr (GString) list = g_string_new (NULL);
+  GHashTableIter iter;
+  gpointer label;
+
+  if (!self->labels)
+    self->labels = g_hash_table_new (NULL, NULL);
+  g_hash_table_iter_init (&iter, passed_over);
+  while (g_hash_table_size (self->labels) < MAX_REPORTED_LABELS &&
+      g_hash_table_iter_next (&iter, &label, NULL)) {
+    if (g_hash_table_add (self->labels, label))
+      g_string_append_printf (list, "%s\"%s\"", list->len ? ", " : "",
+          label ? g_quark_to_string (GPOINTER_TO_UINT (label)) : "");
+  }
+  if (list->len == 0)
+    return;
+
+  g_autofree gchar *valid = g_utf8_make_valid (list->str, -1);
+  g_autofree gchar *text =
+      g_strdup_printf ("roi-meta passes over the boxes that are labelled %s. "
+                       "roi-meta=* takes every label",
+          valid);
+  post (element, text);
 }
 
 static void
@@ -64,8 +79,9 @@ void
 gst_cl_doubts_post (GstClDoubts *self, GstElement *element, GstClOp *op,
     const GstClLayout *in, const GstClLayout *out, GstBuffer *buffer)
 {
-  if (op->scope.labels && gst_cl_detections_are_unreadable (buffer))
-    post_once (self, element, "analytics",
+  if (op->scope.labels && !self->said_unreadable &&
+      (self->said_unreadable = gst_cl_detections_are_unreadable (buffer)))
+    post (element,
         "Frames carry a GstAnalyticsRelationMeta, but roi-meta cannot read it, "
         "as this plugin was built without GStreamer's analytics library");
   if (op == self->op && in->width == self->width &&
@@ -73,26 +89,23 @@ gst_cl_doubts_post (GstClDoubts *self, GstElement *element, GstClOp *op,
       out->name == self->out)
     return;
 
-  g_autoptr (GstStructure) doubts = gst_structure_copy (op->doubts);
-  for (gint i = 0; i < gst_structure_n_fields (op->doubts); i++) {
-    const gchar *property = gst_structure_nth_field_name (op->doubts, i);
-
-    if (is_left_over (self, op, property))
-      gst_structure_remove_field (doubts, property);
-  }
+  GstStructure *doubts = gst_structure_copy (op->doubts);
   list_scope_doubts (self, op, in, doubts);
   if (op->klass->list_doubts)
     op->klass->list_doubts (op, in, out, doubts);
 
   for (gint i = 0; i < gst_structure_n_fields (doubts); i++) {
     const gchar *property = gst_structure_nth_field_name (doubts, i);
+    const gchar *text = gst_structure_get_string (doubts, property);
 
-    post_once (
-        self, element, property, gst_structure_get_string (doubts, property));
+    if (!self->in_force ||
+        g_strcmp0 (gst_structure_get_string (self->in_force, property), text))
+      post (element, text);
   }
 
   gst_cl_op_ref (op);
   g_clear_pointer (&self->op, gst_cl_op_unref);
-  *self = (GstClDoubts){ self->posted, op, in->width, in->height, in->name,
-    out->name };
+  gst_clear_structure (&self->in_force);
+  *self = (GstClDoubts){ doubts, self->labels, self->said_unreadable, op,
+    in->width, in->height, in->name, out->name };
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Warns, once for each run and cause, of settings that do not do what they seem
- * to. A blur that silently does nothing leaves a face readable. */
+/* Warns of settings that do not do what they seem to, each time that they come
+ * into force. A blur that silently does nothing leaves a face readable. */
 
 #pragma once
 
@@ -12,7 +12,9 @@ G_BEGIN_DECLS
 typedef struct
 {
   /*< private >*/
-  GstStructure *posted;
+  GstStructure *in_force;
+  GHashTable *labels; /* that have been reported */
+  gboolean said_unreadable;
   GstClOp *op; /* the last one looked at, for frames of this size and format */
   gint width, height;
   const gchar *in, *out;
@@ -24,5 +26,10 @@ void gst_cl_doubts_clear (GstClDoubts *doubts);
 /* Before @op works on @buffer. */
 void gst_cl_doubts_post (GstClDoubts *doubts, GstElement *element, GstClOp *op,
     const GstClLayout *in, const GstClLayout *out, GstBuffer *buffer);
+
+/* Names the labels in @passed_over, a set of GQuarks, that are new in this run.
+ */
+void gst_cl_doubts_post_labels (
+    GstClDoubts *doubts, GstElement *element, GHashTable *passed_over);
 
 G_END_DECLS

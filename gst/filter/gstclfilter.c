@@ -15,6 +15,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_filter_debug);
 
 /* Bounds the walk upstream, as a pipeline may have a loop. */
 #define MAX_UPSTREAM_LINKS 32
+/* How long live frames go on with the old kernel while an edit is built. */
+#define EDIT_PATIENCE (3 * G_TIME_SPAN_SECOND)
 
 enum
 {
@@ -32,6 +34,9 @@ typedef struct
   GstClSettings settings;
   gboolean probing;      /* see is_being_set() */
   GstClOp *newest_op;    /* of the last good settings */
+  GstClOp *interim_op;   /* of those in force, while an edit waits */
+  gint64 edit_deadline;  /* of the oldest edit whose build has not begun */
+  gboolean has_kernel;   /* for frames to go on with during an edit */
   GstClContext *context; /* from READY on */
   gchar *opened_device;  /* the `device` that found it */
   gboolean started;      /* from PAUSED on */
@@ -43,6 +48,8 @@ typedef struct
   /* The streaming thread's, which holds the lock to change @op. */
   GstClStream *stream;
   GstClOp *op;
+  GstClOp *building; /* an edit */
+  gint64 building_deadline;
   gboolean failed;
   gchar *caps_error; /* the last one posted */
   GstClRegions regions;
@@ -107,7 +114,112 @@ take_newest_op (GstClFilterPrivate *priv)
 {
   LOCK_SCOPE (priv);
   g_clear_pointer (&priv->op, gst_cl_op_unref);
-  priv->op = gst_cl_op_ref (priv->newest_op);
+  priv->op =
+      gst_cl_op_ref (priv->interim_op ? priv->interim_op : priv->newest_op);
+}
+
+static void
+update_interim_op_locked (GstClFilter *self)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  g_autoptr (GstStructure) in_force = priv->settings.held
+      ? gst_cl_settings_get_in_force (&priv->settings)
+      : NULL;
+
+  g_clear_pointer (&priv->interim_op, gst_cl_op_unref);
+  priv->interim_op = in_force ? create_op_locked (self, in_force, NULL) : NULL;
+}
+
+/* The subclass's own settings, such as parameters, may be meant for an edit
+ * that is waiting, and would mean something else to the old kernel. */
+static gboolean
+joins_edit (GstClFilter *self)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  const GstStructure *change = gst_cl_settings_peek (&priv->settings);
+  gboolean joins = FALSE;
+
+  for (gint i = 0; i < gst_structure_n_fields (change); i++)
+    joins |=
+        !g_object_class_find_property (g_type_class_peek (GST_TYPE_CL_FILTER),
+            gst_structure_nth_field_name (change, i));
+  return joins && priv->settings.held;
+}
+
+/* Before the oldest change, which makes @op, is accepted. */
+static void
+hold_edit_locked (GstClFilter *self, const GstClOp *op)
+{
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
+  GstClFilterPrivate *priv = PRIVATE (self);
+  const gboolean is_edit = priv->has_kernel && klass->is_edit &&
+      klass->is_edit (priv->newest_op, op);
+
+  if (is_edit && !priv->edit_deadline)
+    priv->edit_deadline = g_get_monotonic_time () + EDIT_PATIENCE;
+  gst_cl_settings_hold (&priv->settings, is_edit || joins_edit (self));
+}
+
+/* Returns the settings that have gone back to their last good values, if any.
+ */
+static GstStructure *
+end_edit (GstClFilter *self, gboolean built)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  g_autoptr (GstClOp) edit = g_steal_pointer (&priv->building);
+  g_autoptr (GstStructure) held = NULL;
+
+  LOCK_SCOPE (priv);
+  if (!GST_CL_FILTER_GET_CLASS (self)->is_edit (edit, priv->newest_op)) {
+    if (!built) {
+      gst_structure_free (priv->settings.accepted);
+      priv->settings.accepted = gst_structure_copy (priv->interim_op->values);
+      set_newest_op_locked (priv, priv->interim_op);
+    }
+    held = g_steal_pointer (&priv->settings.held);
+    priv->edit_deadline = 0;
+  } else if (built) {
+    gst_cl_settings_advance (&priv->settings, edit->values);
+  }
+  update_interim_op_locked (self);
+  return built ? NULL : g_steal_pointer (&held);
+}
+
+/* A build is seen through even if newer edits come, or a stream of them would
+ * keep the old kernel running for good. */
+static void
+follow_edits (GstClFilter *self)
+{
+  GstClFilterPrivate *priv = PRIVATE (self);
+  g_autoptr (GError) error = NULL;
+
+  g_rec_mutex_lock (&priv->lock);
+  priv->has_kernel = TRUE;
+  if (priv->interim_op && !priv->building) {
+    priv->building = gst_cl_op_ref (priv->newest_op);
+    priv->building_deadline = priv->edit_deadline;
+    priv->edit_deadline = 0;
+  }
+  g_rec_mutex_unlock (&priv->lock);
+
+  if (!priv->building ||
+      (!GST_CL_FILTER_GET_CLASS (self)->build_edit (self, priv->building,
+           gst_cl_stream_get_loader (priv->stream), &priv->in,
+           priv->building_deadline, &error) &&
+          !error))
+    return;
+
+  g_autoptr (GstStructure) reverted = end_edit (self, !error);
+  gst_cl_error_append (&error, "The last good kernel stays");
+  if (error)
+    GST_CL_POST (self, GST_MESSAGE_WARNING, error);
+  for (gint i = 0; reverted && i < gst_structure_n_fields (reverted); i++) {
+    GParamSpec *property = g_object_class_find_property (
+        G_OBJECT_GET_CLASS (self), gst_structure_nth_field_name (reverted, i));
+
+    if (property)
+      g_object_notify_by_pspec (G_OBJECT (self), property);
+  }
 }
 
 static gboolean
@@ -179,12 +291,15 @@ judge_changes (GstClFilter *self, GQueue *refusals)
           "This effect or matrix-imag makes the output %s, which downstream "
           "does not accept",
           op->output == GST_CL_OUTPUT_COMPLEX ? "complex" : "real");
-    if (error)
+    if (error) {
       g_queue_push_tail (refusals, error);
-    else if (op)
+    } else if (op) {
+      hold_edit_locked (self, op);
       set_newest_op_locked (priv, op);
+    }
     gst_cl_settings_decide (
         &priv->settings, error ? NULL : g_steal_pointer (&values));
+    update_interim_op_locked (self);
   }
 }
 
@@ -337,7 +452,7 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
 {
   GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (self);
   GstClFilterPrivate *priv = PRIVATE (self);
-  gboolean preload;
+  gboolean preload = FALSE;
 
   if (!open_device (self, error) || !check_settings (self, error))
     return FALSE;
@@ -351,11 +466,12 @@ open_stream (GstClFilter *self, GstPad *pad, GError **error)
   priv->queues = queues;
   priv->stream = gst_cl_stream_new (queues, priv->newest_op->klass);
   g_autoptr (GstClOp) op = gst_cl_op_ref (priv->newest_op);
+  gst_structure_get_boolean (op->values, "preload", &preload);
+  priv->has_kernel = preload;
   gst_cl_stream_set_measure_func (priv->stream,
       (GstClMeasureFunc) GST_CL_FILTER_GET_CLASS (self)->measure, self);
   g_rec_mutex_unlock (&priv->lock);
 
-  g_object_get (self, "preload", &preload, NULL);
   return !preload ||
       (gst_cl_stream_preload (priv->stream, pad, error) &&
           (!klass->preload ||
@@ -395,7 +511,11 @@ close_stream (GstClFilter *self)
   }
   gst_clear_object (&priv->queues);
   g_clear_pointer (&priv->op, gst_cl_op_unref);
-  priv->started = priv->has_caps = priv->failed = FALSE;
+  g_clear_pointer (&priv->building, gst_cl_op_unref);
+  g_clear_pointer (&priv->interim_op, gst_cl_op_unref);
+  gst_clear_structure (&priv->settings.held);
+  priv->edit_deadline = 0;
+  priv->started = priv->has_caps = priv->has_kernel = priv->failed = FALSE;
 }
 
 /* Whether a running element is linked to @sink_pad, or to one before it. Its
@@ -569,18 +689,19 @@ gst_cl_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   return TRUE;
 }
 
-/* A source that offers a list of formats takes the first in the answer, and
- * videotestsrc's own list begins with 16 bits. */
 static void
-prefer_8_bits (GstQuery *query)
+answer_caps_query (
+    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  g_autoptr (GstCaps) all = gst_cl_feature_offer (gst_cl_caps_new_all ());
-  GstCaps *answer;
+  g_autoptr (GstClOp) op = ref_current_op (trans);
+  const gboolean is_sink = direction == GST_PAD_SINK;
+  GstCaps *filter;
 
-  gst_query_parse_caps_result (query, &answer);
-  g_autoptr (GstCaps) sorted =
-      gst_caps_intersect_full (all, answer, GST_CAPS_INTERSECT_FIRST);
-  gst_query_set_caps_result (query, sorted);
+  gst_query_parse_caps (query, &filter);
+  g_autoptr (GstCaps) caps = gst_cl_negotiation_query_caps (op,
+      is_sink ? trans->sinkpad : trans->srcpad,
+      is_sink ? trans->srcpad : trans->sinkpad, filter);
+  gst_query_set_caps_result (query, caps);
 }
 
 static gboolean
@@ -595,12 +716,12 @@ gst_cl_filter_query (
     gst_cl_negotiation_answer (op, trans->srcpad, query);
     return FALSE;
   }
-  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query))
-    return FALSE;
-
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
-    prefer_8_bits (query);
-  return TRUE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    answer_caps_query (trans, direction, query);
+    return TRUE;
+  }
+  return GST_BASE_TRANSFORM_CLASS (parent_class)
+      ->query (trans, direction, query);
 }
 
 /* Frames */
@@ -655,11 +776,18 @@ gst_cl_filter_submit_input_buffer (
     gst_object_sync_values (GST_OBJECT (trans), time);
 
   const gboolean stretched = priv->op && priv->op->stretches;
+  if (priv->has_caps)
+    follow_edits (GST_CL_FILTER (trans));
   take_newest_op (priv);
   if (!op_suits_caps (priv) || priv->op->stretches != stretched)
     gst_base_transform_reconfigure_src (trans);
-  if (priv->has_caps)
-    gst_cl_regions_observe (&priv->regions, &priv->op->scope, &priv->in, input);
+  if (priv->has_caps) {
+    g_autoptr (GHashTable) passed_over = g_hash_table_new (NULL, NULL);
+
+    gst_cl_regions_observe (
+        &priv->regions, &priv->op->scope, &priv->in, input, passed_over);
+    gst_cl_doubts_post_labels (&priv->doubts, GST_ELEMENT (trans), passed_over);
+  }
 
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->submit_input_buffer (trans, discont, input);
@@ -683,6 +811,7 @@ static GstFlowReturn
 gst_cl_filter_prepare_output_buffer (
     GstBaseTransform *trans, GstBuffer *input, GstBuffer **output)
 {
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (trans);
   GstClFilterPrivate *priv = PRIVATE (trans);
   guint boxes;
 
@@ -696,6 +825,13 @@ gst_cl_filter_prepare_output_buffer (
       priv->op->scope.labels && boxes == 0);
   gst_cl_doubts_post (&priv->doubts, GST_ELEMENT (trans), priv->op, &priv->in,
       &priv->out, input);
+
+  if (klass->skips_frame &&
+      klass->skips_frame (GST_CL_FILTER (trans), priv->op, input)) {
+    gst_cl_queues_count (priv->queues, GST_CL_COUNT_FRAMES, 1);
+    *output = input;
+    return GST_FLOW_OK;
+  }
 
   g_autoptr (GError) error = NULL;
   g_autoptr (GstClOp) op =

@@ -29,6 +29,12 @@ struct _GstClFilterClass
    * no error if a flush has ended its wait for a build. */
   gboolean (*preload) (GstClFilter *filter, const GstClOp *op,
       GstClLoader *loader, GstPad *pad, GError **error);
+  /* Whether a change is an edit, which takes effect only once it is built. */
+  gboolean (*is_edit) (const GstClOp *before, const GstClOp *after);
+  /* As gst_cl_loader_poll(), for what @op needs. */
+  gboolean (*build_edit) (GstClFilter *filter, const GstClOp *op,
+      GstClLoader *loader, const GstClLayout *in, gint64 deadline,
+      GError **error);
   /* A new operation for this one @frame, in place of @op. */
   GstClOp *(*adapt_op) (GstClFilter *filter, GstClOp *op, GstClLoader *loader,
       const GstClLayout *in, GstBuffer *frame, GError **error);
@@ -38,6 +44,9 @@ struct _GstClFilterClass
   gboolean (*measure) (GstClFilter *filter, const GstClOp *op,
       GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
       GstClRange *range, GError **error);
+  /* Optional: whether @buffer is to pass as it is, and unmeasured. */
+  gboolean (*skips_frame) (
+      GstClFilter *filter, const GstClOp *op, GstBuffer *buffer);
   /* Optional: adds fields of its own to `stats`, on any thread. */
   void (*add_stats) (
       GstClFilter *filter, const GstClOp *op, GstStructure *stats);

@@ -136,6 +136,11 @@ GstCaps *
 gst_cl_negotiation_transform (const GstClOp *op, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
+  if (!op->klass->launch)
+    return filter
+        ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+        : gst_caps_ref (caps);
+
   /* videoconvert converts nothing that is accepted, however far down the list.
    * So if upstream can give video that needs no other route, it hears of none.
    */
@@ -151,6 +156,33 @@ gst_cl_negotiation_transform (const GstClOp *op, GstPadDirection direction,
   return transform (op,
       GST_CL_ROUTES_TO_FLOAT | (op->stretches ? GST_CL_ROUTES_TO_GRAY8 : 0),
       direction, caps, filter);
+}
+
+GstCaps *
+gst_cl_negotiation_query_caps (
+    const GstClOp *op, GstPad *pad, GstPad *other, GstCaps *filter)
+{
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) peer_filter = filter
+      ? gst_cl_negotiation_transform (op, GST_PAD_DIRECTION (pad), filter, NULL)
+      : NULL;
+
+  if (peer_filter && gst_caps_is_empty (peer_filter))
+    return g_steal_pointer (&peer_filter);
+
+  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (other, peer_filter);
+  g_autoptr (GstCaps) caps = gst_cl_negotiation_transform (
+      op, GST_PAD_DIRECTION (other), peer, filter);
+
+  /* A source that offers a list of formats takes the first in the answer, and
+   * videotestsrc's own list begins with 16 bits. */
+  if (GST_PAD_IS_SINK (pad))
+    return gst_caps_intersect_full (all, caps, GST_CAPS_INTERSECT_FIRST);
+
+  GstCaps *known =
+      gst_caps_intersect_full (caps, all, GST_CAPS_INTERSECT_FIRST);
+  return gst_caps_merge (
+      gst_caps_intersect_full (peer, known, GST_CAPS_INTERSECT_FIRST), known);
 }
 
 GstCaps *

@@ -17,6 +17,11 @@ G_BEGIN_DECLS
 GstCaps *gst_cl_negotiation_transform (const GstClOp *op,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter);
 
+/* The answer to a caps query on @pad. The parent class would transform the
+ * question and the answer apart, and the settings may change in between. */
+GstCaps *gst_cl_negotiation_query_caps (
+    const GstClOp *op, GstPad *pad, GstPad *other, GstCaps *filter);
+
 /* The best of the caps @allowed on @src_pad for the input @in; may be empty. */
 GstCaps *gst_cl_negotiation_fixate (
     const GstClOp *op, GstPad *src_pad, GstCaps *in, GstCaps *allowed);

@@ -17,6 +17,7 @@ typedef struct
 {
   gint width, height;
   GArray *boxes;
+  gboolean is_merged;
 } Frame;
 
 static void
@@ -47,6 +48,7 @@ merge_boxes (GstClRegions *self, Frame *frame)
     all = (GstClBox){ MIN (all.left, box->left), MIN (all.top, box->top),
       MAX (all.right, box->right), MAX (all.bottom, box->bottom), all.label };
   }
+  frame->is_merged = TRUE;
   self->n_boxes -= frame->boxes->len - 1;
   g_array_unref (frame->boxes);
   frame->boxes =
@@ -55,7 +57,7 @@ merge_boxes (GstClRegions *self, Frame *frame)
 
 void
 gst_cl_regions_observe (GstClRegions *self, const GstClScope *scope,
-    const GstClLayout *layout, GstBuffer *buffer)
+    const GstClLayout *layout, GstBuffer *buffer, GHashTable *passed_over)
 {
   if (!scope->labels) {
     gst_cl_regions_clear (self);
@@ -71,8 +73,8 @@ gst_cl_regions_observe (GstClRegions *self, const GstClScope *scope,
   }
 
   const Frame frame = { layout->width, layout->height,
-    g_array_new (FALSE, FALSE, sizeof (GstClBox)) };
-  gst_cl_detections_read (buffer, scope->labels, frame.boxes);
+    g_array_new (FALSE, FALSE, sizeof (GstClBox)), FALSE };
+  gst_cl_detections_read (buffer, scope->labels, frame.boxes, passed_over);
   self->n_boxes += frame.boxes->len;
   g_queue_push_tail (&self->frames, g_memdup2 (&frame, sizeof (frame)));
 }
@@ -153,16 +155,20 @@ gst_cl_regions_list_areas (GstClRegions *self, const GstClOp *op,
       !gst_cl_regions_get_rectangle (scope, layout, &rectangle))
     return areas;
 
-  for (GList *link = self->frames.head; link; link = link->next)
-    add_boxes (areas, link->data, scope->margin, layout, &rectangle);
+  /* Inverted, a merged box would uncover what lay between its parts. */
+  for (GList *link = self->frames.head; link; link = link->next) {
+    if (!(scope->inverted && ((Frame *) link->data)->is_merged))
+      add_boxes (areas, link->data, scope->margin, layout, &rectangle);
+  }
   *count = areas->len;
   /* Large ones go on top, or a small box's fine cells would show through. */
   if (op->klass->takes_boxes)
     g_array_sort (areas, compare_sides);
 
   /* Inverted, no area at all is what leaves nothing out. */
-  if (!scope->labels ||
-      (areas->len == 0 && scope->works_when_missing && !scope->inverted))
+  const gboolean missing =
+      scope->labels ? areas->len == 0 : !gst_cl_scope_has_rectangle (scope);
+  if (missing && scope->works_when_missing ? !scope->inverted : !scope->labels)
     g_array_append_val (areas, rectangle);
   return areas;
 }

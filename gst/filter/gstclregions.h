@@ -19,9 +19,10 @@ typedef struct
 /* Forgets all boxes. A zeroed structure has none either. */
 void gst_cl_regions_clear (GstClRegions *regions);
 
-/* For every frame, also one that is then dropped for being late. */
+/* For every frame, also one that is then dropped for being late. See
+ * gst_cl_detections_read() for @passed_over. */
 void gst_cl_regions_observe (GstClRegions *regions, const GstClScope *scope,
-    const GstClLayout *layout, GstBuffer *buffer);
+    const GstClLayout *layout, GstBuffer *buffer, GHashTable *passed_over);
 
 /* The GstClAreas of the frame last observed; maybe none. @count gets how many
  * of them come from boxes. */

@@ -7,9 +7,17 @@
 
 #define MAX_HOLD 1000
 
+typedef enum
+{
+  MISSING_SKIP,
+  MISSING_ALL,
+  MISSING_AUTO,
+} Missing;
+
 static const GEnumValue missing[] = {
-  { FALSE, "Leave the frame as it is", "skip" },
-  { TRUE, "Work on the whole frame, within the rectangle", "all" },
+  { MISSING_SKIP, "Leave the frame as it is", "skip" },
+  { MISSING_ALL, "Work on the whole frame, within the rectangle", "all" },
+  { MISSING_AUTO, "all for effect=pixelate, and otherwise skip", "auto" },
   { 0, NULL, NULL },
 };
 
@@ -67,8 +75,8 @@ gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
         "Height of the rectangle to work in, in pixels (0 = to the edge)"),
     g_param_spec_string ("roi-meta", "Region labels",
         "Work only inside the boxes, from region metas or analytics "
-        "detections, "
-        "that have one of these comma-separated labels (* = any label)",
+        "detections, that have one of these comma-separated labels (* = any "
+        "label)",
         NULL, GST_CL_PARAM_LIVE),
     g_param_spec_double ("roi-margin", "Region margin",
         "Grow each box on every side by this fraction of its width and height",
@@ -77,8 +85,8 @@ gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
         "The boxes of this many earlier frames stay in force", 0, MAX_HOLD, 0,
         GST_CL_PARAM_ANIMATED),
     g_param_spec_enum ("roi-missing", "Missing region",
-        "What to do with a frame that has no box in force", missing_type, FALSE,
-        GST_CL_PARAM_ANIMATED),
+        "What to do with a frame that has no box in force", missing_type,
+        MISSING_AUTO, GST_CL_PARAM_ANIMATED),
     g_param_spec_boolean ("roi-invert", "Invert region",
         "Work on everything but the region", FALSE, GST_CL_PARAM_ANIMATED),
   };
@@ -103,11 +111,11 @@ gst_cl_scope_new_border_property (void)
 }
 
 static void
-add_doubts (const GstClScope *scope, GstStructure *doubts)
+add_doubts (const GstClScope *scope, Missing choice, GstStructure *doubts)
 {
   const gchar *const idle[] = { scope->margin ? "roi-margin" : NULL,
     scope->hold ? "roi-hold" : NULL,
-    scope->works_when_missing ? "roi-missing" : NULL };
+    choice == MISSING_ALL && !scope->inverted ? "roi-missing" : NULL };
 
   for (guint i = 0; !scope->labels && i < G_N_ELEMENTS (idle); i++) {
     if (idle[i])
@@ -115,9 +123,12 @@ add_doubts (const GstClScope *scope, GstStructure *doubts)
           doubts, idle[i], "%s has no effect without roi-meta", idle[i]);
   }
   if (scope->inverted && !scope->labels && !gst_cl_scope_has_rectangle (scope))
-    gst_cl_doubt (doubts, "roi-invert",
-        "roi-invert leaves nothing to work on, as the region is the whole "
-        "frame");
+    gst_cl_doubt (doubts, "roi-invert", "%s",
+        scope->works_when_missing
+            ? "roi-invert spares nothing, as there is no rectangle or roi-meta"
+            : "roi-invert leaves nothing to work on, as the region is the "
+              "whole "
+              "frame");
 }
 
 gboolean
@@ -125,11 +136,12 @@ gst_cl_scope_read (GstClOp *op, GError **error)
 {
   GstClScope *scope = &op->scope;
   const gchar *labels = gst_structure_get_string (op->values, "roi-meta");
+  const Missing choice = gst_cl_settings_get_enum (op->values, "roi-missing");
 
   scope->components =
       g_value_get_flags (gst_structure_get_value (op->values, "components"));
-  scope->works_when_missing =
-      gst_cl_settings_get_enum (op->values, "roi-missing");
+  if (choice != MISSING_AUTO)
+    scope->works_when_missing = choice == MISSING_ALL;
   gst_structure_get (op->values, "roi-x", G_TYPE_UINT, &scope->x, "roi-y",
       G_TYPE_UINT, &scope->y, "roi-width", G_TYPE_UINT, &scope->width,
       "roi-height", G_TYPE_UINT, &scope->height, "roi-margin", G_TYPE_DOUBLE,
@@ -140,6 +152,6 @@ gst_cl_scope_read (GstClOp *op, GError **error)
   if (scope->labels && !*scope->labels)
     return GST_CL_BAD_SETTING (error, "roi-meta=\"%s\" names no label", labels);
 
-  add_doubts (scope, op->doubts);
+  add_doubts (scope, choice, op->doubts);
   return TRUE;
 }

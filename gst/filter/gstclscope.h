@@ -12,7 +12,8 @@ void gst_cl_scope_install_properties (GObjectClass *klass, guint first_id);
 /* For a filter that reads neighbours; its value is a KernelBorder. */
 GParamSpec *gst_cl_scope_new_border_property (void);
 
-/* Sets the scope of @op from its values. */
+/* Sets the scope of @op from its values. For roi-missing=auto, it leaves
+ * @works_when_missing as the element has set it. */
 gboolean gst_cl_scope_read (GstClOp *op, GError **error);
 
 G_END_DECLS

@@ -36,6 +36,7 @@ gst_cl_settings_clear (GstClSettings *self)
 {
   g_queue_clear_full (&self->changes, change_free);
   gst_clear_structure (&self->accepted);
+  gst_clear_structure (&self->held);
 }
 
 /* It becomes the newest. */
@@ -86,19 +87,63 @@ gst_cl_settings_get (GstClSettings *self, const gchar *name)
   return gst_structure_get_value (self->accepted, name);
 }
 
+/* Gives @to the values that @from has for the fields of @names. */
+static GstStructure *
+copy_fields (
+    GstStructure *to, const GstStructure *from, const GstStructure *names)
+{
+  for (gint i = 0; i < gst_structure_n_fields (names); i++) {
+    const gchar *name = gst_structure_nth_field_name (names, i);
+
+    if (gst_structure_has_field (from, name))
+      gst_structure_set_value (to, name, gst_structure_get_value (from, name));
+  }
+  return to;
+}
+
+const GstStructure *
+gst_cl_settings_peek (GstClSettings *self)
+{
+  return ((const Change *) g_queue_peek_head (&self->changes))->values;
+}
+
 GstStructure *
 gst_cl_settings_propose (GstClSettings *self)
 {
-  const Change *oldest = g_queue_peek_head (&self->changes);
-  GstStructure *proposal = gst_structure_copy (self->accepted);
+  const GstStructure *change = gst_cl_settings_peek (self);
 
-  for (gint i = 0; i < gst_structure_n_fields (oldest->values); i++) {
-    const gchar *name = gst_structure_nth_field_name (oldest->values, i);
+  return copy_fields (gst_structure_copy (self->accepted), change, change);
+}
 
-    gst_structure_set_value (
-        proposal, name, gst_structure_get_value (oldest->values, name));
+GstStructure *
+gst_cl_settings_get_in_force (GstClSettings *self)
+{
+  return copy_fields (
+      gst_structure_copy (self->accepted), self->held, self->held);
+}
+
+void
+gst_cl_settings_hold (GstClSettings *self, gboolean waits)
+{
+  const GstStructure *change = gst_cl_settings_peek (self);
+
+  if (waits && !self->held)
+    self->held = gst_structure_new_empty ("held");
+  if (waits) {
+    g_autoptr (GstStructure) in_force = gst_cl_settings_get_in_force (self);
+
+    copy_fields (self->held, in_force, change);
   }
-  return proposal;
+  for (gint i = 0; !waits && self->held && i < gst_structure_n_fields (change);
+       i++)
+    gst_structure_remove_field (
+        self->held, gst_structure_nth_field_name (change, i));
+}
+
+void
+gst_cl_settings_advance (GstClSettings *self, const GstStructure *values)
+{
+  copy_fields (self->held, values, self->held);
 }
 
 void

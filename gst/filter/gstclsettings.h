@@ -18,6 +18,8 @@ typedef struct
 {
   GstStructure *accepted; /* a field for each property */
   GQueue changes;
+  /* The values that stay in force until an edit is built, or NULL. */
+  GstStructure *held;
 } GstClSettings;
 
 /* With the defaults of the writable properties that @base and its subclasses
@@ -37,6 +39,18 @@ GstStructure *gst_cl_settings_propose (GstClSettings *settings);
 /* Drops that change, and makes @proposal the accepted values unless it is NULL.
  */
 void gst_cl_settings_decide (GstClSettings *settings, GstStructure *proposal);
+
+/* The fields of the oldest change. */
+const GstStructure *gst_cl_settings_peek (GstClSettings *settings);
+/* Before that is accepted: whether it is to wait with an edit, or to apply at
+ * once. */
+void gst_cl_settings_hold (GstClSettings *settings, gboolean waits);
+/* The accepted values with those that are held. */
+GstStructure *gst_cl_settings_get_in_force (GstClSettings *settings);
+/* Holds those of @values instead, as an edit before the newest has been built.
+ */
+void gst_cl_settings_advance (
+    GstClSettings *settings, const GstStructure *values);
 
 gint gst_cl_settings_get_enum (const GstStructure *values, const gchar *name);
 

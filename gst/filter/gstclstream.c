@@ -84,19 +84,16 @@ gst_cl_stream_preload (GstClStream *self, GstPad *pad, GError **error)
   return gst_cl_loader_load (self->loader, variants, pad, error);
 }
 
-/* For later settings first, and then for other formats. */
+/* For later settings. */
 static void
 ask_helper (GstClStream *self)
 {
   GstClContext *context = self->queues->context;
+  g_autoptr (GPtrArray) variants =
+      gst_cl_op_list_variants (self->klass, &context->device, &self->in);
 
-  for (gint urgent = TRUE; urgent >= FALSE; urgent--) {
-    g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
-        self->klass, &context->device, urgent ? &self->in : NULL);
-
-    for (guint i = 0; i < variants->len; i++)
-      gst_cl_helper_request (context->helper, variants->pdata[i], urgent);
-  }
+  for (guint i = 0; i < variants->len; i++)
+    gst_cl_helper_request (context->idle_helper, variants->pdata[i]);
   self->asked_helper = TRUE;
 }
 

@@ -15,12 +15,13 @@
 #include "gstclkernelfilter.h"
 
 #include "filter/gstclscope.h"
-#include "gstcledits.h"
 #include "gstcluserplanner.h"
+#include "runtime/gstclsignals.h"
 
 #include <glib/gstdio.h>
 
 #define MAX_FILE_BYTES (1 << 20)
+#define FOR_EACH_SAMPLE_SIZE(bits) for (gint bits = 8; bits <= 32; bits *= 2)
 
 /* Settings that are no properties: what came of reading `location`. */
 #define FILE_TEXT "file-text"
@@ -31,7 +32,7 @@ struct _GstClKernelFilter
   GstClFilter parent;
 
   /* The streaming thread's. */
-  GstClEdits edits;
+  GstClUserCode *running;
   GstClUserMoment moment; /* of the last frame */
   guint frames;
   gboolean has_previous;
@@ -65,7 +66,7 @@ read_file (const gchar *path, gchar **text, GError **error)
   GStatBuf file;
   gsize size;
 
-  /* A pipe would never end, and a film is a slip of the hand. */
+  /* A pipe would never end, and a large file is surely the wrong one. */
   if (g_stat (path, &file) == 0 &&
       (!S_ISREG (file.st_mode) || file.st_size > MAX_FILE_BYTES))
     return GST_CL_BAD_SETTING (
@@ -136,14 +137,22 @@ find_code (const GstStructure *values, const GstStructure *params,
 }
 
 static void
-add_doubts (const GstClUserOp *op, const GstStructure *params)
+add_doubts (const GstClUserOp *op, const GstStructure *values,
+    const GstStructure *params)
 {
+  static const gchar *const texts[] = { "expression", "source", "location" };
+
   for (gint i = 0; i < gst_structure_n_fields (params); i++) {
     const gchar *name = gst_structure_nth_field_name (params, i);
 
     if (!g_strv_contains ((const gchar *const *) op->code->params, name))
       gst_cl_doubt (op->parent.doubts, "params",
           "params: %s has no effect, as the kernel does not mention it", name);
+  }
+  for (guint i = 0; op->is_idle && i < G_N_ELEMENTS (texts); i++) {
+    if (gst_structure_get_string (values, texts[i]))
+      gst_cl_doubt (op->parent.doubts, texts[i],
+          "%s is empty, so the frames are not filtered", texts[i]);
   }
   if (op->border != BORDER_REPLICATE && !op->code->reads_neighbours)
     gst_cl_doubt (op->parent.doubts, "border",
@@ -164,23 +173,82 @@ gst_cl_kernel_filter_create_op (const GstStructure *values, GError **error)
   GstClUserOp *op =
       gst_cl_user_op_new (code, gst_cl_settings_get_enum (values, "border"));
   op->is_idle = !is_given;
-  add_doubts (op, params);
+  add_doubts (op, values, params);
   return &op->parent;
 }
 
 /* Frames */
 
+static GstClUserCode *
+get_code (const GstClOp *op)
+{
+  return ((const GstClUserOp *) op)->code;
+}
+
+/* With no @deadline, it waits for the build. */
+static gboolean
+load (const GstClOp *op, gint bits, gint64 deadline, GstClLoader *loader,
+    GstPad *pad, GError **error)
+{
+  const gchar *variant = gst_cl_user_code_get_variant (get_code (op), bits);
+  g_autoptr (GPtrArray) variants =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_variant_unref);
+
+  gst_cl_signals_survive_division ();
+  g_ptr_array_add (variants, (gpointer) variant);
+  if (deadline ? gst_cl_loader_poll (loader, variant, deadline, pad, error)
+               : gst_cl_loader_load (loader, variants, pad, error))
+    return TRUE;
+
+  if (*error)
+    gst_cl_user_code_explain (get_code (op), *error);
+  return FALSE;
+}
+
+static void
+set_running (GstClKernelFilter *self, GstClUserCode *code, GstClLoader *loader)
+{
+  if (gst_cl_user_code_equal (code, self->running))
+    return;
+
+  FOR_EACH_SAMPLE_SIZE (bits)
+  {
+    if (self->running) {
+      const gchar *variant = gst_cl_user_code_get_variant (self->running, bits);
+
+      gst_cl_loader_unload (loader, variant);
+      gst_cl_variant_unref (variant);
+    }
+  }
+  g_clear_pointer (&self->running, gst_cl_user_code_unref);
+  self->running = gst_cl_user_code_ref (code);
+}
+
 static gboolean
 gst_cl_kernel_filter_preload (GstClFilter *filter, const GstClOp *op,
     GstClLoader *loader, GstPad *pad, GError **error)
 {
-  GstClKernelFilter *self = GST_CL_KERNEL_FILTER (filter);
-  GstClUserCode *code = ((const GstClUserOp *) op)->code;
+  FOR_EACH_SAMPLE_SIZE (bits)
+  {
+    if (!load (op, bits, 0, loader, pad, error))
+      return FALSE;
+  }
+  set_running (GST_CL_KERNEL_FILTER (filter), get_code (op), loader);
+  return TRUE;
+}
 
-  gst_cl_edits_clear (&self->edits);
-  gst_cl_user_code_get_values (
-      code, get_params (op->values), self->moment.params);
-  return gst_cl_edits_preload (&self->edits, code, loader, pad, error);
+static gboolean
+gst_cl_kernel_filter_is_edit (const GstClOp *before, const GstClOp *after)
+{
+  return !gst_cl_user_code_equal (get_code (before), get_code (after));
+}
+
+static gboolean
+gst_cl_kernel_filter_build_edit (GstClFilter *filter, const GstClOp *op,
+    GstClLoader *loader, const GstClLayout *in, gint64 deadline, GError **error)
+{
+  return load (op, in->bits, deadline, loader,
+      GST_BASE_TRANSFORM_SINK_PAD (filter), error);
 }
 
 static void
@@ -191,7 +259,7 @@ advance (GstClKernelFilter *self, GstBuffer *frame)
       ? gst_segment_to_stream_time (
             segment, GST_FORMAT_TIME, GST_BUFFER_PTS (frame))
       : GST_CLOCK_TIME_NONE;
-  const gboolean keeps = self->edits.running->reads_previous;
+  const gboolean keeps = self->running->reads_previous;
   GstClUserMoment *moment = &self->moment;
 
   if (GST_CLOCK_TIME_IS_VALID (time))
@@ -210,18 +278,16 @@ gst_cl_kernel_filter_adapt_op (GstClFilter *filter, GstClOp *op,
   GstClKernelFilter *self = GST_CL_KERNEL_FILTER (filter);
   const GstClUserOp *wanted = (const GstClUserOp *) op;
 
-  if (!gst_cl_edits_follow (&self->edits, wanted->code, in->bits,
-          GST_BASE_TRANSFORM (self), loader, error))
+  if (!load (
+          op, in->bits, 0, loader, GST_BASE_TRANSFORM_SINK_PAD (self), error))
     return NULL;
 
-  /* Values that came with an edit wait for it. */
-  if (!self->edits.ordered)
-    gst_cl_user_code_get_values (
-        self->edits.running, get_params (op->values), self->moment.params);
+  set_running (self, wanted->code, loader);
+  gst_cl_user_code_get_values (
+      wanted->code, get_params (op->values), self->moment.params);
   if (gst_buffer_get_size (frame) > 0)
     advance (self, frame);
-  return gst_cl_user_op_new_for_frame (
-      wanted, self->edits.running, in, &self->moment);
+  return gst_cl_user_op_new_for_frame (wanted, in, &self->moment);
 }
 
 static gboolean
@@ -245,7 +311,7 @@ gst_cl_kernel_filter_stop (GstBaseTransform *trans)
 {
   GstClKernelFilter *self = GST_CL_KERNEL_FILTER (trans);
 
-  gst_cl_edits_clear (&self->edits);
+  g_clear_pointer (&self->running, gst_cl_user_code_unref);
   self->moment.time = 0;
   self->frames = 0;
   return TRUE;
@@ -294,6 +360,8 @@ gst_cl_kernel_filter_class_init (GstClKernelFilterClass *klass)
   transform_class->stop = gst_cl_kernel_filter_stop;
   filter_class->create_op = gst_cl_kernel_filter_create_op;
   filter_class->preload = gst_cl_kernel_filter_preload;
+  filter_class->is_edit = gst_cl_kernel_filter_is_edit;
+  filter_class->build_edit = gst_cl_kernel_filter_build_edit;
   filter_class->adapt_op = gst_cl_kernel_filter_adapt_op;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),

@@ -76,7 +76,9 @@ gst_cl_params_read_defaults (
   g_autoptr (GstStructure) defaults = gst_structure_new_empty ("defaults");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
-  for (guint i = 0; lines[i]; i++) {
+  /* One too many is enough for gst_cl_params_list() to refuse. */
+  for (guint i = 0;
+       lines[i] && gst_structure_n_fields (defaults) <= USER_MAX_PARAMS; i++) {
     g_autoptr (GMatchInfo) match = NULL;
     g_autofree gchar *words = g_regex_match (declaration, lines[i], 0, &match)
         ? g_match_info_fetch (match, 1)
@@ -130,9 +132,8 @@ gst_cl_params_list (const GstStructure *defaults, const GstStructure *params,
   }
 
   if (names->len > USER_MAX_PARAMS) {
-    (void) GST_CL_BAD_SETTING (error,
-        "The kernel has %u parameters, and the most is %d", names->len,
-        USER_MAX_PARAMS);
+    (void) GST_CL_BAD_SETTING (
+        error, "The kernel has more than %d parameters", USER_MAX_PARAMS);
     return NULL;
   }
   g_ptr_array_sort (names, compare_names);

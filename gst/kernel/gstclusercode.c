@@ -13,17 +13,20 @@
 #define USUAL_REACH 4
 #define MAX_REACH 16
 
+/* These take time in proportion to the text only if their patterns never read a
+ * stretch twice, and if they are raw: PCRE checks UTF-8 anew for each match. */
 static gboolean
 matches (const gchar *pattern, const gchar *text)
 {
-  return g_regex_match_simple (pattern, text, G_REGEX_MULTILINE, 0);
+  return g_regex_match_simple (
+      pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 static gchar *
 remove_comments (const gchar *text)
 {
-  g_autoptr (GRegex) comment =
-      g_regex_new ("//[^\\n]*|/\\*.*?\\*/", G_REGEX_DOTALL, 0, NULL);
+  g_autoptr (GRegex) comment = g_regex_new (
+      "//[^\\n]*|/\\*.*?(?:\\*/|\\z)", G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
 
   return g_regex_replace_literal (comment, text, -1, 0, " ", 0, NULL);
 }
@@ -32,7 +35,7 @@ remove_comments (const gchar *text)
 static gint
 find_highest (const gchar *pattern, const gchar *text)
 {
-  g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
   gint highest = -1;
 
@@ -49,7 +52,7 @@ find_highest (const gchar *pattern, const gchar *text)
 }
 
 #define NEIGHBOUR "\\b(?:at|previous)\\s*\\("
-#define OFFSET "\\s*[-+]?\\s*(\\d{1,6})\\s*"
+#define OFFSET "\\s*+[-+]?\\s*+(\\d{1,6})\\s*+"
 
 static void
 find_reads (GstClUserCode *self, const gchar *code)
@@ -83,7 +86,7 @@ static gboolean
 check_form (const gchar *code, gboolean is_expression, GError **error)
 {
   /* The caches would not notice when the other file changes. */
-  if (matches ("^\\s*#\\s*include\\b", code))
+  if (matches ("^\\h*+#\\h*+include\\b", code))
     return GST_CL_BAD_SETTING (
         error, "A kernel is one text, and cannot #include another");
   if (is_expression && matches (";\\s*\\S|\\bFILTER\\b", code))

@@ -283,9 +283,10 @@ gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
 }
 
 GstClOp *
-gst_cl_user_op_new_for_frame (const GstClUserOp *op, GstClUserCode *code,
-    const GstClLayout *in, const GstClUserMoment *moment)
+gst_cl_user_op_new_for_frame (
+    const GstClUserOp *op, const GstClLayout *in, const GstClUserMoment *moment)
 {
+  GstClUserCode *code = op->code;
   GstClUserOp *self = gst_cl_user_op_new (code, op->border);
 
   self->parent.scope = op->parent.scope;

@@ -32,8 +32,7 @@ typedef struct
 
 GstClUserOp *gst_cl_user_op_new (GstClUserCode *code, KernelBorder border);
 
-/* With the other settings of @op. */
 GstClOp *gst_cl_user_op_new_for_frame (const GstClUserOp *op,
-    GstClUserCode *code, const GstClLayout *in, const GstClUserMoment *moment);
+    const GstClLayout *in, const GstClUserMoment *moment);
 
 G_END_DECLS

@@ -58,7 +58,7 @@ set_ranks (Search *search, guint64 count)
 {
   for (guint i = 0; count > 0 && i < HISTOGRAMS; i++)
     search->ranks[i] =
-        llround (search->percents[i] / 100 * (gdouble) (count - 1));
+        llrint (search->percents[i] / 100 * (gdouble) (count - 1));
 }
 
 static gboolean

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 extern const GstClKernel gst_cl_percentile_kernels[];
 
 /* Of the n finite samples in the GstClPatches @patches, in rising order, gives
- * those nearest to the places @percents / 100 * (n - 1). NaN if n is 0. */
+ * those nearest to the places @percents / 100 * (n - 1), or the even place of
+ * two. NaN if n is 0. */
 gboolean gst_cl_find_percentiles (GstClMeter *meter, const GArray *patches,
     const gdouble percents[HISTOGRAMS], gdouble values[HISTOGRAMS],
     GError **error);

@@ -56,11 +56,11 @@ share_host_memory (GstClBlock *self, GError **error)
   /* Kernels walk many rows at once, each on pages of its own. */
   madvise (self->host, self->size, MADV_HUGEPAGE);
 #endif
-  self->cleared = TRUE;
-  self->buffer = gst_cl_context_new_buffer (self->context,
-      CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, self->size, self->host,
-      "allocate a frame", error);
-  return self->buffer != NULL;
+  /* If the driver refuses, the block gets a buffer as a staged one does. */
+  self->buffer = gst_cl_context_wrap (
+      self->context, CL_MEM_READ_WRITE, self->size, self->host);
+  self->cleared = self->buffer != NULL;
+  return TRUE;
 }
 
 /* Some drivers copy host memory that they did not allocate themselves. */
@@ -409,6 +409,20 @@ upload_is_stale (GstClBlock *self)
           !gst_cl_batch_wait (self->to_device, NULL));
 }
 
+static gboolean
+is_held_by_host (GstClBlock *self)
+{
+  return transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host_is_writable &&
+      self->maps > 0;
+}
+
+gboolean
+gst_cl_block_is_held_by_host (GstClBlock *self)
+{
+  LOCK_SCOPE (self);
+  return is_held_by_host (self);
+}
+
 cl_mem
 gst_cl_block_begin_read (
     GstClBlock *self, GstClBatch *batch, gboolean *unguarded, GError **error)
@@ -416,15 +430,10 @@ gst_cl_block_begin_read (
   LOCK_SCOPE (self);
 
   self->read_by_device = TRUE;
-  /* Decoders keep their reference frames mapped for writing. Kernels may not
-   * read such a buffer, so they read its mapping as they do ordinary memory. */
-  if (transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host_is_writable &&
-      self->maps > 0) {
-    *unguarded = TRUE;
+  if (is_held_by_host (self))
     return gst_cl_context_new_buffer (self->context,
-        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, self->size, self->host,
-        "wrap the input frame", error);
-  }
+        CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, self->size, self->host,
+        "copy a mapped frame", error);
 
   *unguarded |= self->write_maps > 0;
   if (!self->written_by_device && upload_is_stale (self))

@@ -48,6 +48,10 @@ cl_mem gst_cl_block_lend (
     GstClBlock *block, GstClQueues *queues, GstMapFlags flags, GError **error);
 void gst_cl_block_take_back (GstClBlock *block, cl_mem buffer, gboolean write);
 
+/* Whether the buffer itself is mapped for writing, as decoders keep their
+ * reference frames. Kernels may not read it then, and would get a copy. */
+gboolean gst_cl_block_is_held_by_host (GstClBlock *block);
+
 /* Returns a new reference to a buffer with the contents, for the commands that
  * @batch gets next. Sets @unguarded if the host has them mapped, and so will
  * not wait. */

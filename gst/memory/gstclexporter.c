@@ -224,13 +224,12 @@ gst_cl_exporter_begin (GstClExporter *self, GError **error)
       g_propagate_error (error, g_steal_pointer (&failure));
     return GST_CL_EXPORT_FAILED;
   }
-  if (!can_write_in_place (self))
-    return self->required ? GST_CL_EXPORT_BY_COPY : GST_CL_EXPORT_USELESS;
-
-  self->target = gst_cl_context_new_buffer (self->queues->context,
-      CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, self->frame.maps[0].size,
-      self->frame.maps[0].data, "wrap the output frame", error);
-  return self->target ? GST_CL_EXPORT_IN_PLACE : GST_CL_EXPORT_FAILED;
+  if (can_write_in_place (self))
+    self->target = gst_cl_context_wrap (self->queues->context,
+        CL_MEM_READ_WRITE, self->frame.maps[0].size, self->frame.maps[0].data);
+  if (self->target)
+    return GST_CL_EXPORT_IN_PLACE;
+  return self->required ? GST_CL_EXPORT_BY_COPY : GST_CL_EXPORT_USELESS;
 }
 
 cl_mem

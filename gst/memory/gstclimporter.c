@@ -22,12 +22,13 @@ struct _GstClImporter
   GstClLayout layout;
   GstClStager *stager;
   const gchar *route;
+  gboolean wrap_failed;
 
   /* The frame between begin and end. */
   GstBuffer *buffer;
   Plane planes[GST_CL_MAX_PLANES];
   GstClHostFrame frame;
-  gboolean unguarded;
+  gboolean unguarded, staged;
 };
 
 GstClImporter *
@@ -84,7 +85,7 @@ find_blocks (GstClImporter *self, GstClInput *input)
     GstMemory *memory = gst_buffer_peek_memory (self->buffer, index);
     blocks[i] = gst_cl_memory_get_block (memory, self->queues->context);
     placement.offset[i] += (gint64) (memory->offset + skip) - plane->start;
-    if (!blocks[i] ||
+    if (!blocks[i] || gst_cl_block_is_held_by_host (blocks[i]) ||
         !is_aligned (self, placement.offset[i], placement.stride[i]))
       return FALSE;
   }
@@ -143,24 +144,32 @@ can_read_in_place (GstClImporter *self, const GstClInput *input)
     if (!device->cpu_variants && (guintptr) plane->data % 16 != 0)
       return FALSE;
   }
-  return device->transfer != GST_CL_TRANSFER_STAGED;
+  return device->transfer != GST_CL_TRANSFER_STAGED && !self->wrap_failed;
+}
+
+static void
+release_planes (GstClImporter *self)
+{
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    g_clear_pointer (&self->planes[i].buffer, clReleaseMemObject);
 }
 
 static gboolean
-wrap_planes (GstClImporter *self, GstClInput *input, GError **error)
+wrap_planes (GstClImporter *self, GstClInput *input)
 {
-  self->unguarded = TRUE;
   for (gint i = 0; i < self->layout.n_planes; i++) {
     Plane *plane = &self->planes[i];
 
-    plane->buffer = gst_cl_context_new_buffer (self->queues->context,
-        CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, plane->size, plane->data,
-        "wrap the input frame", error);
-    if (!plane->buffer)
-      return FALSE;
-    input->buffers[i] = plane->buffer;
+    input->buffers[i] = plane->buffer = gst_cl_context_wrap (
+        self->queues->context, CL_MEM_READ_ONLY, plane->size, plane->data);
     input->placement.offset[i] -= plane->start;
+    if (!plane->buffer) {
+      self->wrap_failed = TRUE;
+      release_planes (self);
+      return FALSE;
+    }
   }
+  self->unguarded = TRUE;
   return TRUE;
 }
 
@@ -180,7 +189,8 @@ copy_planes (
     input->placement.offset[i] = self->layout.placement.offset[i];
     input->placement.stride[i] = self->layout.placement.stride[i];
   }
-  return buffer != NULL;
+  self->staged = buffer != NULL;
+  return self->staged;
 }
 
 gboolean
@@ -201,9 +211,9 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
   }
   if (!map_planes (self, placement, error))
     return FALSE;
-  if (can_read_in_place (self, input)) {
+  if (can_read_in_place (self, input) && wrap_planes (self, input)) {
     log_route (self, "is in ordinary memory, and is read in place");
-    return wrap_planes (self, input, error);
+    return TRUE;
   }
   log_route (self, "is in ordinary memory, and is copied to the device");
   return copy_planes (self, batch, input, error);
@@ -216,15 +226,15 @@ gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
   if (self->unguarded)
     gst_cl_batch_wait (batch, NULL);
 
+  if (self->staged)
+    gst_cl_stager_end_read (self->stager, batch);
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    Plane *plane = &self->planes[i];
-
-    if (plane->block)
-      gst_cl_block_end_read (plane->block, batch);
-    g_clear_pointer (&plane->buffer, clReleaseMemObject);
+    if (self->planes[i].block)
+      gst_cl_block_end_read (self->planes[i].block, batch);
   }
+  release_planes (self);
   gst_cl_host_frame_unmap (&self->frame);
   memset (self->planes, 0, sizeof (self->planes));
-  self->unguarded = FALSE;
+  self->unguarded = self->staged = FALSE;
   gst_clear_buffer (&self->buffer);
 }

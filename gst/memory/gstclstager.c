@@ -140,8 +140,6 @@ stage_in_pieces (GstClStager *self, const GstClLayout *layout,
   if (!uploading)
     return NULL;
 
-  g_clear_pointer (&self->reader, gst_cl_batch_unref);
-  self->reader = gst_cl_batch_ref (reader);
   for (guint i = 0; i < pieces->len; i++)
     gst_cl_batch_depend (reader, g_array_index (pieces, Piece, i).upload);
   clRetainMemObject (buffer);
@@ -164,10 +162,7 @@ stage_whole (GstClStager *self, const GstClLayout *layout,
   gst_cl_copier_finish (self->copier);
   gst_cl_block_unmap (self->block, TRUE);
 
-  cl_mem buffer =
-      gst_cl_block_begin_read (self->block, reader, &unguarded, error);
-  gst_cl_block_end_read (self->block, reader);
-  return buffer;
+  return gst_cl_block_begin_read (self->block, reader, &unguarded, error);
 }
 
 cl_mem
@@ -182,4 +177,15 @@ gst_cl_stager_stage (GstClStager *self, const GstClLayout *layout,
   if (buffer)
     gst_cl_queues_count (self->queues, GST_CL_COUNT_UPLOADS, 1);
   return buffer;
+}
+
+void
+gst_cl_stager_end_read (GstClStager *self, GstClBatch *reader)
+{
+  if (self->queues->context->device.transfer == GST_CL_TRANSFER_STAGED) {
+    g_clear_pointer (&self->reader, gst_cl_batch_unref);
+    self->reader = gst_cl_batch_ref (reader);
+  } else {
+    gst_cl_block_end_read (self->block, reader);
+  }
 }

@@ -22,4 +22,8 @@ void gst_cl_stager_free (GstClStager *stager);
 cl_mem gst_cl_stager_stage (GstClStager *stager, const GstClLayout *layout,
     const GstClRows *from, GstClBatch *reader, GError **error);
 
+/* Keeps the next frame waiting for @reader, the last batch that reads this one.
+ */
+void gst_cl_stager_end_read (GstClStager *stager, GstClBatch *reader);
+
 G_END_DECLS

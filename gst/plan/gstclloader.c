@@ -6,11 +6,13 @@ struct _GstClLoader
 {
   GstClQueues *queues;
   GHashTable *kernels;
+  GstClOrder *order;
+  gboolean announced; /* that it is waiting for a build */
 };
 
 typedef struct
 {
-  GstClQueues *queues;
+  GstClLoader *loader;
   GstPad *pad;
   const gchar *variant, *announced;
 } Wait;
@@ -36,6 +38,7 @@ gst_cl_loader_new (GstClQueues *queues)
 void
 gst_cl_loader_free (GstClLoader *self)
 {
+  g_clear_pointer (&self->order, gst_cl_order_withdraw);
   g_hash_table_unref (self->kernels);
   gst_object_unref (self->queues);
   g_free (self);
@@ -49,6 +52,31 @@ post_progress (GstClQueues *queues, GstProgressType type, const gchar *text)
   if (element)
     gst_element_post_message (element,
         gst_message_new_progress (GST_OBJECT (element), type, "build", text));
+}
+
+static void
+announce_build (GstClLoader *self, const gchar *variant)
+{
+  g_autofree gchar *text =
+      g_strdup_printf ("Compiling %.*s for %s", (gint) strcspn (variant, " "),
+          variant, self->queues->context->device.name);
+
+  post_progress (self->queues,
+      self->announced ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_START,
+      text);
+  self->announced = TRUE;
+}
+
+static void
+announce_end (GstClLoader *self, gboolean loaded, const GError *error)
+{
+  if (self->announced && loaded)
+    post_progress (self->queues, GST_PROGRESS_TYPE_COMPLETE, "Compiled");
+  else if (self->announced && error)
+    post_progress (self->queues, GST_PROGRESS_TYPE_ERROR, "Could not compile");
+  else if (self->announced)
+    post_progress (self->queues, GST_PROGRESS_TYPE_CANCELED, "Stopped");
+  self->announced = FALSE;
 }
 
 static gboolean
@@ -65,16 +93,9 @@ keep_waiting (gpointer data)
 {
   Wait *wait = data;
 
-  if (wait->announced != wait->variant) {
-    g_autofree gchar *text = g_strdup_printf ("Compiling %.*s for %s",
-        (gint) strcspn (wait->variant, " "), wait->variant,
-        wait->queues->context->device.name);
-
-    post_progress (wait->queues,
-        wait->announced ? GST_PROGRESS_TYPE_CONTINUE : GST_PROGRESS_TYPE_START,
-        text);
-    wait->announced = wait->variant;
-  }
+  if (wait->announced != wait->variant)
+    announce_build (wait->loader, wait->variant);
+  wait->announced = wait->variant;
   return !wait->pad || !is_flushing (wait->pad);
 }
 
@@ -105,7 +126,7 @@ gboolean
 gst_cl_loader_load (
     GstClLoader *self, const GPtrArray *variants, GstPad *pad, GError **error)
 {
-  Wait wait = { .queues = self->queues, .pad = pad };
+  Wait wait = { .loader = self, .pad = pad };
   gboolean loaded = TRUE;
 
   for (guint i = 0; loaded && i < variants->len; i++) {
@@ -114,25 +135,51 @@ gst_cl_loader_load (
         load_variant (self, &wait, error);
   }
 
-  if (wait.announced && loaded)
-    post_progress (self->queues, GST_PROGRESS_TYPE_COMPLETE, "Compiled");
-  else if (wait.announced && *error)
-    post_progress (self->queues, GST_PROGRESS_TYPE_ERROR, "Could not compile");
-  else if (wait.announced)
-    post_progress (self->queues, GST_PROGRESS_TYPE_CANCELED, "Stopped");
+  if (!self->order)
+    announce_end (self, loaded, *error);
   return loaded;
+}
+
+static gboolean
+is_live (GstPad *sink_pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (sink_pad, query))
+    gst_query_parse_latency (query, &live, NULL, NULL);
+  return live;
+}
+
+gboolean
+gst_cl_loader_poll (GstClLoader *self, const gchar *variant, gint64 deadline,
+    GstPad *pad, GError **error)
+{
+  GstClContext *context = self->queues->context;
+  g_autoptr (GPtrArray) variants = g_ptr_array_new ();
+
+  if (!self->order && !gst_cl_cache_has (context->cache, variant) &&
+      is_live (pad)) {
+    self->order = gst_cl_helper_order (context->urgent_helper, variant);
+    announce_build (self, variant);
+  }
+  if (self->order && !gst_cl_order_is_finished (self->order, error) &&
+      g_get_monotonic_time () < deadline)
+    return FALSE;
+
+  g_clear_pointer (&self->order, gst_cl_order_withdraw);
+  if (*error) {
+    announce_end (self, FALSE, *error);
+    return FALSE;
+  }
+  g_ptr_array_add (variants, (gpointer) variant);
+  return gst_cl_loader_load (self, variants, pad, error);
 }
 
 void
 gst_cl_loader_unload (GstClLoader *self, const gchar *variant)
 {
   g_hash_table_remove (self->kernels, variant);
-}
-
-GstClContext *
-gst_cl_loader_get_context (GstClLoader *self)
-{
-  return self->queues->context;
 }
 
 const GstClLoadedKernel *

@@ -25,10 +25,14 @@ void gst_cl_loader_free (GstClLoader *loader);
 gboolean gst_cl_loader_load (GstClLoader *loader, const GPtrArray *variants,
     GstPad *pad, GError **error);
 
+/* The same for one variant. But if the sink pad @pad is live, the helper builds
+ * it, and until it has or the monotonic time @deadline has come, this is FALSE
+ * with no error. Call it again, with the same variant, for each frame. */
+gboolean gst_cl_loader_poll (GstClLoader *loader, const gchar *variant,
+    gint64 deadline, GstPad *pad, GError **error);
+
 /* For a user's code that has been replaced. No plan may launch it any more. */
 void gst_cl_loader_unload (GstClLoader *loader, const gchar *variant);
-
-GstClContext *gst_cl_loader_get_context (GstClLoader *loader);
 
 const GstClLoadedKernel *gst_cl_loader_get (
     GstClLoader *loader, const gchar *variant);

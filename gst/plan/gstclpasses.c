@@ -254,6 +254,7 @@ launch_narrowing (GstClPlan *plan, GstClPass *pass)
         (gfloat) gst_cl_layout_white (plan->in, luma) - levels.origin.s[i];
     levels.gain.s[i] =
         (gfloat) gst_cl_layout_white (plan->out, luma) - levels.offset.s[i];
+    levels.unit.s[i] = 1;
     levels.high.s[i] = INFINITY;
   }
   pass->kernel.selected = ALL_LANES;
@@ -273,6 +274,7 @@ launch_unfiltered (const Work *work, const GstClPass *pass)
     levels.gain.s[i] = (gfloat) (1 - strength);
     levels.span.s[i] = 1;
     levels.low.s[i] = -INFINITY;
+    levels.unit.s[i] = 1;
     levels.high.s[i] = INFINITY;
   }
   gst_cl_levels_launch (work->plan, pass, &levels);

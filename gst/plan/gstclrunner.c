@@ -2,7 +2,6 @@
 
 #include "gstclrunner.h"
 
-#include "memory/gstclblock.h"
 #include "runtime/gstcldebug.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_runner_debug);
@@ -25,7 +24,6 @@ struct _GstClRunner
 
   Storage table, scratch;
   GBytes *table_contents;
-  GstClBlock *shared_table; /* behind @table, with direct transfer */
 };
 
 GstClRunner *
@@ -43,7 +41,6 @@ void
 gst_cl_runner_free (GstClRunner *self)
 {
   g_clear_pointer (&self->table.buffer, clReleaseMemObject);
-  g_clear_pointer (&self->shared_table, gst_cl_block_unref);
   g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   g_free (self);
@@ -64,33 +61,11 @@ reserve (GstClRunner *self, Storage *storage, gsize needed, gsize roomy,
   return storage->buffer != NULL;
 }
 
-/* Boxes change the table with each frame, and a command to write it would take
- * a CPU longer than the planning does. */
-static gboolean
-share_table (GstClRunner *self, gsize size, GError **error)
-{
-  g_clear_pointer (&self->table.buffer, clReleaseMemObject);
-  g_clear_pointer (&self->shared_table, gst_cl_block_unref);
-  self->shared_table = gst_cl_block_new (self->queues->context, size, error);
-  if (!self->shared_table)
-    return FALSE;
-
-  self->table =
-      (Storage){ gst_cl_block_get_buffer (self->shared_table, error), size };
-  clRetainMemObject (self->table.buffer);
-  return TRUE;
-}
-
 static gboolean
 reserve_table (GstClRunner *self, gsize size, GError **error)
 {
-  const gsize roomy = MAX (2 * size, MIN_TABLE_SIZE);
-
-  if (self->queues->context->device.transfer == GST_CL_TRANSFER_DIRECT &&
-      (!self->table.buffer || size > self->table.size))
-    return share_table (self, roomy, error);
-  return reserve (
-      self, &self->table, size, roomy, "allocate the table of taps", error);
+  return reserve (self, &self->table, size, MAX (2 * size, MIN_TABLE_SIZE),
+      "allocate the table of taps", error);
 }
 
 /* With room to spare, so that a growing region or radius seldom allocates. */
@@ -118,18 +93,6 @@ write_table (GstClRunner *self, const GByteArray *table, GError **error)
 }
 
 static gboolean
-fill_shared_table (GstClRunner *self, const GByteArray *table, GError **error)
-{
-  gpointer data = gst_cl_block_map (self->shared_table, TRUE, error);
-
-  if (!data)
-    return FALSE;
-  memcpy (data, table->data, table->len);
-  gst_cl_block_unmap (self->shared_table, TRUE);
-  return TRUE;
-}
-
-static gboolean
 update_table (GstClRunner *self, const GByteArray *table, GError **error)
 {
   g_autoptr (GBytes) contents = g_bytes_new (table->data, table->len);
@@ -140,8 +103,7 @@ update_table (GstClRunner *self, const GByteArray *table, GError **error)
 
   g_clear_pointer (&self->table_contents, g_bytes_unref);
   if (!reserve_table (self, table->len, error) ||
-      !(self->shared_table ? fill_shared_table : write_table) (
-          self, table, error))
+      !write_table (self, table, error))
     return FALSE;
   self->table_contents = g_steal_pointer (&contents);
   return TRUE;
@@ -261,8 +223,6 @@ gst_cl_runner_run (GstClRunner *self, const GstClPlan *plan,
 {
   const GstClLaunch *launches = (const GstClLaunch *) plan->launches->data;
 
-  if (self->shared_table)
-    gst_cl_block_end_read (self->shared_table, batch);
   if (plan->clears_output &&
       !gst_cl_batch_clear (batch, target, plan->out->size, error))
     return FALSE;

@@ -108,9 +108,10 @@ recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
    * default to a later language, whose address spaces differ. */
   recipe.options =
       g_strdup_printf ("%s-cl-std=CL1.2 %s -DCPU_VARIANT=%d "
-                       "-DGROUP=%u -DLOCAL_BYTES=%u -DPORTABLE=%d%s",
+                       "-DGROUP=%u -DLOCAL_BYTES=%u -DSETTINGS_BYTES=%s "
+                       "-DPORTABLE=%d%s",
           code ? "" : "-w ", words[2], device->cpu_variants, group_size,
-          device->local_bytes, device->portable,
+          device->local_bytes, words[1], device->portable,
           device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                      : "");
 
@@ -402,11 +403,11 @@ gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
   return gst_cl_disk_has (recipe.key);
 }
 
-gboolean
+void
 gst_cl_cache_store (GstClCache *self, const gchar *variant, GError **error)
 {
-  g_autoptr (GstClProgram) program =
-      build (self, variant, COMPILE_AND_STORE, error);
+  GstClProgram *program = build (self, variant, COMPILE_AND_STORE, error);
 
-  return program != NULL;
+  if (program)
+    gst_cl_program_unref (program);
 }

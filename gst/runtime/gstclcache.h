@@ -57,8 +57,8 @@ gboolean gst_cl_cache_is_compiling (GstClCache *cache);
 
 /* Whether @variant is on disk, and so takes only milliseconds to build. */
 gboolean gst_cl_cache_is_stored (GstClCache *cache, const gchar *variant);
-/* Puts it there, and keeps nothing in memory. */
-gboolean gst_cl_cache_store (
+/* Puts it there if it can, and keeps nothing in memory. */
+void gst_cl_cache_store (
     GstClCache *cache, const gchar *variant, GError **error);
 
 G_END_DECLS

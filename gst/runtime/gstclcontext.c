@@ -20,7 +20,8 @@ gst_cl_context_finalize (GObject *object)
 {
   GstClContext *self = GST_CL_CONTEXT (object);
 
-  g_clear_pointer (&self->helper, gst_cl_helper_free);
+  g_clear_pointer (&self->idle_helper, gst_cl_helper_free);
+  g_clear_pointer (&self->urgent_helper, gst_cl_helper_free);
   g_clear_pointer (&self->cache, gst_cl_cache_free);
   g_clear_pointer (&self->service_queue, clReleaseCommandQueue);
   g_clear_pointer (&self->handle, clReleaseContext);
@@ -78,7 +79,8 @@ context_new (cl_context adopted, cl_device_id id, GError **error)
 
   self->cache =
       gst_cl_cache_new (self->handle, &self->device, self->service_queue);
-  self->helper = gst_cl_helper_new (self->cache, &self->device);
+  self->idle_helper = gst_cl_helper_new (self->cache, &self->device, FALSE);
+  self->urgent_helper = gst_cl_helper_new (self->cache, &self->device, TRUE);
   GST_INFO_OBJECT (self, "opened %s", self->device.name);
   return g_steal_pointer (&self);
 }
@@ -132,4 +134,17 @@ gst_cl_context_new_buffer (GstClContext *self, cl_mem_flags flags, gsize size,
   cl_mem buffer = clCreateBuffer (self->handle, flags, size, host, &status);
 
   return gst_cl_check (status, step, error) ? buffer : NULL;
+}
+
+cl_mem
+gst_cl_context_wrap (
+    GstClContext *self, cl_mem_flags flags, gsize size, gpointer host)
+{
+  g_autoptr (GError) error = NULL;
+  cl_mem buffer = gst_cl_context_new_buffer (self, flags | CL_MEM_USE_HOST_PTR,
+      size, host, "use the host's memory in place", &error);
+
+  if (!buffer)
+    GST_INFO_OBJECT (self, "%s", error->message);
+  return buffer;
 }

@@ -22,7 +22,7 @@ struct _GstClContext
   /* For work that belongs to no element, such as pinning memory. */
   cl_command_queue service_queue;
   GstClCache *cache;
-  GstClHelper *helper;
+  GstClHelper *idle_helper, *urgent_helper;
 
   /*< private >*/
   gboolean adopted;
@@ -38,5 +38,10 @@ GstClContext *gst_cl_context_adopt (
 /* clCreateBuffer(), whose failure is that of @step. */
 cl_mem gst_cl_context_new_buffer (GstClContext *context, cl_mem_flags flags,
     gsize size, gpointer host, const gchar *step, GError **error);
+
+/* A buffer in the memory at @host. NULL if the driver refuses, as some do for a
+ * camera's or a screen's memory; the caller then copies. */
+cl_mem gst_cl_context_wrap (
+    GstClContext *context, cl_mem_flags flags, gsize size, gpointer host);
 
 G_END_DECLS

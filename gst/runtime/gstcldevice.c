@@ -48,20 +48,47 @@ is_llvmpipe (const GstClDevice *device)
 }
 
 static gboolean
+find_extension (
+    cl_device_id id, const gchar *name, gboolean *found, GError **error)
+{
+  const gchar *step = "query the device's extensions";
+  gsize size = 0;
+
+  if (!gst_cl_check (clGetDeviceInfo (id, CL_DEVICE_EXTENSIONS, 0, NULL, &size),
+          step, error))
+    return FALSE;
+
+  g_autofree gchar *text = g_malloc0 (size + 1);
+  if (!gst_cl_check (
+          clGetDeviceInfo (id, CL_DEVICE_EXTENSIONS, size, text, NULL), step,
+          error))
+    return FALSE;
+
+  g_auto (GStrv) names = g_strsplit (text, " ", -1);
+  *found = g_strv_contains ((const gchar *const *) names, name);
+  return TRUE;
+}
+
+static gboolean
 find_flaw (GstClDevice *device, GError **error)
 {
   cl_device_id id = device->id;
   cl_bool available, has_compiler, little_endian;
   cl_ulong local_bytes;
   gsize argument_bytes;
-  gchar language[256];
+  gchar language[256], profile[256];
+  gboolean has_longs = TRUE;
 
   if (!QUERY (id, CL_DEVICE_AVAILABLE, available, error) ||
       !QUERY (id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler, error) ||
       !QUERY (id, CL_DEVICE_ENDIAN_LITTLE, little_endian, error) ||
       !QUERY (id, CL_DEVICE_LOCAL_MEM_SIZE, local_bytes, error) ||
       !QUERY (id, CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes, error) ||
-      !QUERY (id, CL_DEVICE_OPENCL_C_VERSION, language, error))
+      !QUERY (id, CL_DEVICE_OPENCL_C_VERSION, language, error) ||
+      !QUERY (id, CL_DEVICE_PROFILE, profile, error))
+    return FALSE;
+  if (g_str_equal (profile, "EMBEDDED_PROFILE") &&
+      !find_extension (id, "cles_khr_int64", &has_longs, error))
     return FALSE;
 
   if (!available)
@@ -71,6 +98,8 @@ find_flaw (GstClDevice *device, GError **error)
   else if (g_str_has_prefix (language, "OpenCL C 1.0") ||
       g_str_has_prefix (language, "OpenCL C 1.1"))
     device->flaw = "its compiler is older than OpenCL C 1.2";
+  else if (!has_longs)
+    device->flaw = "it has no 64-bit integers";
   else if (!little_endian)
     device->flaw = "it is big-endian";
   else if (local_bytes < MIN_LOCAL_BYTES)

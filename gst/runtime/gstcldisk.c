@@ -7,6 +7,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 #include <utime.h>
 
 #define DIGEST_LENGTH 64
@@ -35,6 +36,15 @@ digest (const gchar *key, const guchar *binary, gsize size)
 {
   return g_compute_hmac_for_data (
       G_CHECKSUM_SHA256, (const guchar *) key, strlen (key), binary, size);
+}
+
+gboolean
+gst_cl_disk_is_writable (void)
+{
+  g_autofree gchar *folder = gst_cl_disk_get_folder ();
+
+  return g_mkdir_with_parents (folder, 0700) == 0 &&
+      g_access (folder, W_OK) == 0;
 }
 
 gboolean

@@ -13,6 +13,8 @@ G_BEGIN_DECLS
 #define GST_CL_DISK_USER_PREFIX "user-"
 
 gchar *gst_cl_disk_get_folder (void);
+/* Makes the folder if it is missing. */
+gboolean gst_cl_disk_is_writable (void);
 
 gboolean gst_cl_disk_has (const gchar *key);
 /* NULL unless the entry is there and intact. */

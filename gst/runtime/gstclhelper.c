@@ -6,6 +6,7 @@
 #include "gstclhelper.h"
 
 #include "gstcldebug.h"
+#include "gstcldisk.h"
 #include "gstclspawn.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_helper_debug);
@@ -19,13 +20,13 @@ struct _GstClHelper
   GstClCache *cache;
   const GstClDevice *device;
   gchar *program;
+  gboolean urgent;
 
   GMutex lock;
   GCond changed;
   GThread *thread;
-  GQueue urgent, later; /* a variant stays until it has been seen to */
-  GQueue orders;
-  GHashTable *done;
+  GQueue orders; /* each stays until it is finished */
+  GHashTable *requested;
   GstClChild *child;
   gboolean ended;
 };
@@ -55,7 +56,8 @@ order_finish (gpointer order)
 }
 
 GstClHelper *
-gst_cl_helper_new (GstClCache *cache, const GstClDevice *device)
+gst_cl_helper_new (
+    GstClCache *cache, const GstClDevice *device, gboolean urgent)
 {
   GstClHelper *self = g_new0 (GstClHelper, 1);
 
@@ -65,33 +67,25 @@ gst_cl_helper_new (GstClCache *cache, const GstClDevice *device)
   self->device = device;
   self->program = gst_cl_spawn_find_helper ();
   self->ended = self->program == NULL;
-  self->done = g_hash_table_new (NULL, NULL);
+  self->urgent = urgent;
+  self->requested = g_hash_table_new (NULL, NULL);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   return self;
-}
-
-static void
-end_locked (GstClHelper *self)
-{
-  self->ended = TRUE;
-  g_queue_clear (&self->urgent);
-  g_queue_clear (&self->later);
-  g_queue_clear_full (&self->orders, order_finish);
-  if (self->child)
-    gst_cl_child_hang_up (self->child);
-  g_cond_signal (&self->changed);
 }
 
 void
 gst_cl_helper_free (GstClHelper *self)
 {
   g_mutex_lock (&self->lock);
-  end_locked (self);
+  self->ended = TRUE;
+  if (self->child)
+    gst_cl_child_hang_up (self->child);
+  g_cond_signal (&self->changed);
   g_mutex_unlock (&self->lock);
   g_clear_pointer (&self->thread, g_thread_join);
 
-  g_hash_table_unref (self->done);
+  g_hash_table_unref (self->requested);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self->program);
@@ -113,15 +107,16 @@ pause_before_start (GstClHelper *self)
 static gboolean
 start_child (GstClHelper *self)
 {
-  gboolean wanted;
+  gboolean wanted = gst_cl_disk_is_writable ();
 
   /* Even at idle priority it would slow a compiler that shares its core. */
-  do
+  for (gboolean busy = !self->urgent; wanted && busy;) {
     wanted = pause_before_start (self);
-  while (wanted && gst_cl_cache_is_compiling (self->cache));
+    busy = gst_cl_cache_is_compiling (self->cache);
+  }
 
   GstClChild *child = wanted
-      ? gst_cl_child_spawn (self->program, self->device->identity)
+      ? gst_cl_child_spawn (self->program, self->device->identity, self->urgent)
       : NULL;
 
   g_mutex_lock (&self->lock);
@@ -131,89 +126,53 @@ start_child (GstClHelper *self)
   return child && wanted;
 }
 
-/* Why the build failed; empty if it did not, and NULL if there is no answer. */
-static gchar *
-see_to (GstClHelper *self, const gchar *variant)
+/* FALSE if the process is of no use. */
+static gboolean
+carry_out (GstClHelper *self, GstClOrder *order)
 {
-  if (gst_cl_cache_is_stored (self->cache, variant))
-    return g_strdup ("");
+  if (g_atomic_int_get (&order->withdrawn) ||
+      gst_cl_cache_is_stored (self->cache, order->variant))
+    return TRUE;
 
-  GST_DEBUG ("building %s", variant);
-  return self->child || start_child (self)
-      ? gst_cl_child_ask (self->child, variant)
+  GST_DEBUG ("building %s", order->variant);
+  g_autofree gchar *answer = self->child || start_child (self)
+      ? gst_cl_child_ask (self->child, order->variant)
       : NULL;
+  order->failure = answer && *answer ? g_strdup (answer) : NULL;
+  return answer != NULL;
 }
 
 static gpointer
-serve_requests (gpointer data)
+serve_orders (gpointer data)
 {
   GstClHelper *self = data;
 
   g_mutex_lock (&self->lock);
   while (!self->ended) {
-    GstClOrder *order = g_queue_pop_head (&self->orders);
-    const gchar *variant = order
-        ? order->variant
-        : g_queue_peek_head (
-              self->urgent.length ? &self->urgent : &self->later);
+    GstClOrder *order = g_queue_peek_head (&self->orders);
 
-    if (order && g_atomic_int_get (&order->withdrawn)) {
-      order_finish (order);
-      continue;
-    }
-    if (!variant) {
+    if (!order) {
       g_clear_pointer (&self->child, gst_cl_child_free);
       g_cond_wait (&self->changed, &self->lock);
       continue;
     }
 
     g_mutex_unlock (&self->lock);
-    g_autofree gchar *answer = see_to (self, variant);
+    const gboolean answered = carry_out (self, order);
     g_mutex_lock (&self->lock);
 
-    if (order) {
-      order->failure = answer && *answer ? g_strdup (answer) : NULL;
-      order_finish (order);
-    } else {
-      g_hash_table_add (self->done, (gpointer) variant);
-      g_queue_remove (&self->urgent, variant);
-      g_queue_remove (&self->later, variant);
-    }
-    if (!answer && !self->ended) {
-      GST_WARNING (
-          "%s is missing or has failed, so kernels are built on demand",
+    order_finish (g_queue_pop_head (&self->orders));
+    if (!answered && !self->ended) {
+      GST_WARNING ("%s is missing, has failed or can store nothing, so kernels "
+                   "are built on demand",
           self->program);
-      end_locked (self);
+      self->ended = TRUE;
     }
   }
+  g_queue_clear_full (&self->orders, order_finish);
   g_clear_pointer (&self->child, gst_cl_child_free);
   g_mutex_unlock (&self->lock);
   return NULL;
-}
-
-static void
-wake_locked (GstClHelper *self)
-{
-  g_cond_signal (&self->changed);
-  if (!self->thread && !self->ended)
-    self->thread = g_thread_try_new ("clhelper", serve_requests, self, NULL);
-  if (!self->thread || self->ended)
-    end_locked (self);
-}
-
-void
-gst_cl_helper_request (GstClHelper *self, const gchar *variant, gboolean urgent)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  GQueue *queue = urgent ? &self->urgent : &self->later;
-
-  if (self->ended || g_hash_table_contains (self->done, variant) ||
-      g_queue_find (&self->urgent, variant) || g_queue_find (queue, variant))
-    return;
-
-  g_queue_remove (&self->later, variant);
-  g_queue_push_tail (queue, (gpointer) variant);
-  wake_locked (self);
 }
 
 GstClOrder *
@@ -223,9 +182,26 @@ gst_cl_helper_order (GstClHelper *self, const gchar *variant)
   GstClOrder *order = g_atomic_rc_box_new0 (GstClOrder);
 
   order->variant = gst_cl_variant_ref (variant);
-  g_queue_push_tail (&self->orders, g_atomic_rc_box_acquire (order));
-  wake_locked (self);
+  if (!self->thread && !self->ended)
+    self->thread = g_thread_try_new ("clhelper", serve_orders, self, NULL);
+  order->finished = !self->thread || self->ended;
+  if (!order->finished)
+    g_queue_push_tail (&self->orders, g_atomic_rc_box_acquire (order));
+  g_cond_signal (&self->changed);
   return order;
+}
+
+void
+gst_cl_helper_request (GstClHelper *self, const gchar *variant)
+{
+  g_mutex_lock (&self->lock);
+  const gboolean is_new =
+      g_hash_table_add (self->requested, (gpointer) variant);
+  g_mutex_unlock (&self->lock);
+
+  if (is_new)
+    g_atomic_rc_box_release_full (
+        gst_cl_helper_order (self, variant), order_clear);
 }
 
 gboolean
@@ -252,5 +228,5 @@ gst_cl_helper_count_pending (GstClHelper *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return self->urgent.length + self->later.length;
+  return self->orders.length;
 }

@@ -12,16 +12,17 @@ G_BEGIN_DECLS
 
 typedef struct _GstClHelper GstClHelper;
 
-/* The arguments must outlive it. */
-GstClHelper *gst_cl_helper_new (GstClCache *cache, const GstClDevice *device);
+/* Unless it is @urgent, its process runs at idle priority, and takes turns with
+ * those of other applications. The arguments must outlive it. */
+GstClHelper *gst_cl_helper_new (
+    GstClCache *cache, const GstClDevice *device, gboolean urgent);
 /* Ends the process, without waiting for it. */
 void gst_cl_helper_free (GstClHelper *helper);
 
-/* Has @variant built some time; if it is @urgent, before those that are not. */
-void gst_cl_helper_request (
-    GstClHelper *helper, const gchar *variant, gboolean urgent);
+/* Has the built-in @variant built some time. */
+void gst_cl_helper_request (GstClHelper *helper, const gchar *variant);
 
-/* A request that someone is waiting for, and that goes before all others. */
+/* A request that someone is waiting for. */
 typedef struct _GstClOrder GstClOrder;
 
 GstClOrder *gst_cl_helper_order (GstClHelper *helper, const gchar *variant);
@@ -31,7 +32,7 @@ gboolean gst_cl_order_is_finished (GstClOrder *order, GError **error);
 /* Frees it. A build that has not begun never will. */
 void gst_cl_order_withdraw (GstClOrder *order);
 
-/* The requests that are still to be seen to. */
+/* The requests that are not finished. */
 guint gst_cl_helper_count_pending (GstClHelper *helper);
 
 G_END_DECLS

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* gst-opencl-helper PID DEVICE: stores each variant that it is sent in the
- * cache on disk. Only the plugin runs it; see gstclhelper.c. It does without
- * gst_init(), which would scan plugins and reopen the application's log. */
+/* gst-opencl-helper PID DEVICE urgent|idle: stores each variant that it is sent
+ * in the cache on disk. Only the plugin runs it; see gstclhelper.c. It does
+ * without gst_init(), which would scan plugins and reopen the application's
+ * log. */
 
 #include "gstclcontext.h"
 #include "gstcldisk.h"
@@ -41,13 +42,13 @@ watch_application (gpointer pid)
   return NULL;
 }
 
-/* Helpers on one cache take turns, and so do not repeat each other's work. */
+/* Idle helpers on one cache take turns, and so do not repeat each other's work.
+ */
 static void
 store_in_turn (GstClCache *cache, const gchar *variant, GError **error)
 {
   g_autofree gchar *folder = gst_cl_disk_get_folder ();
 
-  g_mkdir_with_parents (folder, 0700);
   const gint lock = open (folder, O_RDONLY | O_CLOEXEC);
   if (lock >= 0)
     flock (lock, LOCK_EX);
@@ -62,7 +63,7 @@ main (int argc, char **argv)
   char *line = NULL;
   size_t room = 0;
 
-  if (argc != 3) {
+  if (argc != 4) {
     g_printerr ("Only GStreamer's opencl plugin runs this program.\n");
     return 2;
   }
@@ -70,9 +71,13 @@ main (int argc, char **argv)
   closefrom (STDERR_FILENO + 1);
   g_thread_new ("watch", watch_application,
       GINT_TO_POINTER (g_ascii_strtoll (argv[1], NULL, 10)));
+
   /* These bind this thread and its offspring, so the watch stays prompt. */
-  setpriority (PRIO_PROCESS, 0, PRIO_MAX);
-  sched_setscheduler (0, SCHED_IDLE, &(struct sched_param){ 0 });
+  const gboolean urgent = g_str_equal (argv[3], "urgent");
+  if (!urgent) {
+    setpriority (PRIO_PROCESS, 0, PRIO_MAX);
+    sched_setscheduler (0, SCHED_IDLE, &(struct sched_param){ 0 });
+  }
 
   cl_device_id device = gst_cl_device_find (argv[2], NULL, NULL);
   GstClContext *context =
@@ -82,7 +87,12 @@ main (int argc, char **argv)
     g_autofree gchar *variant = g_strcompress (g_strchomp (line));
     g_autoptr (GError) error = NULL;
 
-    store_in_turn (context->cache, variant, &error);
+    (urgent ? gst_cl_cache_store : store_in_turn) (
+        context->cache, variant, &error);
+    /* The disk is full, or the driver gives no binaries. */
+    if (!error && !gst_cl_cache_is_stored (context->cache, variant))
+      break;
+
     g_autofree gchar *answer = g_strescape (error ? error->message : "", NULL);
     if (dprintf (STDIN_FILENO, "%s\n", answer) < 0)
       break;

@@ -87,7 +87,7 @@ gst_cl_queues_get_stats (GstClQueues *self)
   for (gint i = 0; i < shown; i++)
     gst_structure_set (stats, names[i], G_TYPE_UINT64, counts[i], NULL);
   gst_structure_set (stats, "pending-builds", G_TYPE_UINT64,
-      (guint64) (self ? gst_cl_helper_count_pending (self->context->helper)
+      (guint64) (self ? gst_cl_helper_count_pending (self->context->idle_helper)
                       : 0),
       NULL);
   return stats;

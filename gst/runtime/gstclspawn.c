@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
@@ -15,10 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_BYTES ((gsize) 256 * 1024)
-
 struct _GstClChild
 {
+  pid_t pid;
   gint socket;
 };
 
@@ -43,81 +41,56 @@ gst_cl_spawn_find_helper (void)
   return g_build_filename (HELPER_DIR, HELPER_NAME, NULL);
 }
 
-typedef struct
+/* GSubprocess would fork, which stalls a stream on copy-on-write faults. */
+static gboolean
+spawn (const gchar *const *argv, gint socket, pid_t *pid)
 {
-  gchar **argv, **environment;
+  g_auto (GStrv) environment = g_get_environ ();
   posix_spawn_file_actions_t files;
   posix_spawnattr_t attributes;
-} Command;
-
-static int
-run_go_between (void *data)
-{
-  Command *command = data;
-
-  return posix_spawn (NULL, command->argv[0], &command->files,
-      &command->attributes, command->argv, command->environment);
-}
-
-/* g_spawn_async() would fork, which stalls a stream on copy-on-write faults,
- * and send the application a SIGCHLD. This go-between shares our memory, ends
- * with no signal, and is hidden from wait(). */
-static void
-spawn_orphan (Command *command)
-{
-  g_autofree guint8 *stack = g_malloc (STACK_BYTES);
-  sigset_t all, before;
-
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &before);
-  const pid_t go_between = clone (
-      run_go_between, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK, command);
-  if (go_between > 0)
-    waitpid (go_between, NULL, __WCLONE);
-  pthread_sigmask (SIG_SETMASK, &before, NULL);
-}
-
-static void
-start (const gchar *program, const gchar *argument, gint socket)
-{
-  g_autofree gchar *pid = g_strdup_printf ("%d", getpid ());
-  g_auto (GStrv) environment = g_get_environ ();
-  const gchar *argv[] = { program, pid, argument, NULL };
-  Command command = { .argv = (gchar **) argv, .environment = environment };
   sigset_t none, all;
 
-  posix_spawn_file_actions_init (&command.files);
-  posix_spawn_file_actions_adddup2 (&command.files, socket, STDIN_FILENO);
+  posix_spawn_file_actions_init (&files);
+  posix_spawn_file_actions_adddup2 (&files, socket, STDIN_FILENO);
   posix_spawn_file_actions_addopen (
-      &command.files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_adddup2 (
-      &command.files, STDOUT_FILENO, STDERR_FILENO);
+      &files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2 (&files, STDOUT_FILENO, STDERR_FILENO);
 
   sigemptyset (&none);
   sigfillset (&all);
-  posix_spawnattr_init (&command.attributes);
-  posix_spawnattr_setsigmask (&command.attributes, &none);
-  posix_spawnattr_setsigdefault (&command.attributes, &all);
-  posix_spawnattr_setflags (&command.attributes,
+  posix_spawnattr_init (&attributes);
+  posix_spawnattr_setsigmask (&attributes, &none);
+  posix_spawnattr_setsigdefault (&attributes, &all);
+  posix_spawnattr_setflags (&attributes,
       POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  spawn_orphan (&command);
-  posix_spawnattr_destroy (&command.attributes);
-  posix_spawn_file_actions_destroy (&command.files);
+  const gint failure = posix_spawn (
+      pid, argv[0], &files, &attributes, (gchar **) argv, environment);
+  posix_spawnattr_destroy (&attributes);
+  posix_spawn_file_actions_destroy (&files);
+  return failure == 0;
 }
 
-/* A process that did not start is one that has gone. */
 GstClChild *
-gst_cl_child_spawn (const gchar *program, const gchar *argument)
+gst_cl_child_spawn (const gchar *program, const gchar *device, gboolean urgent)
 {
+  g_autofree gchar *own_pid = g_strdup_printf ("%d", getpid ());
+  const gchar *argv[] = { program, own_pid, device, urgent ? "urgent" : "idle",
+    NULL };
+  GstClChild child;
   gint ends[2];
 
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0) {
-    start (program, argument, ends[1]);
-    close (ends[1]);
-    return g_memdup2 (&(GstClChild){ ends[0] }, sizeof (GstClChild));
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return NULL;
+
+  const gboolean started = spawn (argv, ends[1], &child.pid);
+  close (ends[1]);
+  if (!started) {
+    close (ends[0]);
+    return NULL;
   }
-  return NULL;
+  child.socket = ends[0];
+  return g_memdup2 (&child, sizeof (child));
 }
 
 void
@@ -126,12 +99,29 @@ gst_cl_child_hang_up (GstClChild *self)
   shutdown (self->socket, SHUT_RDWR);
 }
 
+/* The whole group, as a subreaper inherits the linker that a driver has run. */
+static gpointer
+reap (gpointer pid)
+{
+  while (waitpid (-GPOINTER_TO_INT (pid), NULL, 0) > 0 || errno == EINTR)
+    continue;
+  return NULL;
+}
+
 void
 gst_cl_child_free (GstClChild *self)
 {
+  /* At idle priority, a process can take long to end. */
+  GThread *reaper =
+      g_thread_try_new ("clreaper", reap, GINT_TO_POINTER (self->pid), NULL);
+
   /* A fork of the application may have the socket too. */
   gst_cl_child_hang_up (self);
   close (self->socket);
+  if (reaper)
+    g_thread_unref (reaper);
+  else
+    reap (GINT_TO_POINTER (self->pid));
   g_free (self);
 }
 
@@ -167,7 +157,7 @@ gst_cl_spawn_find_helper (void)
 }
 
 GstClChild *
-gst_cl_child_spawn (const gchar *program, const gchar *argument)
+gst_cl_child_spawn (const gchar *program, const gchar *device, gboolean urgent)
 {
   return NULL;
 }

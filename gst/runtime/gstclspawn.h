@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Finds and starts the helper, as a process that the application cannot
- * notice: it is not its child, and shares no file or signal with it. */
+/* Finds and starts the helper, as a child that shares no file or terminal
+ * signal with the application. */
 
 #pragma once
 
@@ -14,8 +14,10 @@ typedef struct _GstClChild GstClChild;
 /* NULL if no helper is to run. */
 gchar *gst_cl_spawn_find_helper (void);
 
-/* Runs `@program PID @argument` with a socket for its standard input. */
-GstClChild *gst_cl_child_spawn (const gchar *program, const gchar *argument);
+/* With a socket for its standard input. NULL if it does not start. */
+GstClChild *gst_cl_child_spawn (
+    const gchar *program, const gchar *device, gboolean urgent);
+/* Ends the process, and has it reaped without waiting for that. */
 void gst_cl_child_free (GstClChild *child);
 
 /* Sends a text, and waits for the answer. Each travels escaped, as one line.

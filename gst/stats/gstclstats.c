@@ -19,6 +19,8 @@
 struct _GstClStats
 {
   GstClFilter parent;
+
+  GstClockTime last_time; /* the running time of the last frame measured */
 };
 
 G_DEFINE_TYPE (GstClStats, gst_cl_stats, GST_TYPE_CL_FILTER);
@@ -48,18 +50,23 @@ name_component (const GstClLayout *layout, gint number)
                                                                   : yuv[number];
 }
 
+static GstClockTime
+get_running_time (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  return trans->segment.format == GST_FORMAT_TIME
+      ? gst_segment_to_running_time (
+            &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      : GST_CLOCK_TIME_NONE;
+}
+
 static void
 post (GstBaseTransform *trans, GstBuffer *buffer, const gchar *component,
     const GstClArea *region, const GstClSummary *summary)
 {
-  const GstClockTime time = GST_BUFFER_PTS (buffer);
-  const GstClockTime running_time = trans->segment.format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (&trans->segment, GST_FORMAT_TIME, time)
-      : GST_CLOCK_TIME_NONE;
   /* clang-format off */
   GstStructure *fields = gst_structure_new ("clstats",
-      "timestamp", G_TYPE_UINT64, time,
-      "running-time", G_TYPE_UINT64, running_time,
+      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS (buffer),
+      "running-time", G_TYPE_UINT64, get_running_time (trans, buffer),
       "component", G_TYPE_STRING, component,
       "label", G_TYPE_STRING,
           region->label ? g_quark_to_string (region->label) : "",
@@ -81,6 +88,36 @@ post (GstBaseTransform *trans, GstBuffer *buffer, const gchar *component,
 
   gst_element_post_message (GST_ELEMENT (trans),
       gst_message_new_element (GST_OBJECT (trans), fields));
+}
+
+/* Frames between those that are measured do not reach the device. */
+static gboolean
+gst_cl_stats_skips_frame (
+    GstClFilter *filter, const GstClOp *op, GstBuffer *buffer)
+{
+  GstClStats *self = GST_CL_STATS (filter);
+  const GstClockTime time =
+      get_running_time (GST_BASE_TRANSFORM (self), buffer);
+  guint64 interval = 0;
+
+  gst_structure_get_uint64 (op->values, "interval", &interval);
+  if (interval > 0 && GST_CLOCK_TIME_IS_VALID (time) &&
+      GST_CLOCK_TIME_IS_VALID (self->last_time) &&
+      time / interval == self->last_time / interval)
+    return TRUE;
+
+  self->last_time = time;
+  return FALSE;
+}
+
+static gboolean
+gst_cl_stats_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||
+      GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    GST_CL_STATS (trans)->last_time = GST_CLOCK_TIME_NONE;
+  return GST_BASE_TRANSFORM_CLASS (gst_cl_stats_parent_class)
+      ->sink_event (trans, event);
 }
 
 /* Each area is a region of its own, but all that lies round them is one. */
@@ -122,15 +159,6 @@ gst_cl_stats_measure (GstClFilter *filter, const GstClOp *op, GstClMeter *meter,
 }
 
 static GstCaps *
-gst_cl_stats_transform_caps (GstBaseTransform *trans, GstPadDirection direction,
-    GstCaps *caps, GstCaps *filter)
-{
-  return filter
-      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
-      : gst_caps_ref (caps);
-}
-
-static GstCaps *
 gst_cl_stats_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
     GstCaps *caps, GstCaps *allowed)
 {
@@ -168,12 +196,18 @@ gst_cl_stats_class_init (GstClStatsClass *klass)
 {
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
+  GParamSpec *interval = g_param_spec_uint64 ("interval", "Interval",
+      "Measure one frame in each such span of running time, in nanoseconds "
+      "(0 = every frame)",
+      0, G_MAXUINT64, 0, GST_CL_PARAM_LIVE);
 
+  gst_cl_filter_class_install_settings (filter_class, &interval, 1);
+  transform_class->sink_event = gst_cl_stats_sink_event;
   transform_class->passthrough_on_same_caps = TRUE;
-  transform_class->transform_caps = gst_cl_stats_transform_caps;
   transform_class->fixate_caps = gst_cl_stats_fixate_caps;
   transform_class->propose_allocation = gst_cl_stats_propose_allocation;
   filter_class->create_op = gst_cl_stats_create_op;
+  filter_class->skips_frame = gst_cl_stats_skips_frame;
   filter_class->measure = gst_cl_stats_measure;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
@@ -186,6 +220,7 @@ gst_cl_stats_class_init (GstClStatsClass *klass)
 static void
 gst_cl_stats_init (GstClStats *self)
 {
+  self->last_time = GST_CLOCK_TIME_NONE;
   /* A late frame is still measured, and is for the sink to drop. */
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), FALSE);
 }

@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+/* Windows that share less than this of the wider one are of different scenes.
+ */
+#define MIN_OVERLAP 0.1
+
 void
 gst_cl_bounds_reset (GstClBounds *self)
 {
@@ -45,6 +49,31 @@ find_lag (const GstClBounds *self, GstClockTime time, gdouble adaptation)
       adaptation);
 }
 
+/* From the lower end to the upper. An end that is not measured is the fixed
+ * bound, or else the format's black or white. */
+static GstClRange
+find_window (const GstClThresholdSettings *settings, const GstClLayout *layout,
+    const gdouble measured[2])
+{
+  const gdouble black = gst_cl_layout_black (layout, GST_CL_COMPONENT_LUMA);
+  const gdouble white = gst_cl_layout_white (layout, GST_CL_COMPONENT_LUMA);
+  gdouble low = isinf (settings->bottom) ? black : settings->bottom;
+  gdouble high = isinf (settings->value) ? white : settings->value;
+
+  if (settings->bottom_percentile >= 0)
+    low = measured[0];
+  if (settings->value_percentile >= 0)
+    high = measured[1];
+  return (GstClRange){ MIN (low, high), MAX (low, high) };
+}
+
+static gboolean
+are_apart (GstClRange a, GstClRange b)
+{
+  return MIN (a.high, b.high) - MAX (a.low, b.low) <
+      MIN_OVERLAP * MAX (a.high - a.low, b.high - b.low);
+}
+
 gboolean
 gst_cl_bounds_follow (GstClBounds *self, const GstClOp *op, GstClMeter *meter,
     const GArray *areas, GstClockTime time, GstClRange *range, GError **error)
@@ -60,7 +89,11 @@ gst_cl_bounds_follow (GstClBounds *self, const GstClOp *op, GstClMeter *meter,
   if (!measure (op, meter, areas, percents, own, error))
     return FALSE;
 
-  const gdouble lag = find_lag (self, time, settings->adaptation);
+  /* Following slowly would leave the picture blank meanwhile. */
+  const gboolean jumps = isfinite (settings->adaptation) &&
+      are_apart (find_window (settings, meter->layout, own),
+          find_window (settings, meter->layout, self->levels));
+  const gdouble lag = jumps ? 0 : find_lag (self, time, settings->adaptation);
   const gboolean in_codes =
       !settings->stretch && !GST_CL_LAYOUT_IS_FLOAT (meter->layout);
   for (guint i = 0; i < 2; i++) {

@@ -80,6 +80,7 @@ launch_grey (GstClPlan *plan, const GstClArea *frame)
   KernelPalette settings = { .colours =
                                  list_colours (plan, GST_CL_PALETTE_NONE) };
 
+  settings.levels.unit.s[0] = 1;
   settings.levels.origin.s[0] = (gfloat) black;
   settings.levels.gain.s[0] = G_MAXUINT8;
   settings.levels.span.s[0] = (gfloat) (white - black);

@@ -90,17 +90,21 @@ set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
     find_window (settings, plan->in, plan->out, component, &start, &end);
     low = gst_cl_layout_black (plan->out, component);
     high = gst_cl_layout_white (plan->out, component);
+    /* Near 1, no step overflows or loses its digits within the window. */
+    const gint exponent = ilogb (MAX (fabs (start), fabs (end)));
+    const gdouble unit =
+        ldexp (1, -CLAMP (exponent, FLT_MIN_EXP, -FLT_MIN_EXP));
+    const gdouble origin = start * unit;
+
+    levels->unit.s[lane] = (gfloat) unit;
     /* In two floats, or a narrow window far from zero would shift. */
-    levels->origin.s[lane] = (gfloat) start;
-    levels->origin_residue.s[lane] = (gfloat) (start - (gfloat) start);
-    /* Or the product with the gain could overflow within the window. */
-    const gdouble shrink = end - start > 0x1p100 ? 0x1p-20 : 1;
-    levels->gain.s[lane] = (gfloat) ((high - low) * shrink);
-    levels->span.s[lane] =
-        (gfloat) CLAMP ((end - start) * shrink, G_MINFLOAT, G_MAXFLOAT);
+    levels->origin.s[lane] = (gfloat) origin;
+    levels->origin_residue.s[lane] = (gfloat) (origin - (gfloat) origin);
+    levels->gain.s[lane] = (gfloat) (high - low);
+    levels->span.s[lane] = (gfloat) MAX ((end - start) * unit, G_MINFLOAT);
     levels->offset.s[lane] = (gfloat) low;
     if (plan->in->is_complex)
-      high = MAX (end, G_MINFLOAT);
+      high = (gfloat) end > 0 ? end : G_MINFLOAT;
   } else if (!GST_CL_LAYOUT_IS_FLOAT (plan->out)) {
     low = CLAMP (ceil (low), 0, gst_cl_layout_top (plan->out));
     high = CLAMP (floor (high), 0, gst_cl_layout_top (plan->out));
@@ -225,9 +229,9 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
     return GST_CL_BAD_SETTING (error, "stretch needs %s (%g) above %s (%g)",
         settings->value == INFINITY ? "the input's white" : "value", end,
         settings->bottom == -INFINITY ? "black" : "bottom", start);
-  if (settings->stretch && !(end - start <= G_MAXFLOAT))
+  if (settings->stretch && !(MAX (fabs (start), fabs (end)) <= G_MAXFLOAT))
     return GST_CL_BAD_SETTING (error,
-        "stretch needs a window narrower than the largest float, not %g to %g",
+        "stretch needs a window within the range of a float, not %g to %g",
         start, end);
 
   return !has_run (settings) || check_run (op, in, error);

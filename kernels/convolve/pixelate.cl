@@ -126,7 +126,7 @@ paint_bytes (const Frame *f, const KernelConvolve *s, int start, int stop,
 {
   const int first = AT_LEAST (start, f->pass.x0);
 
-  if (!s->exact || s->threshold > 0.0f || f->pass.scatter || stop - first < N ||
+  if (!s->exact || f->pass.scatter || stop - first < N ||
       any (s->offset != 0.0f))
     return false;
 
@@ -178,8 +178,7 @@ KERNEL (pixelate, KernelPixelate)
             const vfloat mean = LOAD (LINE_SPACE, float, N, line + x - start) +
                 REPEAT4 (s.offset);
 
-            store_filtered (
-                &seen, &s, x, y, spare_small_changes (&s, mean, mean, in), in);
+            store (&seen, x, y, mean, in);
           }
         }
       }

@@ -9,18 +9,47 @@
 
 #pragma once
 
+/* The host aligns each type to its size, and not every device's ABI does. */
 #ifdef __OPENCL_VERSION__
-#define cl_char8 char8
+#define SHARED_TYPE(type) \
+  typedef type __attribute__ ((aligned (sizeof (type)))) shared_##type
+SHARED_TYPE (long);
+SHARED_TYPE (int2);
+SHARED_TYPE (int4);
+SHARED_TYPE (long2);
+SHARED_TYPE (float2);
+SHARED_TYPE (float4);
 #define cl_int int
 #define cl_uint uint
-#define cl_long long
 #define cl_float float
-#define cl_int2 int2
-#define cl_int4 int4
-#define cl_long2 long2
-#define cl_float2 float2
-#define cl_float4 float4
+#define cl_long shared_long
+#define cl_int2 shared_int2
+#define cl_int4 shared_int4
+#define cl_long2 shared_long2
+#define cl_float2 shared_float2
+#define cl_float4 shared_float4
 #endif
+
+/* Fails the build. OpenCL C 1.2 has no static assertion. */
+#define CHECK_LAYOUT(name, holds) \
+  typedef char name##_is_laid_out_as_on_the_host[(holds) ? 1 : -1]
+
+/* Where both compilers pass these, all structures of these types agree. */
+#define CHECK_MEMBER(type, bytes) \
+  typedef struct \
+  { \
+    char before; \
+    cl_##type member; \
+  } padded_##type; \
+  CHECK_LAYOUT (type, sizeof (padded_##type) - (bytes) == (bytes))
+CHECK_MEMBER (int, 4);
+CHECK_MEMBER (float, 4);
+CHECK_MEMBER (long, 8);
+CHECK_MEMBER (int2, 8);
+CHECK_MEMBER (float2, 8);
+CHECK_MEMBER (int4, 16);
+CHECK_MEMBER (long2, 16);
+CHECK_MEMBER (float4, 16);
 
 /* Samples in a vector. */
 #define CPU_VECTOR 16

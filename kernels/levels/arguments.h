@@ -7,10 +7,10 @@
 
 #include "../include/pass.h"
 
-/* out = clamp ((in - origin) * gain / span + offset, low, high) */
+/* out = clamp ((in * unit - origin) * gain / span + offset, low, high) */
 typedef struct
 {
-  cl_float4 origin, origin_residue, gain, span, offset;
+  cl_float4 unit, origin, origin_residue, gain, span, offset;
   cl_float4 low, high;
   cl_int mapped; /* otherwise only the clamp applies */
 } KernelLevels;

@@ -95,7 +95,8 @@ KERNEL (palette, KernelPalette)
       for (int i = 0; i < BATCH * N && i < count; i += N) {
         const vfloat in =
             TO_FLOAT (load_spaced (&frame, &s.luma, row, start + i));
-        const vfloat above = in - s.levels.origin.x - s.levels.origin_residue.x;
+        const vfloat above = in * s.levels.unit.x - s.levels.origin.x -
+            s.levels.origin_residue.x;
 
         STORE_UNALIGNED (__private, uchar, N, levels + i,
             encode_8 (

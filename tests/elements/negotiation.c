@@ -128,6 +128,7 @@ GST_START_TEST (test_switch_to_and_from_complex_output)
     g_object_set (alone->element, "matrix-imag", NULL, NULL);
     check_next_frame (alone, in, "GRAY8", "0 0 3 3");
     gst_util_set_object_arg (G_OBJECT (alone->element), "effect", "sharpen");
+    g_object_set (alone->element, "matrix", NULL, NULL);
 
     check_next_frame (chain, in, "GRAY8", "0 48 12 36");
     gst_util_set_object_arg (G_OBJECT (first), "effect", "sobel-complex");

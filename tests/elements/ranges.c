@@ -48,7 +48,7 @@ percentile (GArray *samples, gdouble percent, gdouble otherwise)
   return samples->len == 0 || percent < 0
       ? otherwise
       : g_array_index (
-            samples, Sample, lround (percent / 100 * (samples->len - 1)))
+            samples, Sample, lrint (percent / 100 * (samples->len - 1)))
             .value;
 }
 
@@ -173,6 +173,18 @@ GST_START_TEST (test_worked_examples)
   check_text (stretch, "GRAY16_LE", "9000 9000", "GRAY8", "0 0");
   check_text (stretch, "GRAY16_LE", "9000 9001 9005", "GRAY8", "0 51 255");
   check_text (stretch, "GRAY_F32LE", "-1e38 1e38 -6e37", "GRAY8", "0 255 51");
+  check_text (stretch, "GRAY_F32LE", "-3e38 3e38 1.8e38", "GRAY8", "0 255 204");
+  check_text (stretch, "GRAY_F32LE", "-3e38 3e38 0", NULL, "0 1 0.5");
+  check_text (
+      stretch, "GRAY_F32LE", "-1e-39 1e-39 6e-40", "GRAY8", "0 255 204");
+  check_text ("clthreshtop bottom=-3e38 value=3e38 stretch=true", "GRAY_F32LE",
+      "-3e38 3e38 1.8e38", "GRAY8", "0 255 204");
+  check_text ("clthreshtop value-percentile=100 stretch=true", "GRAY_CF32LE",
+      "0x1p-131:0 0:0x1p-130", NULL, "0.5:0 0:1");
+  /* The places 0.5 and 1.5 take the even one. */
+  check_text ("clthreshtop value-percentile=50", "GRAY8", "1 9", NULL, "1 1");
+  check_text (
+      "clthreshtop value-percentile=50", "GRAY8", "1 2 3 4", NULL, "1 2 3 3");
   check_text ("clthreshtop value-percentile=50 stretch=true", "GRAY_CF32LE",
       "0:0 0:0 0:3", NULL, "0:0 0:0 0:1");
   check_text (
@@ -355,6 +367,38 @@ GST_START_TEST (test_complaints)
 }
 GST_END_TEST
 
+GST_START_TEST (test_bounds_jump_to_another_scene)
+{
+  static const struct
+  {
+    const gchar *settings, *first, *second;
+    gdouble value;
+  } cases[] = {
+    { "bottom-percentile=0", "0 1000", "0 1", 1 },
+    { "bottom-percentile=0", "0 1", "0 1e30", (gfloat) 1e30 },
+    { "bottom-percentile=0", "0 1e30", "0 1", 1 },
+    { "bottom-percentile=0", "0 10", "20 30", 30 },
+    { "bottom-percentile=0", "5 5", "0 10", 10 },
+    { "", "0 1000", "0 1", 1 },
+    { "bottom=1000", "0 2000", "0 1001", 1001 },
+    /* No time passes, so these stay. */
+    { "bottom-percentile=0", "0 100", "0 11", 100 },
+    { "bottom-percentile=0 adaptation=inf", "0 1000", "0 1", 1000 },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *launch = g_strconcat (
+        "clthreshtop value-percentile=100 ", cases[i].settings, NULL);
+    GstHarness *h = test_harness_new (launch);
+
+    push_at (h, cases[i].first, 0);
+    push_at (h, cases[i].second, 0);
+    assert_bound (h, "value", cases[i].value, 0);
+    test_harness_free (h);
+  }
+}
+GST_END_TEST
+
 static Suite *
 ranges_suite (void)
 {
@@ -373,6 +417,7 @@ ranges_suite (void)
     tcase_add_test (tcase, test_published_colours);
     tcase_add_test (tcase, test_palette_changes_while_playing);
     tcase_add_test (tcase, test_complaints);
+    tcase_add_test (tcase, test_bounds_jump_to_another_scene);
   }
   return suite;
 }

@@ -33,12 +33,15 @@ GST_START_TEST (test_labels_in_any_spelling)
   static const RefRegion boxes[] = { { "Face", 2, 2, 6, 6 },
     { "licence plate", 20, 2, 9, 5 }, { "car", 12, 9, 9, 5 } };
   static const gchar *const lists[] = { "face,licenceplate",
-    " FACE , Licence Plate,", "face,\xc2\xa0licence\tplate\r\n" };
+    "face;licence_plate", "face | Licence-Plate", " FACE , Licence Plate,",
+    "face,\xc2\xa0licence\tplate\r\n" };
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++) {
     GstHarness *h = test_harness_new (BLACK);
 
     g_object_set (h->element, "roi-meta", lists[i], NULL);
+    check (h, BLACK " roi-meta=*", 32, boxes, 3, 2);
+    test_expect_warning (h->element, "labelled \"car\".");
     check (h, BLACK " roi-meta=*", 32, boxes, 3, 2);
     test_expect_no_complaint (h->element);
     g_object_set (h->element, "roi-meta", " , ", NULL);
@@ -197,7 +200,8 @@ GST_START_TEST (test_pixelate_by_hand)
   g_autoptr (TestFrame) out =
       run_filter ("clconvolve effect=pixelate cells=3", in, NULL);
 
-  assert_samples (out, "4 4 25 25 8; 4 4 25 25 8; 3 3 8 8 100", "pixelate");
+  assert_samples (
+      out, "12 12 12 12 39; 12 12 12 12 39; 12 12 12 12 39", "pixelate");
 }
 GST_END_TEST;
 
@@ -212,6 +216,96 @@ GST_START_TEST (test_new_size_under_a_rectangle_warns)
   test_expect_warning (h->element, "from 32x16 to 64x32");
   check (h, filter, 64, NULL, 0, 0);
   test_expect_no_complaint (h->element);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+/* Whether all of the frame's top left 4x4 pixels have one colour. */
+static gboolean
+hides_corner (const TestFrame *out)
+{
+  gboolean flat = TRUE;
+
+  for (guint i = 0; i < 16; i++) {
+    flat &= sample_at (out, 0, i % 4, i / 4) == sample_at (out, 0, 0, 0) &&
+        sample_at (out, 1, i % 2, i / 8) == sample_at (out, 1, 0, 0);
+  }
+  return flat;
+}
+
+GST_START_TEST (test_pixelate_hides_by_default)
+{
+  static const RefRegion small = { "face", 0, 0, 8, 8 };
+  static const RefRegion medium = { "face", 0, 0, 16, 16 };
+  static const struct
+  {
+    const gchar *before, *settings;
+    const RefRegion *box;
+  } cases[] = {
+    { "identity", "roi-meta=face", NULL },
+    { "identity", "roi-meta=fcae", &small },
+    { "identity", "roi-meta=face", &small },
+    { "identity", "roi-meta=face", &medium },
+    { "identity", "strength=0", NULL },
+    { "identity", "strength=0.5 threshold=200", NULL },
+    { "identity", "roi-invert=true", NULL },
+    { "videocrop right=2", "roi-meta=face", &medium },
+    { "videobox right=2", "roi-meta=face", &medium },
+    { "videoflip method=upper-left-diagonal", "roi-meta=face", &medium },
+    { "deinterlace mode=interlaced method=linear", "roi-meta=face", &medium },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *launch =
+        g_strdup_printf ("%s ! clconvolve effect=pixelate %s", cases[i].before,
+            cases[i].settings);
+    g_autoptr (TestFrame) in =
+        frame_with ("I420", 32, 16, cases[i].box, cases[i].box != NULL);
+    g_autoptr (TestFrame) out = run_doubtful_filter (launch, in, NULL);
+
+    fail_unless (!hides_corner (in) && hides_corner (out), "%s", launch);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_held_boxes_never_uncover_the_background)
+{
+  enum
+  {
+    FRAMES = 8,
+    BOXES = 1000,
+  };
+  g_autofree RefRegion *boxes = g_new (RefRegion, BOXES);
+  GstHarness *h =
+      test_harness_new (BLACK " roi-meta=* roi-hold=1000 roi-invert=true");
+
+  for (guint y = 0; y < FRAMES; y++) {
+    for (guint x = 0; x < BOXES; x++)
+      boxes[x] = (RefRegion){ "dot", 2 * x, y, 1, 1 };
+
+    g_autoptr (TestFrame) in =
+        frame_with ("GRAY8", 2 * BOXES, FRAMES, boxes, BOXES);
+    g_autoptr (TestFrame) out = test_harness_process (h, in);
+    for (guint i = 0; i < FRAMES * BOXES; i++)
+      assert_equals_float (sample_at (out, 0, i % BOXES * 2 + 1, i / BOXES), 0);
+    assert_equals_float (sample_at (out, 0, 2, y), sample_at (in, 0, 2, y));
+  }
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_clearing_an_inverted_rectangle_warns_each_time)
+{
+  GstHarness *h = test_harness_new (BLACK " roi-invert=true");
+
+  for (guint i = 0; i < 2; i++) {
+    g_object_set (h->element, "roi-width", 8, NULL);
+    check (h, BLACK " roi-invert=true roi-width=8", 32, NULL, 0, 0);
+    test_expect_no_complaint (h->element);
+    g_object_set (h->element, "roi-width", 0, NULL);
+    check (h, BLACK " roi-invert=true", 32, NULL, 0, 0);
+    test_expect_warning (h->element, "leaves nothing to work on");
+  }
   test_harness_free (h);
 }
 GST_END_TEST;
@@ -231,6 +325,9 @@ regions_suite (void)
   tcase_add_test (tcase, test_large_boxes);
   tcase_add_test (tcase, test_pixelate_by_hand);
   tcase_add_test (tcase, test_new_size_under_a_rectangle_warns);
+  tcase_add_test (tcase, test_pixelate_hides_by_default);
+  tcase_add_test (tcase, test_held_boxes_never_uncover_the_background);
+  tcase_add_test (tcase, test_clearing_an_inverted_rectangle_warns_each_time);
   return suite;
 }
 

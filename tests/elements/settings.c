@@ -57,20 +57,39 @@ GST_START_TEST (test_setting_with_no_effect_warns_once)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_changing_the_effect_leaves_its_settings_in_peace)
+GST_START_TEST (test_setting_that_is_left_over_warns)
 {
-  GstHarness *h = test_harness_new ("clconvolve effect=gaussian sigma=2");
+  GstHarness *h = test_harness_new ("clconvolve effect=sharpen threshold=9");
 
-  push_frames (h, "GRAY8");
-  g_object_set (h->element, "radius", 3, NULL);
-  gst_util_set_object_arg (G_OBJECT (h->element), "effect", "box");
   push_frames (h, "GRAY8");
   test_expect_no_complaint (h->element);
-
-  g_object_set (h->element, "sigma", 9.0, NULL);
+  gst_util_set_object_arg (G_OBJECT (h->element), "effect", "pixelate");
   push_frames (h, "GRAY8");
-  test_expect_warning (h->element, "sigma");
+  test_expect_warning (h->element, "threshold has no effect");
+  test_expect_no_complaint (h->element);
   test_harness_free (h);
+}
+GST_END_TEST;
+
+/* As from "$(cat FILE)". */
+GST_START_TEST (test_empty_text_is_reported)
+{
+  GstElement *filter = test_element_new ("clconvolve");
+
+  g_object_set (filter, "matrix", "", NULL);
+  fail_unless_equals_int (gst_element_set_state (filter, GST_STATE_PAUSED),
+      GST_STATE_CHANGE_FAILURE);
+  test_expect_error (filter, "matrix is empty");
+  test_element_free (filter);
+
+  for (guint i = 0; i < 2; i++) {
+    GstHarness *h = test_harness_new (i ? "clkernel" : "clconvolve matrix=1");
+
+    g_object_set (h->element, i ? "source" : "matrix-imag", "", NULL);
+    push_frames (h, "GRAY8");
+    test_expect_warning (h->element, "is empty");
+    test_harness_free (h);
+  }
 }
 GST_END_TEST;
 
@@ -162,7 +181,8 @@ settings_suite (void)
   TCase *tcase = add_device_case (suite);
 
   tcase_add_test (tcase, test_setting_with_no_effect_warns_once);
-  tcase_add_test (tcase, test_changing_the_effect_leaves_its_settings_in_peace);
+  tcase_add_test (tcase, test_setting_that_is_left_over_warns);
+  tcase_add_test (tcase, test_empty_text_is_reported);
   tcase_add_test (tcase, test_error_is_posted_once_and_names_what_was_set);
   tcase_add_test (tcase, test_new_settings_by_hand);
   tcase_add_test (tcase, test_loaded_preset_gives_the_saved_picture);

@@ -172,6 +172,8 @@ GST_START_TEST (test_regions)
 
     g_object_set (h->element, "roi-meta", "dog", "roi-invert", FALSE, NULL);
     pass (h, in);
+    if (i == 0)
+      test_expect_warning (h->element, "passes over");
     fail_if (pop_stats (h->element));
   }
   test_harness_free (h);
@@ -260,6 +262,27 @@ GST_START_TEST (test_frames_stay_on_the_device)
 }
 GST_END_TEST
 
+GST_START_TEST (test_interval)
+{
+  GstHarness *h = test_harness_new ("clstats interval=100000000");
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "GRAY8", 8, 8, .seed = 1 });
+
+  gst_harness_set_src_caps (h, gst_caps_ref (in->caps));
+  for (guint i = 0; i < 11; i++) {
+    GstBuffer *buffer = test_frame_to_buffer (in);
+
+    GST_BUFFER_PTS (buffer) =
+        i < 10 ? 40 * GST_MSECOND * i : GST_CLOCK_TIME_NONE;
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, buffer);
+    g_autoptr (GstStructure) stats = pop_stats (h->element);
+    fail_unless (out == buffer);
+    fail_unless_equals_int (stats != NULL, i % 5 == 0 || i % 5 == 3);
+  }
+  test_harness_free (h);
+}
+GST_END_TEST
+
 static Suite *
 stats_suite (void)
 {
@@ -273,6 +296,7 @@ stats_suite (void)
     tcase_add_test (tcase, test_many_patches_and_the_longest_rows);
     tcase_add_test (tcase, test_buffers_pass_and_results_repeat);
     tcase_add_test (tcase, test_frames_stay_on_the_device);
+    tcase_add_test (tcase, test_interval);
   }
   return suite;
 }

@@ -4,7 +4,9 @@
 
 #include "robustness/rig.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 
 #define KEPT_IN_MEMORY 4
 #define KEPT_ON_DISK 64
@@ -71,7 +73,6 @@ GST_START_TEST (test_bad_edits_keep_the_last_good_kernel)
     test_expect_no_complaint (h->element);
   }
 
-  set (h, "expression", "level");
   set (h, "params", "p,level=2,levle=3");
   fail_unless_equals_int (result (h), 2);
   test_expect_warning (h->element, "levle has no effect");
@@ -109,34 +110,72 @@ GST_START_TEST (test_complex_frames_are_refused)
 }
 GST_END_TEST;
 
-/* A harness is a live source. Check's own limit ends a wait that would not. */
-GST_START_TEST (test_helper_builds_a_live_edit)
+static void
+assert_text (GstHarness *h, const gchar *property, const gchar *expected)
 {
-  g_autoptr (GstMessage) warning = NULL;
-  g_autoptr (GError) error = NULL;
-  guint old_frames = 0;
+  g_autofree gchar *text = NULL;
 
-  rig_empty_cache ();
-  g_setenv ("GST_CL_HELPER", g_getenv ("TEST_HELPER"), TRUE);
+  g_object_get (h->element, property, &text, NULL);
+  assert_equals_string (text, expected);
+}
+
+/* A harness is a live source. */
+static GstHarness *
+start_with_helper (const gchar *helper)
+{
+  g_setenv ("GST_CL_HELPER", helper, TRUE);
+
   GstHarness *h = start ("clkernel expression=level params=p,level=1");
   fail_unless_equals_int (result (h), 1);
-  const guint compilations = layer ()->calls ("clCreateProgramWithSource");
+  gst_bus_set_flushing (GST_ELEMENT_BUS (h->element), TRUE);
+  gst_bus_set_flushing (GST_ELEMENT_BUS (h->element), FALSE);
+  return h;
+}
 
-  set (h, "expression", "level +");
-  for (; !warning; g_usleep (20000)) {
-    fail_unless_equals_int (result (h), 1);
-    warning = gst_bus_pop_filtered (
-        GST_ELEMENT_BUS (h->element), GST_MESSAGE_WARNING);
-  }
-  gst_message_parse_warning (warning, &error, NULL);
-  fail_unless (g_str_has_prefix (error->message, "expression:1: expected"));
+static void
+expect_progress (GstHarness *h, GstProgressType expected)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (h->element), GST_MESSAGE_PROGRESS);
+  GstProgressType type;
+
+  fail_unless (message);
+  gst_message_parse_progress (message, &type, NULL, NULL);
+  fail_unless_equals_int (type, expected);
+}
+
+static guint
+count_files (const gchar *folder, const gchar *prefix)
+{
+  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
+  guint count = 0;
+
+  for (const gchar *name; (name = g_dir_read_name (listing));)
+    count += g_str_has_prefix (name, prefix);
+  return count;
+}
+
+/* Check's own limit ends a wait that would not. No frame is pushed meanwhile,
+ * so it does not matter how long the helper takes. */
+GST_START_TEST (test_helper_builds_a_live_edit)
+{
+  const gchar *folder = rig_empty_cache ();
+  const gint other_helper = open (folder, O_RDONLY | O_CLOEXEC);
+
+  fail_unless (flock (other_helper, LOCK_EX) == 0);
+  GstHarness *h = start_with_helper (g_getenv ("TEST_HELPER"));
+  const guint compilations = layer ()->calls ("clCreateProgramWithSource");
+  const guint stored = count_files (folder, "user-");
 
   set (h, "expression", "level + 1");
   set (h, "params", "p,level=5");
-  for (; result (h) == 1; g_usleep (20000))
-    old_frames++;
-  fail_unless (old_frames > 0);
+  fail_unless_equals_int (result (h), 1);
+  expect_progress (h, GST_PROGRESS_TYPE_START);
+  while (count_files (folder, "user-") == stored || result (h) == 1)
+    g_usleep (20000);
+
   fail_unless_equals_int (result (h), 6);
+  expect_progress (h, GST_PROGRESS_TYPE_COMPLETE);
   fail_unless_equals_int (
       layer ()->calls ("clCreateProgramWithSource"), compilations);
   test_expect_no_complaint (h->element);
@@ -144,16 +183,91 @@ GST_START_TEST (test_helper_builds_a_live_edit)
 }
 GST_END_TEST;
 
-static guint
-count_files (const gchar *folder)
+static GstHarness *
+start_with_stuck_helper (void)
 {
-  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-  guint count = 0;
+  g_autofree gchar *helper =
+      g_build_filename (rig_empty_cache (), "stuck", NULL);
 
-  while (g_dir_read_name (listing))
-    count++;
-  return count;
+  g_file_set_contents_full (helper, "#!/bin/sh\nexec cat\n", -1, 0, 0700, NULL);
+  return start_with_helper (helper);
 }
+
+GST_START_TEST (test_frame_waits_for_an_overdue_edit)
+{
+  GstHarness *h = start_with_stuck_helper ();
+
+  set (h, "expression", "7");
+  fail_unless_equals_int (result (h), 1);
+  /* Newer edits do not put it off, and other settings do not wait for it. */
+  set (h, "expression", "8");
+  set (h, "roi-x", "1");
+  fail_unless_equals_int (result (h), 0);
+  set (h, "roi-x", "0");
+
+  g_usleep (3 * G_TIME_SPAN_SECOND);
+  fail_unless_equals_int (result (h), 7);
+  fail_unless_equals_int (result (h), 8);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_refused_edit_changes_nothing)
+{
+  g_autoptr (GstStructure) params =
+      gst_structure_from_string ("p,level=9", NULL);
+  g_autoptr (GstMessage) warning = NULL;
+  guint x, height;
+
+  rig_empty_cache ();
+  GstHarness *h = start_with_helper (__i__ ? g_getenv ("TEST_HELPER") : "");
+  g_object_set (h->element, "source", "FILTER { return level +; }", "params",
+      params, "roi-x", 2, NULL);
+  set (h, "params", "p,level=8");
+  set (h, "roi-height", "5");
+  for (; !warning; g_usleep (20000)) {
+    fail_unless_equals_int (result (h), 1);
+    warning = gst_bus_pop_filtered (
+        GST_ELEMENT_BUS (h->element), GST_MESSAGE_WARNING);
+  }
+
+  g_autoptr (GError) error = NULL;
+  gst_message_parse_warning (warning, &error, NULL);
+  fail_unless (g_str_has_prefix (error->message, "source:1: expected"));
+  fail_unless_equals_int (result (h), 1);
+  assert_text (h, "expression", "level");
+  assert_text (h, "source", NULL);
+  g_object_get (h->element, "roi-x", &x, "roi-height", &height, NULL);
+  fail_unless (x == 0 && height == 5);
+
+  set (h, "params", "p,level=3");
+  fail_unless_equals_int (result (h), 3);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
+/* Where the time grew with the square of these, none of them would end. */
+GST_START_TEST (test_long_sources_are_read)
+{
+  static const gchar *const pieces[][2] = { { "", "/* " }, { "", "/**/" },
+    { "", "\n" }, { "at (", " " }, { "", "at (1, 1)" }, { "", "; " } };
+  GstElement *filter = test_element_new ("clkernel");
+
+  gst_element_set_state (filter, GST_STATE_PAUSED);
+  for (guint i = 0; i < G_N_ELEMENTS (pieces); i++) {
+    g_autoptr (GString) text = g_string_new ("FILTER { return v; }\n");
+    g_autofree gchar *kept = NULL;
+
+    g_string_append (text, pieces[i][0]);
+    while (text->len < 2000000)
+      g_string_append (text, pieces[i][1]);
+    g_object_set (filter, "source", text->str, NULL);
+    g_object_get (filter, "source", &kept, NULL);
+    fail_unless (g_strcmp0 (kept, text->str) == 0);
+  }
+  test_element_free (filter);
+}
+GST_END_TEST;
 
 /* Files stand in for the first 500 edits. */
 GST_START_TEST (test_edits_leave_the_caches_bounded)
@@ -181,7 +295,7 @@ GST_START_TEST (test_edits_leave_the_caches_bounded)
   }
   fail_unless_equals_int (layer ()->ledger ().references, references);
   /* The plugin's own kernels stay. */
-  fail_unless_equals_int (count_files (folder), KEPT_ON_DISK + 1);
+  fail_unless_equals_int (count_files (folder, ""), KEPT_ON_DISK + 1);
   test_harness_free (h);
   fail_unless_equals_int (layer ()->ledger ().references, 0);
 }
@@ -197,6 +311,9 @@ edits_suite (void)
   tcase_add_test (tcase, test_file_is_read_each_time_it_is_set);
   tcase_add_test (tcase, test_complex_frames_are_refused);
   tcase_add_test (tcase, test_helper_builds_a_live_edit);
+  tcase_add_test (tcase, test_frame_waits_for_an_overdue_edit);
+  tcase_add_loop_test (tcase, test_refused_edit_changes_nothing, 0, 2);
+  tcase_add_test (tcase, test_long_sources_are_read);
   tcase_add_test (tcase, test_edits_leave_the_caches_bounded);
   return suite;
 }

@@ -247,15 +247,15 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
 {
   const RefFilter *filter = row->filter;
   gboolean chroma = ref_format_is_chroma (row->output, row->component);
-  gboolean absolute = ref_is (filter, "absolute", "true") &&
-      !ref_is (filter, "effect", "pixelate");
+  gboolean pixelates = ref_is (filter, "effect", "pixelate");
+  gboolean absolute = ref_is (filter, "absolute", "true") && !pixelates;
   gdouble bias = ref_number (filter, "bias", 0);
   gdouble base = resting_level (row) + (chroma ? 0 : bias);
-  gdouble strength = ref_number (filter, "strength", 1);
+  gdouble strength = pixelates ? 1 : ref_number (filter, "strength", 1);
   gboolean exact = taps->whole && is_whole (divisor) && is_whole (bias) &&
       strength == 1 && ref_format_is_integer (row->in->format) &&
       !weighs_by_alpha (row, taps);
-  gdouble threshold = row->automatic_chroma && taps->has_negative
+  gdouble threshold = pixelates || (row->automatic_chroma && taps->has_negative)
       ? 0
       : ref_number (filter, "threshold", 0);
 

@@ -82,7 +82,7 @@ ref_pixelate (const RefRow *row)
         box = each;
     }
 
-    const gint64 side = box ? (box->side + cells - 1) / cells : 1;
+    const gint64 side = box ? MAX ((box->side + cells - 1) / cells, 4) : 1;
     if (box && box == previous &&
         cell_across (row, box, side, x) == cell_across (row, box, side, x - 1))
       means[x] = means[x - 1];

@@ -67,9 +67,16 @@ ref_list_boxes (const RefFilter *filter, const RefPicture *in)
           &roi);
   }
 
-  if (!labels ||
-      (boxes->len == 0 && ref_is (filter, "roi-missing", "all") &&
-          !ref_is (filter, "roi-invert", "true")))
+  const gboolean all_if_missing = ref_is (filter, "roi-missing", "all") ||
+      (ref_is (filter, "effect", "pixelate") &&
+          !ref_is (filter, "roi-missing", "skip"));
+  const gboolean has_rectangle = roi.left || roi.top ||
+      ref_number (filter, "roi-width", 0) ||
+      ref_number (filter, "roi-height", 0);
+
+  if (all_if_missing && (labels ? boxes->len == 0 : !has_rectangle)
+          ? !ref_is (filter, "roi-invert", "true")
+          : !labels)
     add_box (boxes, roi, &roi);
   return boxes;
 }

@@ -203,6 +203,28 @@ GST_START_TEST (test_sink_that_needs_files_gets_them)
 }
 GST_END_TEST
 
+GST_START_TEST (test_sink_memory_that_the_driver_copies_or_refuses)
+{
+  const Offer offers[] = { { .pool = padded_pool_get_type () },
+    { .allocator = file_allocator_get_type () } };
+
+  layer ()->set_device ((LayerDevice){ .longest_delay = 500, .wraps = __i__ });
+  for (guint o = 0; o < G_N_ELEMENTS (offers); o++) {
+    GstHarness *h = harness_offering (SHARPEN, &offers[o]);
+
+    for (guint i = 0; i < 4; i++) {
+      g_autoptr (GstBuffer) out = process (h, SHARPEN, "NV12", i);
+
+      fail_unless_equals_int (
+          gst_is_fd_memory (gst_buffer_peek_memory (out, 0)),
+          offers[o].allocator != 0);
+    }
+    test_expect_no_complaint (h->element);
+    test_harness_free (h);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST (test_pool_is_used_where_it_saves_a_copy)
 {
   const Offer offer = { .pool = padded_pool_get_type () };
@@ -347,6 +369,8 @@ allocation_suite (void)
   TCase *warm = rig_add_case (suite, RIG_WARM);
 
   tcase_add_loop_test (warm, test_sink_that_needs_files_gets_them, 0, 3);
+  tcase_add_loop_test (warm, test_sink_memory_that_the_driver_copies_or_refuses,
+      LAYER_WRAPS_BY_COPYING, LAYER_WRAPS_NOTHING + 1);
   tcase_add_test (warm, test_pool_is_used_where_it_saves_a_copy);
   tcase_add_loop_test (
       warm, test_offer_that_does_not_help_is_passed_over, 0, 3);

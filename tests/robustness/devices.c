@@ -6,6 +6,7 @@ static const cl_bool no = CL_FALSE;
 static const cl_ulong little_memory = 4096;
 static const gsize few_arguments = 256;
 static const gchar clover[] = "OpenCL C 1.1 ";
+static const gchar embedded[] = "EMBEDDED_PROFILE";
 static const gchar llvmpipe[] = "llvmpipe (LLVM 19.1.7, 256 bits)";
 
 #define CLAIM(what, value) \
@@ -24,6 +25,7 @@ static const struct
   { CLAIM (CL_DEVICE_ENDIAN_LITTLE, no), "big-endian" },
   { CLAIM (CL_DEVICE_LOCAL_MEM_SIZE, little_memory), "local memory" },
   { CLAIM (CL_DEVICE_MAX_PARAMETER_SIZE, few_arguments), "arguments" },
+  { CLAIM (CL_DEVICE_PROFILE, embedded), "64-bit integers" },
 };
 
 /* The device that the filter takes, where it also has to work. */

@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,14 +18,6 @@
 #define WAIT_UNTIL(condition) \
   while (!(condition)) \
   g_usleep (5000)
-
-static volatile sig_atomic_t child_signals;
-
-static void
-count_signal (int number)
-{
-  child_signals++;
-}
 
 /* The helper of the process @owner, or 0. A zombie has no command line. */
 static pid_t
@@ -93,29 +87,30 @@ make_changes (GstHarness *h)
   WAIT_UNTIL (test_stat (h->element, "pending-builds") == 0);
   g_object_set (h->element, "stretch", TRUE, NULL);
   check_frame (h, STRETCH, "GRAY8");
-  check_frame (h, STRETCH, "GRAY16_LE");
-  check_frame (h, STRETCH, "GRAY_CF32LE");
   return layer ()->calls ("clCreateProgramWithSource") - before;
 }
 
-GST_START_TEST (test_helper_builds_ahead_unnoticed)
+static gboolean
+has_children (void)
+{
+  siginfo_t child;
+
+  return waitid (P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+/* In a subreaper, which inherits orphans as a container's first process does.
+ */
+GST_START_TEST (test_helper_builds_ahead_and_leaves_no_zombie)
 {
   const gint lock = hold_helpers (g_getenv ("TEST_HELPER"));
   gint ends[2];
   gchar byte;
-  siginfo_t child;
 
-  fail_unless (pipe (ends) == 0);
+  fail_unless (prctl (PR_SET_CHILD_SUBREAPER, 1) == 0 && pipe (ends) == 0);
   GstHarness *h = start_stream ();
-  /* Not before, because a driver may run a linker. */
-  fail_if (signal (SIGCHLD, count_signal) == SIG_ERR);
 
   const pid_t helper = wait_for_helper (getpid ());
   fail_unless (test_stat (h->element, "pending-builds") > 0);
-  fail_unless (waitpid (-1, NULL, WNOHANG) < 0 && errno == ECHILD);
-  /* Nor does the hidden process that started it linger. */
-  WAIT_UNTIL (
-      waitid (P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) < 0);
   fail_if (getpgid (helper) == getpgrp (), "Ctrl-C would reach the helper");
   WAIT_UNTIL (sched_getscheduler (helper) == SCHED_IDLE);
   /* It does not keep the application's files open. */
@@ -123,9 +118,13 @@ GST_START_TEST (test_helper_builds_ahead_unnoticed)
   fail_unless_equals_int (read (ends[0], &byte, 1), 0);
 
   close (lock);
-  WAIT_UNTIL (!find_helper (getpid ()));
-  fail_unless_equals_int (child_signals, 0);
+  WAIT_UNTIL (!has_children ());
   fail_unless_equals_int (make_changes (h), 0);
+
+  /* Other formats were left alone. */
+  const guint sources = layer ()->calls ("clCreateProgramWithSource");
+  check_frame (h, STRETCH, "GRAY16_LE");
+  fail_unless (layer ()->calls ("clCreateProgramWithSource") > sources);
   test_harness_free (h);
 
   /* The next start has nothing to compile, nor anything for a helper to do. */
@@ -144,7 +143,7 @@ GST_START_TEST (test_helper_that_is_missing_or_fails)
   close (hold_helpers (programs[__i__]));
   GstHarness *h = start_stream ();
 
-  fail_unless_equals_int (make_changes (h), 3);
+  fail_unless_equals_int (make_changes (h), 1);
   test_harness_free (h);
 }
 GST_END_TEST
@@ -155,7 +154,7 @@ GST_START_TEST (test_helper_that_is_killed)
   GstHarness *h = start_stream ();
 
   kill (wait_for_helper (getpid ()), SIGKILL);
-  fail_unless_equals_int (make_changes (h), 3);
+  fail_unless_equals_int (make_changes (h), 1);
   test_harness_free (h);
 }
 GST_END_TEST
@@ -169,7 +168,7 @@ GST_START_TEST (test_stop_does_not_wait_for_the_helper)
   kill (helper, SIGSTOP);
   test_harness_free (h);
   kill (helper, SIGCONT);
-  WAIT_UNTIL (!find_helper (getpid ()));
+  WAIT_UNTIL (!has_children ());
   fail_unless_equals_int (layer ()->ledger ().references, 0);
 }
 GST_END_TEST
@@ -194,17 +193,69 @@ GST_START_TEST (test_helper_ends_with_a_killed_application)
 }
 GST_END_TEST
 
+GST_START_TEST (test_no_helper_runs_where_nothing_can_be_stored)
+{
+  g_autofree gchar *program =
+      g_build_filename (rig_empty_cache (), "helper", NULL);
+  g_autofree gchar *trace = g_strconcat (program, ".ran", NULL);
+
+  g_file_set_contents_full (
+      program, "#!/bin/sh\ntouch \"$0.ran\"\n", -1, 0, 0700, NULL);
+  g_setenv ("GST_CL_HELPER", program, TRUE);
+  g_setenv ("GST_CL_CACHE_DIR", "/dev/null/cache", TRUE);
+
+  GstHarness *h = start_stream ();
+  fail_unless_equals_int (make_changes (h), 1);
+  fail_if (g_file_test (trace, G_FILE_TEST_EXISTS));
+  test_harness_free (h);
+}
+GST_END_TEST
+
+static void
+count_giving_up (GstDebugCategory *category, GstDebugLevel level,
+    const gchar *file, const gchar *function, gint line, GObject *object,
+    GstDebugMessage *message, gpointer count)
+{
+  if (strstr (gst_debug_message_get (message), "built on demand"))
+    g_atomic_int_inc ((gint *) count);
+}
+
+GST_START_TEST (test_helper_that_stores_nothing_gives_up)
+{
+  static gint warnings;
+  const gint lock = hold_helpers (g_getenv ("TEST_HELPER"));
+
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (count_giving_up, &warnings, NULL);
+  gst_debug_set_threshold_for_name ("clhelper", GST_LEVEL_WARNING);
+
+  GstHarness *h = start_stream ();
+  const gchar *folder = g_getenv ("GST_CL_CACHE_DIR");
+  g_autofree gchar *moved = g_strconcat (folder, ".moved", NULL);
+  wait_for_helper (getpid ());
+  fail_unless (
+      rename (folder, moved) == 0 && symlink ("/dev/null", folder) == 0);
+  close (lock);
+  WAIT_UNTIL (test_stat (h->element, "pending-builds") == 0);
+  fail_unless_equals_int (g_atomic_int_get (&warnings), 1);
+  test_harness_free (h);
+  fail_unless (unlink (folder) == 0 && rename (moved, folder) == 0);
+}
+GST_END_TEST
+
 static Suite *
 helper_suite (void)
 {
   Suite *suite = suite_create ("helper");
   TCase *cold = rig_add_case (suite, RIG_COLD);
 
-  tcase_add_test (cold, test_helper_builds_ahead_unnoticed);
+  tcase_add_test (cold, test_helper_builds_ahead_and_leaves_no_zombie);
   tcase_add_loop_test (cold, test_helper_that_is_missing_or_fails, 0, 2);
   tcase_add_test (cold, test_helper_that_is_killed);
   tcase_add_test (cold, test_stop_does_not_wait_for_the_helper);
   tcase_add_test (cold, test_helper_ends_with_a_killed_application);
+  tcase_add_test (cold, test_no_helper_runs_where_nothing_can_be_stored);
+  tcase_add_test (cold, test_helper_that_stores_nothing_gives_up);
   return suite;
 }
 

@@ -1,10 +1,12 @@
 test_layer = shared_module('testlayer',
   'layer/calls.c',
+  'layer/delays.c',
   'layer/device.c',
   'layer/events.c',
   'layer/layer.c',
   'layer/ledger.c',
   'layer/mappings.c',
+  'layer/wraps.c',
   dependencies: [
     dependency('glib-2.0'),
     opencl_dep.partial_dependency(compile_args: true),
@@ -28,10 +30,10 @@ once_env = {
 }
 robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
 
-foreach name : ['allocation', 'compiles', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
+foreach name : ['allocation', 'compiles', 'drivers', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
   modes = robustness_modes
-  if name in ['allocation', 'embedding', 'faults', 'neighbours']
+  if name in ['allocation', 'drivers', 'embedding', 'faults', 'neighbours']
     modes += {'-mapped': mapped_env + once_env}
   endif
   foreach suffix, mode_env : modes

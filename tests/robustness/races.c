@@ -168,6 +168,44 @@ GST_START_TEST (test_kind_of_output_changes_during_negotiation)
 }
 GST_END_TEST
 
+typedef struct
+{
+  GstElement *filter;
+  gint done; /* atomic */
+} Toggler;
+
+static gpointer
+toggle_until_done (gpointer data)
+{
+  Toggler *toggler = data;
+
+  for (guint i = 0; !g_atomic_int_get (&toggler->done); i++) {
+    gst_util_set_object_arg (G_OBJECT (toggler->filter), "effect",
+        i % 2 ? "sobel-complex" : "sharpen");
+    g_usleep (g_random_int_range (0, 1000));
+  }
+  return NULL;
+}
+
+GST_START_TEST (test_kind_of_output_changes_from_the_start)
+{
+  for (guint i = 0; i < 600; i++) {
+    GstElement *pipeline = test_pipeline_new (
+        MOVING_SOURCE (20) " ! %s clconvolve name=filter ! clmagnitude ! "
+                           "fakesink name=sink",
+        i % 2 ? "queue !" : "");
+    Toggler toggler = { child (pipeline, "filter"), FALSE };
+    GThread *thread = g_thread_new ("toggle", toggle_until_done, &toggler);
+
+    rig_play_to_eos (pipeline);
+    g_atomic_int_set (&toggler.done, TRUE);
+    g_thread_join (thread);
+    fail_unless_equals_int (test_stat (toggler.filter, "frames"), 20);
+    test_element_free (pipeline);
+  }
+}
+GST_END_TEST
+
 static gpointer
 read_stats (gpointer filter)
 {
@@ -283,6 +321,7 @@ races_suite (void)
 
   tcase_add_loop_test (cold, test_filter_joins_a_running_tee, 0, 4);
   tcase_add_test (warm, test_kind_of_output_changes_during_negotiation);
+  tcase_add_test (warm, test_kind_of_output_changes_from_the_start);
   tcase_add_test (warm, test_no_peer_is_asked_under_the_lock);
   tcase_add_test (warm, test_good_value_survives_another_threads_bad_one);
   tcase_add_test (cold, test_staged_elements_share_their_copy_threads);

@@ -190,8 +190,9 @@ void
 test_allow_doubts (GstElement *element)
 {
   for (gchar *text; (text = pop_text (element, COMPLAINTS)); g_free (text))
-    fail_unless (g_regex_match_simple (
-                     "has no effect|nothing|outside the frame", text, 0, 0),
+    fail_unless (
+        g_regex_match_simple (
+            "has no effect|nothing|outside the frame|passes over", text, 0, 0),
         "Unexpected message: %s", text);
 }
 

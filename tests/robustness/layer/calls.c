@@ -6,9 +6,6 @@
 
 #define INFO_PARAMS cl_uint what, size_t size, void *value, size_t *size_out
 #define INFO_ARGS what, size, value, size_out
-#define WAIT_PARAMS cl_uint n_waits, const cl_event *waits, cl_event *event
-#define WAIT_ARGS n_waits, waits, event
-#define UNPACK(...) __VA_ARGS__
 
 enum
 {
@@ -112,6 +109,25 @@ begin_command (guint id, gboolean blocks, cl_command_queue queue,
 #include "functions.h"
 #undef ROW
 
+static gint failed_wraps; /* atomic */
+
+static cl_mem CL_API_CALL
+create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
+    cl_int *status)
+{
+  cl_mem buffer = wrap_clCreateBuffer (context, flags, size, host, status);
+
+  if (!buffer && flags & CL_MEM_USE_HOST_PTR)
+    g_atomic_int_inc (&failed_wraps);
+  return buffer;
+}
+
+static guint
+count_failed_wraps (void)
+{
+  return g_atomic_int_get (&failed_wraps);
+}
+
 void
 calls_install (cl_icd_dispatch *table, const cl_icd_dispatch *lower)
 {
@@ -119,6 +135,7 @@ calls_install (cl_icd_dispatch *table, const cl_icd_dispatch *lower)
 #define ROW(kind, name, ...) table->name = wrap_##name;
 #include "functions.h"
 #undef ROW
+  table->clCreateBuffer = create_buffer;
 }
 
 static Function *
@@ -187,6 +204,7 @@ G_MODULE_EXPORT const LayerControl layer_control = {
   .fail_call = fail_call,
   .fail_command = fail_command,
   .has_failed = has_failed,
+  .failed_wraps = count_failed_wraps,
   .ledger = ledger_read,
   .set_device = device_set,
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Makes the device smaller, slower or poorer than it is. */
+/* Makes the device smaller or poorer than it is. */
 #include "private.h"
 
 #include <string.h>
@@ -8,7 +8,6 @@ static cl_icd_dispatch below;
 static LayerDevice pretence;
 static GMutex lock;
 static GCond changed;
-static GThreadPool *gatekeeper; /* opens the kernels' gates, one by one */
 
 void
 device_set (LayerDevice device)
@@ -19,7 +18,7 @@ device_set (LayerDevice device)
   g_mutex_unlock (&lock);
 }
 
-static LayerDevice
+LayerDevice
 device_get (void)
 {
   g_mutex_lock (&lock);
@@ -110,60 +109,31 @@ create_spoilt_program (cl_context context, cl_uint count, const char **strings,
 
   if (device_get ().broken_compiler)
     return below.clCreateProgramWithSource (context, 1, &spoilt, NULL, status);
+  if (device_get ().preamble) {
+    const char *both[] = { device_get ().preamble, strings[0] };
+
+    return below.clCreateProgramWithSource (context, 2, both, NULL, status);
+  }
   return below.clCreateProgramWithSource (
       context, count, strings, lengths, status);
 }
 
-static void
-open_gate (gpointer gate, gpointer unused)
+void
+device_wait_while_held (void)
 {
   g_mutex_lock (&lock);
   while (pretence.held)
     g_cond_wait (&changed, &lock);
   g_mutex_unlock (&lock);
-
-  g_usleep (device_get ().kernel_delay);
-  below.clSetUserEventStatus (gate, CL_COMPLETE);
-  below.clReleaseEvent (gate);
-}
-
-/* A late kernel waits for one more event, its gate. */
-static cl_int CL_API_CALL
-launch_late (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-    const size_t *offset, const size_t *global, const size_t *local,
-    cl_uint n_waits, const cl_event *waits, cl_event *event)
-{
-  LayerDevice device = device_get ();
-  cl_event *all_waits = g_newa (cl_event, n_waits + 1);
-  cl_event gate = NULL;
-
-  for (cl_uint i = 0; i < n_waits; i++)
-    all_waits[i] = waits[i];
-  if (device.held || device.kernel_delay) {
-    cl_context context = NULL;
-    below.clGetCommandQueueInfo (
-        queue, CL_QUEUE_CONTEXT, sizeof (cl_context), &context, NULL);
-    gate = below.clCreateUserEvent (context, NULL);
-    all_waits[n_waits++] = gate;
-  }
-
-  cl_int error = below.clEnqueueNDRangeKernel (queue, kernel, dimensions,
-      offset, global, local, n_waits, n_waits ? all_waits : NULL, event);
-  if (gate)
-    g_thread_pool_push (gatekeeper, gate, NULL);
-  return error;
 }
 
 void
 device_install (cl_icd_dispatch *table)
 {
-  gatekeeper = g_thread_pool_new (open_gate, NULL, 1, FALSE, NULL);
-
   below = *table;
   table->clGetPlatformIDs = get_platforms;
   table->clGetDeviceInfo = get_device_info;
   table->clGetKernelWorkGroupInfo = get_kernel_limits;
   table->clCreateBuffer = create_limited_buffer;
   table->clCreateProgramWithSource = create_spoilt_program;
-  table->clEnqueueNDRangeKernel = launch_late;
 }

@@ -39,8 +39,10 @@ clInitLayer (cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
 
   *num_entries_ret = MIN (num_entries, N_ENTRIES);
   memcpy (&lower, target_dispatch, *num_entries_ret * sizeof (gpointer));
+  delays_install (&lower);
   if (g_strcmp0 (g_getenv ("GST_CL_TRANSFER"), "mapped") == 0)
     mappings_install (&lower);
+  wraps_install (&lower);
   ledger_install (&lower);
   device_install (&lower);
   events_install (&lower);

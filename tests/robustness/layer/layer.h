@@ -29,6 +29,18 @@ typedef struct
   gsize size;
 } LayerClaim;
 
+/* What becomes of a buffer with CL_MEM_USE_HOST_PTR. */
+typedef enum
+{
+  LAYER_WRAPS_ANYTHING,
+  /* The driver keeps a copy, which only a map or an unmap brings up to date. */
+  LAYER_WRAPS_BY_COPYING,
+  /* It refuses its own mappings, and pages that it cannot pin. It copies those
+   * if neither the kernels nor the host may write the buffer. */
+  LAYER_WRAPS_AS_INTEL,
+  LAYER_WRAPS_NOTHING,
+} LayerWraps;
+
 /* All zero is the real device. */
 typedef struct
 {
@@ -36,6 +48,9 @@ typedef struct
   gsize largest_allocation; /* reported and enforced */
   gulong kernel_delay; /* microseconds that each kernel waits for its turn */
   gboolean held;       /* no kernel starts while this is set */
+  gint longest_delay;  /* in microseconds, of commands picked at random */
+  LayerWraps wraps;
+  const gchar *preamble;        /* goes before every program's source */
   cl_platform_id only_platform; /* hides the other drivers */
   gboolean no_fp64;
   gboolean broken_compiler;
@@ -62,6 +77,9 @@ typedef struct
 
   /* Whether the function's latest fault has come about. */
   gboolean (*has_failed) (const gchar *function);
+
+  /* Buffers with CL_MEM_USE_HOST_PTR that could not be made, so far. */
+  guint (*failed_wraps) (void);
 
   LayerLedger (*ledger) (void);
   void (*set_device) (LayerDevice device);

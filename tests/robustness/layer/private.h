@@ -8,6 +8,10 @@
 
 #include "layer.h"
 
+#define WAIT_PARAMS cl_uint n_waits, const cl_event *waits, cl_event *event
+#define WAIT_ARGS n_waits, waits, event
+#define UNPACK(...) __VA_ARGS__
+
 typedef void (CL_CALLBACK *BuildNotify) (cl_program, void *);
 typedef void (CL_CALLBACK *ContextNotify) (
     const char *, const void *, size_t, void *);
@@ -26,9 +30,17 @@ LayerLedger ledger_read (void);
 /* mappings.c: a driver that allows no more than the specification does. */
 void mappings_install (cl_icd_dispatch *table);
 
-/* device.c: a smaller, slower or poorer device. */
+/* wraps.c: a driver with other rules for the host's memory. */
+void wraps_install (cl_icd_dispatch *table);
+
+/* delays.c: commands that start late. */
+void delays_install (cl_icd_dispatch *table);
+
+/* device.c: a smaller or poorer device. */
 void device_install (cl_icd_dispatch *table);
 void device_set (LayerDevice device);
+LayerDevice device_get (void);
+void device_wait_while_held (void);
 
 /* events.c: commands that fail after they were enqueued. */
 void events_install (cl_icd_dispatch *table);

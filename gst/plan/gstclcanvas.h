@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Finds what is seen of rectangles that overlap, from the front to the back, in
+ * a time that grows only with their sizes. */
+
+#pragma once
+
+#include "gstclareas.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstClCanvas GstClCanvas;
+
+GstClCanvas *gst_cl_canvas_new (gint width, gint height);
+void gst_cl_canvas_free (GstClCanvas *canvas);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClCanvas, gst_cl_canvas_free)
+
+/* Covers @area, and sets @seen to the GstClAreas of it that were still free. */
+void gst_cl_canvas_paint (
+    GstClCanvas *canvas, const GstClArea *area, GArray *seen);
+
+G_END_DECLS
