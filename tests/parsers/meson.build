@@ -8,7 +8,8 @@ parser_sources = files(
   '../../gst/convolve/gstclmatrixscan.c',
   'invariants.c',
 )
-parser_support = static_library('parser-support', parser_sources, 'npyfile.c',
+parser_support = static_library('parser-support', parser_sources,
+  'npyfile.c', 'player.c',
   include_directories: gst_inc,
   dependencies: test_deps)
 
