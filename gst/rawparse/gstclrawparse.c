@@ -41,6 +41,10 @@ struct _GstClRawParse
   gboolean length_checked;
   gboolean upstream_has_time;
   guint64 bytes_seen;
+  /* The input had a discontinuity, which no frame has yet passed on. */
+  gboolean discont;
+  /* The segment event that the last frame followed. */
+  GstEvent *last_segment;
   /* The whole array, kept if its frames are interleaved. */
   GstMemory *array;
 };
@@ -341,6 +345,7 @@ gst_cl_raw_parse_handle_frame (
   }
 
   self->bytes_seen = frame->offset + map.size;
+  self->discont |= GST_BUFFER_IS_DISCONT (input);
   if (!self->described) {
     flow = describe_stream (self, &map);
     self->refused = flow != GST_FLOW_OK;
@@ -354,6 +359,22 @@ gst_cl_raw_parse_handle_frame (
   return flow;
 }
 
+static GstFlowReturn
+gst_cl_raw_parse_pre_push_frame (GstBaseParse *parse, GstBaseParseFrame *frame)
+{
+  GstClRawParse *self = GST_CL_RAW_PARSE (parse);
+  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (
+      GST_BASE_PARSE_SRC_PAD (parse), GST_EVENT_SEGMENT, 0);
+
+  /* GstBaseParse does not mark a seek to the byte that it would read next. */
+  if (gst_event_replace (&self->last_segment, segment) || self->discont)
+    GST_BUFFER_FLAG_SET (frame->buffer, GST_BUFFER_FLAG_DISCONT);
+  self->discont = FALSE;
+
+  frame->flags |= GST_BASE_PARSE_FRAME_FLAG_CLIP;
+  return GST_FLOW_OK;
+}
+
 static gboolean
 gst_cl_raw_parse_reset (GstBaseParse *parse)
 {
@@ -365,6 +386,8 @@ gst_cl_raw_parse_reset (GstBaseParse *parse)
   self->described = self->refused = FALSE;
   self->length_checked = self->upstream_has_time = FALSE;
   self->bytes_seen = 0;
+  self->discont = TRUE;
+  gst_clear_event (&self->last_segment);
   g_clear_pointer (&self->array, gst_memory_unref);
   gst_base_parse_set_min_frame_size (parse, 1);
   return TRUE;
@@ -489,6 +512,7 @@ gst_cl_raw_parse_class_init (GstClRawParseClass *klass)
   parse_class->start = gst_cl_raw_parse_reset;
   parse_class->stop = gst_cl_raw_parse_reset;
   parse_class->handle_frame = gst_cl_raw_parse_handle_frame;
+  parse_class->pre_push_frame = gst_cl_raw_parse_pre_push_frame;
   parse_class->convert = gst_cl_raw_parse_convert;
   parse_class->sink_event = gst_cl_raw_parse_sink_event;
   parse_class->src_event = gst_cl_raw_parse_src_event;

@@ -326,6 +326,27 @@ GST_START_TEST (test_duration_and_seeking)
 }
 GST_END_TEST
 
+GST_START_TEST (test_seek_to_the_next_frame_is_a_discont)
+{
+  /* Frames so large that each takes a read of its own. */
+  Player *player = play (append_count (g_string_new (NULL), 3 * 160 * 120),
+      __i__, "format=gray-f32le width=160 height=120");
+
+  expect_frames (player, 0, 3, 160 * 120);
+  gst_element_set_state (player->pipeline, GST_STATE_PAUSED);
+  for (guint index = 0; index < 2; index++) {
+    g_autoptr (GstSample) sample = NULL;
+
+    seek (player, GST_SEEK_FLAG_NONE, index * GST_SECOND / 25, -1);
+    sample = gst_app_sink_pull_preroll (player->sink);
+    assert_equals_uint64 (GST_BUFFER_PTS (gst_sample_get_buffer (sample)),
+        index * GST_SECOND / 25);
+    fail_unless (GST_BUFFER_IS_DISCONT (gst_sample_get_buffer (sample)));
+  }
+  stop (player);
+}
+GST_END_TEST
+
 GST_START_TEST (test_file_is_not_blamed_when_downstream_has_enough)
 {
   g_autoptr (GString) file =
@@ -363,6 +384,30 @@ GST_START_TEST (test_timed_input_keeps_its_timestamps)
     GST_BUFFER_PTS (input) = time * GST_SECOND;
     output = gst_harness_push_and_pull (harness, input);
     assert_equals_uint64 (GST_BUFFER_PTS (output), time * GST_SECOND);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
+GST_START_TEST (test_gap_in_the_input_marks_one_frame)
+{
+  GstHarness *harness =
+      gst_harness_new_parse ("clrawparse format=gray-f32le width=2 height=2");
+
+  gst_harness_set_src_caps_str (harness, "application/octet-stream");
+  /* Each piece is half a frame, and the third frame follows a gap. */
+  for (guint piece = 0; piece < 8; piece++) {
+    GstBuffer *input = gst_buffer_new_wrapped (g_malloc0 (8), 8);
+
+    if (piece == 4)
+      GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
+    assert_equals_int (gst_harness_push (harness, input), GST_FLOW_OK);
+  }
+  for (guint index = 0; index < 4; index++) {
+    g_autoptr (GstBuffer) output = gst_harness_pull (harness);
+
+    assert_equals_int (
+        GST_BUFFER_IS_DISCONT (output), index == 0 || index == 2);
   }
   gst_harness_teardown (harness);
 }
@@ -440,9 +485,12 @@ clrawparse_suite (void)
   tcase_add_loop_test (tests, test_wrong_length_warns, 0, N_MODES);
   tcase_add_loop_test (tests, test_errors, 0, N_MODES);
   tcase_add_loop_test (tests, test_duration_and_seeking, 0, MODE_PIPE);
+  tcase_add_loop_test (
+      tests, test_seek_to_the_next_frame_is_a_discont, 0, MODE_PIPE);
   tcase_add_test (tests, test_file_is_not_blamed_when_downstream_has_enough);
   tcase_add_test (tests, test_refusal_is_given_once);
   tcase_add_test (tests, test_timed_input_keeps_its_timestamps);
+  tcase_add_test (tests, test_gap_in_the_input_marks_one_frame);
   tcase_add_test (tests, test_reads_no_more_than_the_file_bears_out);
   return suite;
 }

@@ -107,6 +107,7 @@ expect_frames (Player *player, guint begin, guint end, guint numbers)
     assert_equals_uint64 (
         GST_BUFFER_PTS (buffer) + GST_BUFFER_DURATION (buffer),
         (index + 1) * GST_SECOND * fps_d / fps_n);
+    assert_equals_int (GST_BUFFER_IS_DISCONT (buffer), index == begin);
 
     fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
     assert_equals_uint64 (map.size, numbers * sizeof (gfloat));

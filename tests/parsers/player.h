@@ -34,7 +34,8 @@ Player *play (GString *file, Mode mode, const gchar *properties);
 void seek (Player *player, GstSeekFlags flags, gint64 start, gint64 end);
 void stop (Player *player);
 
-/* Expects frames @begin to @end - 1, of @numbers floats each, and no more. */
+/* Expects frames @begin to @end - 1, of @numbers floats each, and no more.
+ * Only the first may be a discontinuity, and it must be. */
 void expect_frames (Player *player, guint begin, guint end, guint numbers);
 /* Expects the first error, warning or end of stream, and stops the player. */
 void expect_outcome (Player *player, GstMessageType type, const gchar *pattern);
