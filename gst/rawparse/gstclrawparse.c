@@ -23,6 +23,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_raw_parse_debug);
 
 /* GstBaseParse counts bytes in a gint. */
 #define MAX_BLOCK_SIZE G_MAXINT
+/* It gives up if it skips more than this of the bytes that it has read. */
+#define MAX_SKIP_IN_HAND ((gsize) 2 * 1024 * 1024)
 
 struct _GstClRawParse
 {
@@ -179,13 +181,35 @@ check_block_size (const GstClSampleFile *file, GError **error)
   return FALSE;
 }
 
+/* Checks the file's length before it is read, if the source allows. A pipe's
+ * length is known, and checked, only at its end. */
+static gboolean
+check_length_ahead (GstClRawParse *self, gsize available)
+{
+  GstPad *pad = GST_BASE_PARSE_SINK_PAD (self);
+  guint64 header_size = self->file.header_size;
+  g_autoptr (GstBuffer) first_byte = NULL;
+  gint64 length;
+
+  if (!self->upstream_has_time &&
+      gst_pad_peer_query_duration (pad, GST_FORMAT_BYTES, &length) &&
+      length >= (gint64) available)
+    return check_length (self, length);
+
+  /* GstBaseParse would skip past the end, and only say that it found no frame.
+   */
+  if (GST_PAD_MODE (pad) == GST_PAD_MODE_PULL && header_size >= available &&
+      gst_pad_pull_range (pad, header_size, 1, &first_byte) == GST_FLOW_EOS)
+    return check_length (self, header_size);
+  return TRUE;
+}
+
 /* Sets self->described, unless it takes more of the file to do so. */
 static GstFlowReturn
 describe_stream (GstClRawParse *self, const GstMapInfo *start)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstCaps) caps = NULL;
-  gint64 length;
 
   GST_OBJECT_LOCK (self);
   caps = gst_cl_raw_settings_describe (&self->settings, start,
@@ -203,11 +227,7 @@ describe_stream (GstClRawParse *self, const GstMapInfo *start)
   self->described = TRUE;
   GST_INFO_OBJECT (self, "The file holds %" GST_PTR_FORMAT, caps);
 
-  /* A pipe's length is known, and checked, only at its end. */
-  if (!self->upstream_has_time &&
-      gst_pad_peer_query_duration (
-          GST_BASE_PARSE_SINK_PAD (self), GST_FORMAT_BYTES, &length) &&
-      length >= (gint64) start->size && !check_length (self, length))
+  if (!check_length_ahead (self, start->size))
     return GST_FLOW_ERROR;
 
   /* A refusal shows as the result of the first push. */
@@ -278,15 +298,43 @@ finish_frames (
   return flow;
 }
 
-/* The bytes from @offset on that are not the start of a frame. */
+/* Discards up to @size bytes, of the @available that @frame holds. */
+static GstFlowReturn
+drop_bytes (GstBaseParse *parse, GstBaseParseFrame *frame, guint64 size,
+    gsize available)
+{
+  frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
+  frame->out_buffer = gst_buffer_new ();
+  return gst_base_parse_finish_frame (
+      parse, frame, MIN (MIN (size, available), G_MAXINT));
+}
+
+/* Told to skip more than it has read, GstBaseParse seeks in pull mode, and
+ * discards buffers unseen in push mode. */
+static GstFlowReturn
+skip_header (GstClRawParse *self, GstBaseParseFrame *frame, gsize available,
+    gint *skipsize)
+{
+  GstBaseParse *parse = GST_BASE_PARSE (self);
+  guint64 rest = self->file.header_size - frame->offset;
+
+  gst_base_parse_set_min_frame_size (parse, 1);
+  /* A skip that a drain leaves over would hit the wrong buffer. */
+  if (rest <= available || available > MAX_SKIP_IN_HAND ||
+      GST_BASE_PARSE_DRAINING (parse))
+    return drop_bytes (parse, frame, rest, available);
+
+  *skipsize = MIN (rest, G_MAXINT);
+  return GST_FLOW_OK;
+}
+
+/* The bytes from @offset on, after the header, that do not start a frame. */
 static guint64
 bytes_to_drop (GstClRawParse *self, guint64 offset)
 {
   const GstClSampleFile *file = &self->file;
   guint64 frame_size = file->frame_size, into_frame;
 
-  if (offset < file->header_size)
-    return file->header_size - offset;
   if ((offset - file->header_size) / frame_size >= file->n_frames)
     return G_MAXUINT64;
   /* Timed input has no byte positions; it starts afresh after a gap. */
@@ -308,13 +356,8 @@ handle_samples (
 
   if (drop == G_MAXUINT64 && self->length_checked)
     return GST_FLOW_EOS;
-  if (drop > 0) {
-    /* Not skipped: GstBaseParse gives up after skipping 2 MiB. */
-    frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
-    frame->out_buffer = gst_buffer_new ();
-    return gst_base_parse_finish_frame (
-        parse, frame, MIN (MIN (drop, map->size), G_MAXINT));
-  }
+  if (drop > 0)
+    return drop_bytes (parse, frame, drop, map->size);
   if (map->size < needed)
     return wait_for_more (self, map->size, needed);
 
@@ -351,7 +394,9 @@ gst_cl_raw_parse_handle_frame (
     self->refused = flow != GST_FLOW_OK;
   }
   if (self->described && flow == GST_FLOW_OK)
-    flow = handle_samples (self, frame, &map);
+    flow = frame->offset < self->file.header_size
+        ? skip_header (self, frame, map.size, skipsize)
+        : handle_samples (self, frame, &map);
   if (flow <= GST_FLOW_EOS)
     self->length_checked = TRUE;
 

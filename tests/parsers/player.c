@@ -47,28 +47,38 @@ feed_pipe (GstElement *pipeline, const GString *file, gsize block_size)
 }
 
 Player *
-play (GString *file, Mode mode, const gchar *properties)
+player_new (
+    const gchar *path, Mode mode, gsize block_size, const gchar *properties)
 {
   Player *player = g_new0 (Player, 1);
-  /* Pieces that split headers and numbers. */
-  gsize block_size = 5 + file->len / 400 * 2;
-  g_autofree gchar *source = NULL, *launch = NULL;
-
-  g_close (g_file_open_tmp (NULL, &player->path, NULL), NULL);
-  fail_unless (g_file_set_contents_full (player->path, file->str, file->len,
-      G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-  source = mode == MODE_PIPE
+  g_autofree gchar *source = mode == MODE_PIPE
       ? g_strdup ("appsrc name=in")
-      : g_strdup_printf ("filesrc location=\"%s\" blocksize=%u %s",
-            player->path, (guint) block_size,
-            mode == MODE_PUSH ? "! queue" : "");
-  launch = g_strdup_printf (
-      "%s ! clrawparse %s ! appsink name=out sync=false max-buffers=1", source,
-      properties);
+      : g_strdup_printf ("filesrc location=\"%s\" blocksize=%u %s", path,
+            (guint) block_size, mode == MODE_PUSH ? "! queue" : "");
+  g_autofree gchar *launch =
+      g_strdup_printf ("%s ! clrawparse name=parse %s ! appsink name=out "
+                       "sync=false max-buffers=1",
+          source, properties);
 
+  player->path = g_strdup (path);
   player->pipeline = gst_parse_launch (launch, NULL);
   player->sink =
       GST_APP_SINK (gst_bin_get_by_name (GST_BIN (player->pipeline), "out"));
+  return player;
+}
+
+Player *
+play (GString *file, Mode mode, const gchar *properties)
+{
+  /* Pieces that split headers and numbers. */
+  gsize block_size = 5 + file->len / 400 * 2;
+  g_autofree gchar *path = NULL;
+  Player *player;
+
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  fail_unless (g_file_set_contents_full (
+      path, file->str, file->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  player = player_new (path, mode, block_size, properties);
   gst_element_set_state (player->pipeline, GST_STATE_PLAYING);
   if (mode == MODE_PIPE)
     feed_pipe (player->pipeline, file, block_size);

@@ -29,6 +29,9 @@ void append_number (
 GString *append_count (GString *file, guint count);
 GString *append_filler (GString *file, gsize size);
 
+/* A player that has not started. Stopping it deletes the file at @path. */
+Player *player_new (
+    const gchar *path, Mode mode, gsize block_size, const gchar *properties);
 /* Frees @file. */
 Player *play (GString *file, Mode mode, const gchar *properties);
 void seek (Player *player, GstSeekFlags flags, gint64 start, gint64 end);
