@@ -5,6 +5,14 @@
 #include <math.h>
 #include <string.h>
 
+/* Below this, a float has fewer than 256 levels left. */
+#define SMALLEST_IN_RANGE 0x1p-141
+/* From this on, a number rounds to infinity. */
+#define SMALLEST_OVERFLOW 0x1.ffffffp127
+#define SMALLEST_NO_DATA_MARK 1e99
+/* A Gaussian's tails leave about 13 values in 100, and exp (-r) leaves 2. */
+#define MIN_PERCENT_IN_RANGE 1
+
 gsize
 gst_cl_number_size (GstClNumberType type)
 {
@@ -53,6 +61,18 @@ half_to_float (guint16 bits)
   return bits >> 15 ? -size : size;
 }
 
+static inline gdouble
+bits_to_double (guint64 bits)
+{
+  union
+  {
+    guint64 bits;
+    gdouble value;
+  } wide = { bits };
+
+  return wide.value;
+}
+
 static inline gfloat
 bits_to_float (GstClNumberType type, guint64 bits)
 {
@@ -61,17 +81,12 @@ bits_to_float (GstClNumberType type, guint64 bits)
     guint32 bits;
     gfloat value;
   } narrow = { bits };
-  union
-  {
-    guint64 bits;
-    gdouble value;
-  } wide = { bits };
 
   switch (type) {
     case GST_CL_NUMBER_FLOAT32:
       return narrow.value;
     case GST_CL_NUMBER_FLOAT64:
-      return wide.value;
+      return bits_to_double (bits);
     case GST_CL_NUMBER_FLOAT16:
       return half_to_float (bits);
     case GST_CL_NUMBER_INT8:
@@ -113,4 +128,55 @@ gst_cl_numbers_to_float (GstClNumberType type, gboolean big_endian,
       CONVERT (8);
       break;
   }
+}
+
+static inline void
+count_sample (GstClSampleCount *count, gdouble magnitude)
+{
+  count->samples++;
+  count->values += magnitude != count->last_magnitude;
+  count->last_magnitude = magnitude;
+}
+
+void
+gst_cl_range_tally_add (GstClRangeTally *tally, gboolean big_endian,
+    const guint8 *in, gsize step, gsize part_step, gsize count)
+{
+  /* A copy stays in registers, as @in cannot point to it. */
+  GstClRangeTally sum = *tally;
+
+  for (gsize i = 0; i < count; i++, in += step) {
+    gdouble number = bits_to_double (read_bits (in, 8, big_endian));
+    gdouble magnitude;
+
+    if (part_step > 0) {
+      gdouble imaginary =
+          bits_to_double (read_bits (in + part_step, 8, big_endian));
+
+      number = fabs (imaginary) > fabs (number) ? imaginary : number;
+    }
+    magnitude = fabs (number);
+    if (magnitude >= SMALLEST_IN_RANGE && magnitude < SMALLEST_OVERFLOW) {
+      count_sample (&sum.inside, magnitude);
+    } else if (magnitude > 0 && isfinite (magnitude)) {
+      count_sample (&sum.outside, magnitude);
+      if (sum.example == 0 || fabs (sum.example) >= SMALLEST_NO_DATA_MARK)
+        sum.example = number;
+    }
+  }
+  *tally = sum;
+}
+
+gboolean
+gst_cl_range_tally_survives (const GstClRangeTally *tally, guint64 remaining)
+{
+  guint64 values_outside = tally->outside.values + remaining;
+
+  if (tally->inside.samples >= tally->outside.samples + remaining)
+    return TRUE;
+  if (remaining == 0 && values_outside == 1 &&
+      fabs (tally->example) >= SMALLEST_NO_DATA_MARK)
+    return TRUE;
+  return 100 * tally->inside.values >=
+      MIN_PERCENT_IN_RANGE * (tally->inside.values + values_outside);
 }

@@ -31,4 +31,32 @@ gsize gst_cl_number_size (GstClNumberType type);
 void gst_cl_numbers_to_float (GstClNumberType type, gboolean big_endian,
     const guint8 *in, gsize in_step, gfloat *out, gsize out_step, gsize count);
 
+/* The float64 samples on one side of float32's limits. */
+typedef struct
+{
+  guint64 samples;
+  /* The same, but a magnitude that repeats the last counts once. That keeps a
+   * no-data mark or a floor from outweighing the picture. */
+  guint64 values;
+  gdouble last_magnitude;
+} GstClSampleCount;
+
+/* How well a frame fits float32. Zeros, NaN and infinities are not counted. */
+typedef struct
+{
+  GstClSampleCount inside;
+  GstClSampleCount outside;
+  /* A number outside the range, and if possible not a no-data mark. */
+  gdouble example;
+} GstClRangeTally;
+
+/* Counts @count samples that lie @step bytes apart. If @part_step is not 0 they
+ * are complex, with their parts that far apart, and the larger part counts. */
+void gst_cl_range_tally_add (GstClRangeTally *tally, gboolean big_endian,
+    const guint8 *in, gsize step, gsize part_step, gsize count);
+
+/* Whether the picture survives, whatever the @remaining samples are. */
+gboolean gst_cl_range_tally_survives (
+    const GstClRangeTally *tally, guint64 remaining);
+
 G_END_DECLS

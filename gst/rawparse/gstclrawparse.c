@@ -164,6 +164,14 @@ wait_for_more (GstClRawParse *self, gsize available, guint64 needed)
   return GST_FLOW_OK;
 }
 
+static void
+post_error (GstClRawParse *self, const GError *error)
+{
+  gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR,
+      error->domain, error->code, g_strdup (error->message), NULL, __FILE__,
+      GST_FUNCTION, __LINE__);
+}
+
 static gboolean
 check_block_size (const GstClSampleFile *file, GError **error)
 {
@@ -219,9 +227,7 @@ describe_stream (GstClRawParse *self, const GstMapInfo *start)
   if (!caps && !error)
     return wait_for_more (self, start->size, self->file.header_size);
   if (error || !check_block_size (&self->file, &error)) {
-    gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR,
-        error->domain, error->code, g_strdup (error->message), NULL, __FILE__,
-        GST_FUNCTION, __LINE__);
+    post_error (self, error);
     return GST_FLOW_ERROR;
   }
   self->described = TRUE;
@@ -235,9 +241,25 @@ describe_stream (GstClRawParse *self, const GstMapInfo *start)
   return GST_FLOW_OK;
 }
 
+/* Refuses a frame that would lose its picture, if it @is_shown. */
+static GstBuffer *
+unpack_frame (
+    GstClRawParse *self, const guint8 *block, guint64 index, gboolean is_shown)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (is_shown &&
+      !gst_cl_sample_file_check_range (&self->file, block, index, &error)) {
+    post_error (self, error);
+    self->refused = TRUE;
+    return NULL;
+  }
+  return gst_cl_sample_file_unpack (&self->file, block, index);
+}
+
 static GstBuffer *
 make_frame (GstClRawParse *self, GstBuffer *input, const GstMapInfo *map,
-    gsize position, guint64 index)
+    gsize position, guint64 index, gboolean is_shown)
 {
   const GstClSampleFile *file = &self->file;
   const guint8 *data = map->data + position;
@@ -249,11 +271,11 @@ make_frame (GstClRawParse *self, GstBuffer *input, const GstMapInfo *map,
     return gst_buffer_copy_region (
         input, GST_BUFFER_COPY_MEMORY, position, file->frame_size);
   if (file->n_interleaved == 0)
-    return gst_cl_sample_file_unpack (file, data, index);
+    return unpack_frame (self, data, index, is_shown);
 
   if (!gst_memory_map (self->array, &array, GST_MAP_READ))
     return NULL;
-  output = gst_cl_sample_file_unpack (file, array.data, index);
+  output = unpack_frame (self, array.data, index, is_shown);
   gst_memory_unmap (self->array, &array);
   return output;
 }
@@ -277,15 +299,17 @@ finish_frames (
 
   for (guint64 n = 0; n < count && flow == GST_FLOW_OK; n++) {
     GstClockTime start = gst_cl_sample_file_time_of_frame (file, first + n);
-    GstBuffer *output =
-        make_frame (self, input->buffer, map, n * frame_size, first + n);
+    GstClockTime end = gst_cl_sample_file_time_of_frame (file, first + n + 1);
+    gboolean is_shown = gst_segment_clip (&GST_BASE_PARSE (self)->segment,
+        GST_FORMAT_TIME, start + shift, end + shift, NULL, NULL);
+    GstBuffer *output = make_frame (
+        self, input->buffer, map, n * frame_size, first + n, is_shown);
     GstBaseParseFrame frame;
 
     if (!output)
       return GST_FLOW_ERROR;
     GST_BUFFER_PTS (output) = GST_BUFFER_DTS (output) = start + shift;
-    GST_BUFFER_DURATION (output) =
-        gst_cl_sample_file_time_of_frame (file, first + n + 1) - start;
+    GST_BUFFER_DURATION (output) = end - start;
 
     gst_base_parse_frame_init (&frame);
     frame.offset = input->offset + n * frame_size;

@@ -65,4 +65,9 @@ gboolean gst_cl_sample_file_is_native (const GstClSampleFile *file);
 GstBuffer *gst_cl_sample_file_unpack (
     const GstClSampleFile *file, const guint8 *block, guint64 index);
 
+/* Fails if frame @index would lose its picture as float32, given the block that
+ * holds it. */
+gboolean gst_cl_sample_file_check_range (const GstClSampleFile *file,
+    const guint8 *block, guint64 index, GError **error);
+
 G_END_DECLS

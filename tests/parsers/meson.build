@@ -13,7 +13,7 @@ parser_support = static_library('parser-support', parser_sources,
   include_directories: gst_inc,
   dependencies: test_deps)
 
-foreach name : ['matrix', 'npy', 'clrawparse', 'rawheader']
+foreach name : ['matrix', 'npy', 'clrawparse', 'rawheader', 'rawrange']
   test(name,
     executable(name, name + '.c',
       include_directories: gst_inc,
