@@ -62,7 +62,7 @@ append_range (GString *row, gdouble least, gdouble most)
   if (least == -G_MAXFLOAT && most == G_MAXFLOAT)
     g_string_append (row, "any finite float");
   else if (most == G_MAXINT || most == G_MAXFLOAT ||
-      most == (gdouble) G_MAXINT64)
+      most == (gdouble) G_MAXINT64 || most == (gdouble) G_MAXUINT64)
     g_string_append_printf (row, "%g or more", least);
   else
     g_string_append_printf (row, "%g to %g", least, most);
