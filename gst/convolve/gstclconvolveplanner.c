@@ -2,13 +2,10 @@
 
 #include "gstclconvolveplanner.h"
 
-#include "gstclmethodgpu.h"
-#include "plan/gstcllevels.h"
+#include "gstclbody.h"
+#include "gstclpixelate.h"
 
 #include <math.h>
-
-/* Up to this many taps, the window kernels beat the separable ones. */
-#define FEW_BYTE_TAPS 25
 
 typedef struct
 {
@@ -26,37 +23,14 @@ op_settings (const GstClOp *op)
 /* Also, the offsets must fit a float and every term a 64-bit sum. */
 static gboolean
 promises_exactness (
-    const GstClConvolution *convolution, const GstClPlan *plan, gdouble bias)
+    const GstClConvolveSettings *settings, const GstClPass *pass)
 {
-  return !GST_CL_LAYOUT_IS_FLOAT (plan->in) &&
-      !GST_CL_LAYOUT_IS_FLOAT (plan->out) && convolution->taps->is_integer &&
-      convolution->divisor == rint (convolution->divisor) &&
-      bias == rint (bias) && convolution->strength == 1 &&
-      fabs (bias) < 0x1p23 &&
-      (fabs (bias) + G_MAXUINT16) * convolution->divisor < 0x1p62;
-}
+  const gdouble bias = settings->bias, divisor = settings->divisor;
 
-/* Each kernel declines if it cannot keep the promised accuracy. */
-static void
-launch_cheapest (
-    const GstClConvolution *convolution, GstClPlan *plan, GstClPass *pass)
-{
-  const GstClTaps *taps = convolution->taps;
-  const gboolean few = taps->all && taps->all->len <= FEW_BYTE_TAPS;
-
-  /* Only the general epilogue has a threshold. */
-  if (convolution->threshold > 0) {
-    gst_cl_convolution_launch_general (convolution, plan, pass);
-    return;
-  }
-
-  if (((few || !taps->row) &&
-          (gst_cl_convolution_launch_bytes (convolution, plan, pass) ||
-              gst_cl_convolution_launch_window (convolution, plan, pass))) ||
-      gst_cl_convolution_launch_box (convolution, plan, pass) ||
-      (taps->row && gst_cl_convolution_launch_smooth (convolution, plan, pass)))
-    return;
-  gst_cl_convolution_launch_general (convolution, plan, pass);
+  return pass->kind.bits < 32 && settings->real->is_integer &&
+      divisor == rint (divisor) && bias == rint (bias) &&
+      settings->strength == 1 && fabs (bias) < 0x1p23 &&
+      (fabs (bias) + G_MAXUINT16) * divisor < 0x1p62;
 }
 
 /* With negative taps, the weights could sum to nothing anywhere. */
@@ -68,74 +42,59 @@ weighs_by_alpha (const GstClConvolveSettings *settings)
       settings->real->centre == 0;
 }
 
-static gboolean
-pixelate_copies (const GstClOp *op, const GstClPlan *plan, const GArray *boxes)
+/* Complex output has no more than a divisor. */
+static GstClFinish
+describe_finish (const GstClConvolveSettings *settings, const GstClTaps *taps,
+    const GstClPass *pass)
 {
-  const GstClConvolveSettings *settings = op_settings (op);
+  const gint half = (1 << pass->in->depth) >> 1;
+  GstClFinish finish = { taps->sum, taps->centre, settings->divisor,
+    .strength = 1 };
 
-  return settings->bias == 0 &&
-      gst_cl_pixelate_can_copy (settings->cells, plan, boxes);
+  if (pass->out->is_complex)
+    return finish;
+
+  finish.strength = settings->strength;
+  finish.threshold = settings->threshold;
+  finish.absolute = settings->absolute;
+  finish.exact = promises_exactness (settings, pass);
+  for (gint i = 0; i < 4; i++) {
+    finish.offset[i] =
+        settings->rests_at_half ? (gdouble) half : pass->kernel.zero.s[i];
+    if (pass->components[i] != GST_CL_COMPONENT_CHROMA)
+      finish.offset[i] += settings->bias;
+  }
+  return finish;
 }
 
 static void
-convolve_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+convolve_launch (const GstClOp *op, GstClPass *pass)
 {
   const GstClConvolveSettings *settings = op_settings (op);
-  GstClConvolution convolution = {
-    .taps = settings->real,
-    .divisor = settings->divisor,
-    .strength = 1,
-    .border = settings->border,
-  };
+  const GstClTaps *taps =
+      pass->is_imaginary ? settings->imaginary : settings->real;
+  const GstClConvolution convolution = { taps,
+    describe_finish (settings, taps, pass), settings->border };
 
-  if (settings->cells && pixelate_copies (op, plan, pass->list)) {
-    gst_cl_pixelate_launch_copying (settings->cells, plan, pass);
-    return;
-  }
+  if (settings->cells)
+    gst_cl_pixelate_launch (
+        pass, settings->cells, pass->out->is_complex ? 0 : settings->bias);
+  else if (convolution.finish.strength == 0)
+    gst_cl_pass_launch_levels (pass, NULL);
+  else if (weighs_by_alpha (settings) && pass->kind.has_alpha)
+    gst_cl_convolution_launch_weighted (&convolution, pass);
+  else
+    gst_cl_convolution_launch (&convolution, pass);
+}
 
-  if (!plan->out->is_complex) {
-    convolution.strength = settings->strength;
-    convolution.threshold = settings->threshold;
-    convolution.absolute = settings->absolute;
-    convolution.exact = promises_exactness (&convolution, plan, settings->bias);
-    for (gint i = 0; i < 4; i++) {
-      const gint half = (1 << plan->in->depth) >> 1;
-
-      convolution.offset[i] =
-          settings->rests_at_half ? (gdouble) half : pass->kernel.zero.s[i];
-      /* A cell's mean is of the samples as they are. */
-      if (settings->cells)
-        convolution.offset[i] = 0;
-      if (pass->components[i] != GST_CL_COMPONENT_CHROMA)
-        convolution.offset[i] += settings->bias;
-    }
-  }
-
-  if (convolution.strength == 0) {
-    const KernelLevels copy = { 0 };
-
-    pass->kernel.selected = 0;
-    pass->list = NULL;
-    gst_cl_levels_launch (plan, pass, &copy);
-    return;
-  }
-
-  if (settings->cells) {
-    gst_cl_convolution_launch_pixelate (
-        &convolution, settings->cells, plan, pass);
-    return;
-  }
-  if (weighs_by_alpha (settings) &&
-      gst_cl_convolution_launch_alpha (&convolution, plan, pass))
-    return;
-
-  GstClPass second = *pass;
-  launch_cheapest (&convolution, plan, pass);
-  if (settings->imaginary) {
-    convolution.taps = settings->imaginary;
-    second.kernel.dst_offset += sizeof (cl_float);
-    launch_cheapest (&convolution, plan, &second);
-  }
+static void
+convolve_list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
+{
+  gst_cl_convolution_list_variants (device, kind, variants);
+  gst_cl_variants_add (variants, gst_cl_pixelate_variant (kind->bits));
+  if (kind->has_alpha)
+    gst_cl_alpha_list_variants (device, kind, variants);
 }
 
 static gboolean
@@ -194,20 +153,15 @@ convolve_clear (GstClOp *op)
   g_clear_pointer (&settings->imaginary, gst_cl_taps_free);
 }
 
-static const GstClKernel *const kernels[] = { gst_cl_window_kernels,
-  gst_cl_gpu_window_kernels, gst_cl_smooth_kernels, gst_cl_gpu_line_kernels,
-  gst_cl_box_kernels, gst_cl_pixelate_kernels, gst_cl_general_kernels,
-  gst_cl_alpha_kernels, NULL };
-
 #define SHARED_FUNCTIONS \
-  .kernels = kernels, .launch = convolve_launch, .check = convolve_check, \
-  .list_doubts = convolve_list_doubts, .is_idle = convolve_is_idle, \
-  .clear = convolve_clear
+  .list_variants = convolve_list_variants, .launch = convolve_launch, \
+  .check = convolve_check, .list_doubts = convolve_list_doubts, \
+  .is_idle = convolve_is_idle, .clear = convolve_clear
 
 static const GstClOpClass convolve_class = { SHARED_FUNCTIONS,
   .mixes_grids = TRUE };
 static const GstClOpClass pixelate_class = { SHARED_FUNCTIONS,
-  .takes_boxes = TRUE, .copies_round_boxes = pixelate_copies };
+  .takes_boxes = TRUE };
 
 static gboolean
 absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)
@@ -248,6 +202,7 @@ gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
       settings->imaginary ? GST_CL_OUTPUT_COMPLEX : GST_CL_OUTPUT_LIKE_INPUT;
   op->is_identity = is_identity (settings, divisor);
   op->scope.works_when_missing = settings->cells > 0;
+  op->reads_other_components = weighs_by_alpha (settings);
   op->neutral_strength = settings->strength;
   if (real->sums_to_zero)
     op->auto_chroma = GST_CL_ACTION_NEUTRAL;

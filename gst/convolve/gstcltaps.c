@@ -6,6 +6,7 @@
 
 /* Above this, 64 bits cannot hold a sum of 16-bit samples. */
 #define MAX_INTEGER_TAP 1e10
+#define MAX_DENOMINATOR 256
 #define RANK_TOLERANCE 1e-12
 
 static GArray *
@@ -148,6 +149,24 @@ is_full_and_flat (const GstClTaps *self)
   return self->all->len == area;
 }
 
+static gint
+find_denominator (const GArray *list)
+{
+  for (gint denominator = 1; denominator <= MAX_DENOMINATOR; denominator++) {
+    gboolean integers = TRUE;
+
+    for (guint i = 0; integers && i < list->len; i++) {
+      const gdouble weight = GST_CL_TAP (list, i)->weight * denominator;
+
+      integers = fabs (weight - rint (weight)) <= 1e-13 * fabs (weight) &&
+          fabs (weight) <= G_MAXINT32;
+    }
+    if (integers)
+      return denominator;
+  }
+  return 0;
+}
+
 GstClTaps *
 gst_cl_taps_new (const GstClMatrix *matrix)
 {
@@ -160,6 +179,7 @@ gst_cl_taps_new (const GstClMatrix *matrix)
         i / matrix->width - matrix->height / 2, matrix->taps[i]);
 
   self->sums_to_zero = is_zero_sum (self);
+  self->denominator = find_denominator (self->all);
   self->is_box = is_full_and_flat (self);
   factor (self, matrix);
   return self;
@@ -198,6 +218,7 @@ gst_cl_taps_new_box (guint radius)
 
   GstClTaps *self = taps_new_square (line, (gint) radius, 1, 0);
   self->is_box = TRUE;
+  self->denominator = self->all != NULL;
   return self;
 }
 

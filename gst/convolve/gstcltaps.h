@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gstclmatrix.h"
-#include "plan/gstclplan.h"
+#include "plan/gstclpass.h"
 
 #include "kernels/convolve/arguments.h"
 
@@ -29,6 +29,7 @@ typedef struct
   gdouble sum;
   gdouble size; /* the sum of the absolute values */
   gboolean is_integer;
+  gint denominator;   /* a small one that makes @all integers, or 0 */
   gboolean is_box;    /* a full rectangle of one value */
   gboolean is_smooth; /* no runs of equal taps, whose rounding errors add up */
   gboolean has_negative;

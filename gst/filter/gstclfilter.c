@@ -8,6 +8,7 @@
 #include "gstclregions.h"
 #include "gstclscope.h"
 #include "gstclstream.h"
+#include "plan/gstclcover.h"
 #include "runtime/gstclsharing.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_filter_debug);
@@ -204,7 +205,8 @@ follow_edits (GstClFilter *self)
 
   if (!priv->building ||
       (!GST_CL_FILTER_GET_CLASS (self)->build_edit (self, priv->building,
-           gst_cl_stream_get_loader (priv->stream), &priv->in,
+           gst_cl_stream_get_loader (priv->stream),
+           gst_cl_filter_get_working_bits (&priv->in, &priv->out),
            priv->building_deadline, &error) &&
           !error))
     return;
@@ -801,7 +803,9 @@ ref_op_for_frame (GstClFilter *self, GstBuffer *frame, GError **error)
 
   return klass->adapt_op
       ? klass->adapt_op (self, priv->op,
-            gst_cl_stream_get_loader (priv->stream), &priv->in, frame, error)
+            gst_cl_stream_get_loader (priv->stream),
+            gst_cl_filter_get_working_bits (&priv->in, &priv->out), frame,
+            error)
       : gst_cl_op_ref (priv->op);
 }
 

@@ -33,11 +33,10 @@ struct _GstClFilterClass
   gboolean (*is_edit) (const GstClOp *before, const GstClOp *after);
   /* As gst_cl_loader_poll(), for what @op needs. */
   gboolean (*build_edit) (GstClFilter *filter, const GstClOp *op,
-      GstClLoader *loader, const GstClLayout *in, gint64 deadline,
-      GError **error);
+      GstClLoader *loader, gint bits, gint64 deadline, GError **error);
   /* A new operation for this one @frame, in place of @op. */
   GstClOp *(*adapt_op) (GstClFilter *filter, GstClOp *op, GstClLoader *loader,
-      const GstClLayout *in, GstBuffer *frame, GError **error);
+      gint bits, GstBuffer *frame, GError **error);
 
   /* For operations that measure: looks at the GstClAreas @areas of @buffer, on
    * the streaming thread, and may set the @range that its plan gets. */

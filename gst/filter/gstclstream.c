@@ -43,7 +43,7 @@ struct _GstClStream
   GstClPlan plan;
   GstClOp *planned_op;
   GArray *planned_areas;
-  GstClLayout planned_out; /* with the placement that kernels write */
+  GstClImage planned_in, planned_out;
 };
 
 GstClStream *
@@ -79,7 +79,7 @@ gboolean
 gst_cl_stream_preload (GstClStream *self, GstPad *pad, GError **error)
 {
   g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
-      self->klass, &self->queues->context->device, NULL);
+      self->klass, &self->queues->context->device, NULL, NULL);
 
   return gst_cl_loader_load (self->loader, variants, pad, error);
 }
@@ -89,8 +89,8 @@ static void
 ask_helper (GstClStream *self)
 {
   GstClContext *context = self->queues->context;
-  g_autoptr (GPtrArray) variants =
-      gst_cl_op_list_variants (self->klass, &context->device, &self->in);
+  g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
+      self->klass, &context->device, &self->in, &self->out);
 
   for (guint i = 0; i < variants->len; i++)
     gst_cl_helper_request (context->idle_helper, variants->pdata[i]);
@@ -312,8 +312,10 @@ has_plan_for (GstClStream *self, const Job *job, const GstClPlacement *source,
       self->plan.range.low == self->range.low &&
       self->plan.range.high == self->range.high &&
       self->plan.interlaced == is_interlaced (&self->in, job->buffer) &&
-      memcmp (&self->plan.source, source, sizeof (*source)) == 0 &&
-      memcmp (&self->planned_out.placement, target, sizeof (*target)) == 0 &&
+      memcmp (&self->planned_in.layout.placement, source, sizeof (*source)) ==
+      0 &&
+      memcmp (&self->planned_out.layout.placement, target, sizeof (*target)) ==
+      0 &&
       self->planned_areas->len == areas->len &&
       (areas->len == 0 ||
           memcmp (self->planned_areas->data, areas->data,
@@ -330,13 +332,19 @@ ensure_plan (GstClStream *self, const Job *job, const GstClPlacement *source,
     return TRUE;
 
   forget_plan (self);
-  self->planned_out = self->out;
-  self->planned_out.placement = *target;
-  gst_cl_plan_init (plan, &self->queues->context->device, &self->in,
-      &self->planned_out, source, is_interlaced (&self->in, job->buffer));
+  self->planned_in.layout = self->in;
+  self->planned_in.layout.placement = *source;
+  self->planned_out.layout = self->out;
+  self->planned_out.layout.placement = *target;
+  for (gint i = 0; i < GST_CL_MAX_PLANES; i++) {
+    self->planned_in.buffers[i] = GST_CL_BUFFER_INPUT (0, i);
+    self->planned_out.buffers[i] = GST_CL_BUFFER_OUTPUT;
+  }
+  gst_cl_plan_init (plan, &self->queues->context->device,
+      is_interlaced (&self->in, job->buffer));
   plan->range = self->range;
-  if (!self->klass->plan || !self->klass->plan (job->op, plan, job->areas))
-    gst_cl_cover_plan (plan, job->op, job->areas);
+  gst_cl_plan_filter (
+      plan, job->op, &self->planned_in, &self->planned_out, job->areas);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
     return FALSE;
@@ -352,14 +360,15 @@ static gboolean
 fill_missing_rows (
     GstClStream *self, cl_mem target, GstClBatch *batch, GError **error)
 {
-  const GstClLayout *out = &self->planned_out;
+  const GstClLayout *out = &self->planned_out.layout;
 
   for (gint i = 0; i < out->n_planes; i++) {
     const gint64 offset = out->placement.offset[i];
     const gint64 stride = out->placement.stride[i];
     const gint rows = out->planes[i].rows;
 
-    if (self->plan.source.missing_rows[i] && out->planes[i].field_rows > rows &&
+    if (self->planned_in.layout.placement.missing_rows[i] &&
+        out->planes[i].field_rows > rows &&
         !gst_cl_batch_copy_within (batch, target,
             offset + MAX (rows - 2, 0) * stride, offset + rows * stride,
             gst_cl_layout_row_bytes (out, i), error))
@@ -372,8 +381,12 @@ static gboolean
 start_kernels (GstClStream *self, const GstClInput *input, cl_mem target,
     GstClBatch *batch, GError **error)
 {
-  return gst_cl_runner_run (
-             self->runner, &self->plan, input->buffers, target, batch, error) &&
+  cl_mem frames[GST_CL_BUFFER_FIRST_NAMED] = { [GST_CL_BUFFER_OUTPUT] =
+                                                   target };
+
+  memcpy (frames + GST_CL_BUFFER_INPUT (0, 0), input->buffers,
+      sizeof (input->buffers));
+  return gst_cl_runner_run (self->runner, &self->plan, frames, batch, error) &&
       fill_missing_rows (self, target, batch, error) &&
       gst_cl_batch_submit (batch, error);
 }

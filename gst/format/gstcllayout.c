@@ -239,6 +239,37 @@ gst_cl_layout_components (const GstClLayout *layout)
 }
 
 gboolean
+gst_cl_layout_find (const GstClLayout *layout, GstClComponents component,
+    gint *plane, gint *lane)
+{
+  for (*plane = 0; *plane < layout->n_planes; ++*plane) {
+    for (*lane = 0; *lane < layout->planes[*plane].period; ++*lane) {
+      if (layout->planes[*plane].lanes[*lane].component & component)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+GstClLayout
+gst_cl_layout_in_floats (const GstClLayout *layout)
+{
+  GstClLayout floats = *layout;
+
+  floats.bits = 32;
+  floats.depth = floats.rotation = 0;
+  floats.is_complex = floats.is_limited_range = FALSE;
+  floats.size = 0;
+  for (gint i = 0; i < floats.n_planes; i++) {
+    floats.placement.offset[i] = (gint64) floats.size;
+    floats.placement.stride[i] =
+        GST_ROUND_UP_64 (gst_cl_layout_row_bytes (&floats, i));
+    floats.size += floats.placement.stride[i] * floats.planes[i].field_rows;
+  }
+  return floats;
+}
+
+gboolean
 gst_cl_layout_has_subsampling (const GstClLayout *layout)
 {
   const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);

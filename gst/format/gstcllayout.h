@@ -93,6 +93,11 @@ gint64 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane);
 gint gst_cl_layout_count_columns (
     const GstClLayout *layout, const GstClLane *lane, gint first);
 GstClComponents gst_cl_layout_components (const GstClLayout *layout);
+/* The first lane that holds @component; FALSE if there is none. */
+gboolean gst_cl_layout_find (const GstClLayout *layout,
+    GstClComponents component, gint *plane, gint *lane);
+/* The same planes and lanes, of real floats. */
+GstClLayout gst_cl_layout_in_floats (const GstClLayout *layout);
 gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);
 /* Whether 16-bit words become bytes. */
 gboolean gst_cl_layout_narrows (const GstClLayout *in, const GstClLayout *out);

@@ -245,10 +245,10 @@ gst_cl_kernel_filter_is_edit (const GstClOp *before, const GstClOp *after)
 
 static gboolean
 gst_cl_kernel_filter_build_edit (GstClFilter *filter, const GstClOp *op,
-    GstClLoader *loader, const GstClLayout *in, gint64 deadline, GError **error)
+    GstClLoader *loader, gint bits, gint64 deadline, GError **error)
 {
-  return load (op, in->bits, deadline, loader,
-      GST_BASE_TRANSFORM_SINK_PAD (filter), error);
+  return load (
+      op, bits, deadline, loader, GST_BASE_TRANSFORM_SINK_PAD (filter), error);
 }
 
 static void
@@ -272,14 +272,12 @@ advance (GstClKernelFilter *self, GstBuffer *frame)
 
 static GstClOp *
 gst_cl_kernel_filter_adapt_op (GstClFilter *filter, GstClOp *op,
-    GstClLoader *loader, const GstClLayout *in, GstBuffer *frame,
-    GError **error)
+    GstClLoader *loader, gint bits, GstBuffer *frame, GError **error)
 {
   GstClKernelFilter *self = GST_CL_KERNEL_FILTER (filter);
   const GstClUserOp *wanted = (const GstClUserOp *) op;
 
-  if (!load (
-          op, in->bits, 0, loader, GST_BASE_TRANSFORM_SINK_PAD (self), error))
+  if (!load (op, bits, 0, loader, GST_BASE_TRANSFORM_SINK_PAD (self), error))
     return NULL;
 
   set_running (self, wanted->code, loader);
@@ -287,7 +285,7 @@ gst_cl_kernel_filter_adapt_op (GstClFilter *filter, GstClOp *op,
       wanted->code, get_params (op->values), self->moment.params);
   if (gst_buffer_get_size (frame) > 0)
     advance (self, frame);
-  return gst_cl_user_op_new_for_frame (wanted, in, &self->moment);
+  return gst_cl_user_op_new_for_frame (wanted, bits, &self->moment);
 }
 
 static gboolean

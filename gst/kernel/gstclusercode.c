@@ -168,8 +168,8 @@ gst_cl_user_code_get_variant (const GstClUserCode *self, gint bits)
   /* Without the option, 0.5 * v would be slow on one device and fail on the
    * next. */
   g_autofree gchar *defines =
-      g_strdup_printf ("-cl-single-precision-constant -DSRC_BITS=%d -DREACH=%d "
-                       "-DREADS_PREVIOUS=%d -DREADS_COMPONENTS=%d",
+      g_strdup_printf ("-cl-single-precision-constant SRC_BITS=%d REACH=%d "
+                       "READS_PREVIOUS=%d READS_COMPONENTS=%d",
           bits, self->reach, self->reads_previous, self->reads_components);
 
   return gst_cl_variant_new_with_code (
@@ -197,9 +197,7 @@ count_lines (const gchar *start, const gchar *end)
 static gint
 count_lines_before_text (const GstClUserCode *self)
 {
-  const gchar *wrapper = gst_cl_cache_find_source (WRAPPER);
-
-  return count_lines (wrapper, wrapper + strlen (wrapper)) +
+  return gst_cl_cache_count_lines (WRAPPER) +
       count_lines (self->appendix, strstr (self->appendix, "#line")) + 1;
 }
 

@@ -2,15 +2,14 @@
 
 /* A kernel has one input buffer, and upstream gets its frames back at once. So
  * code that reads other planes or the previous frame reads a copy, which is
- * kept in the scratch buffer. */
+ * kept in a named buffer. */
 
 #include "gstcluserplanner.h"
 
 #include "format/gstclpacking.h"
-#include "plan/gstclcpu.h"
-#include "runtime/gstclcache.h"
+#include "format/gstclplacement.h"
 
-#define CPU_STRIP 8
+#define GPU_ROWS 4
 
 static gint64
 kept_stride (const GstClLayout *in, gint plane)
@@ -42,9 +41,19 @@ reads_kept_planes (const GstClUserOp *self, const GstClLayout *in)
 }
 
 static gint
-count_rows (const GstClPlan *plan, gint plane)
+count_rows (const GstClLayout *in, gint plane)
 {
-  return plan->in->planes[plane].field_rows - plan->source.missing_rows[plane];
+  return gst_cl_layout_count_rows (in, &in->placement, plane);
+}
+
+static gint
+get_kept_buffer (
+    const GstClUserOp *self, GstClPlan *plan, const GstClLayout *in)
+{
+  if (!self->code->reads_previous && !reads_kept_planes (self, in))
+    return GST_CL_BUFFER_NONE;
+  return gst_cl_plan_add_buffer (
+      plan, "kept", slot_offset (in, self->code->reads_previous ? 2 : 1));
 }
 
 static gint
@@ -90,21 +99,19 @@ find_site (const GstClLayout *in, gint component, gint field)
 
 static KernelComponent
 describe_component (
-    const GstClPlan *plan, const Site *site, gint fields, gboolean kept)
+    const GstClLayout *in, const Site *site, gint fields, gboolean kept)
 {
-  const GstClLayout *in = plan->in;
   const gint plane = site->plane;
   const gint64 stride =
-      kept ? kept_stride (in, plane) : plan->source.stride[plane];
-  const gint rows = fields > 1
-      ? (count_rows (plan, plane) - site->field + 1) / 2
-      : in->planes[plane].rows;
+      kept ? kept_stride (in, plane) : in->placement.stride[plane];
+  const gint rows = fields > 1 ? (count_rows (in, plane) - site->field + 1) / 2
+                               : in->planes[plane].rows;
   const gint columns =
       gst_cl_layout_count_columns (in, site->lane, site->position);
 
   /* A tiny frame may lack a row or column, and the first then stands in. */
   return (KernelComponent){
-    .offset = (kept ? kept_offset (in, plane) : plan->source.offset[plane]) +
+    .offset = (kept ? kept_offset (in, plane) : in->placement.offset[plane]) +
         (rows ? site->field : 0) * stride +
         (gint64) (columns ? site->position : 0) * in->bits / 8,
     .stride = stride * fields,
@@ -117,65 +124,51 @@ describe_component (
 }
 
 static void
-add_components (const GstClUserOp *self, GstClPlan *plan, const GstClPass *pass,
-    KernelUser *settings)
+add_components (
+    const GstClUserOp *self, const GstClPass *pass, KernelUser *settings)
 {
-  const gboolean kept = reads_kept_planes (self, plan->in);
+  const GstClLayout *in = &pass->image->layout;
+  const gboolean kept = reads_kept_planes (self, in);
   g_autoptr (GArray) components =
       g_array_new (FALSE, FALSE, sizeof (KernelComponent));
 
-  for (gint c = 0; c < count_components (plan->in); c++) {
-    const Site site = find_site (plan->in, c, pass->grid.field);
+  for (gint c = 0; c < count_components (in); c++) {
+    const Site site = find_site (in, c, pass->grid.field);
     const KernelComponent component =
-        describe_component (plan, &site, pass->grid.fields, kept);
+        describe_component (in, &site, pass->grid.fields, kept);
 
     g_array_append_val (components, component);
-    if (site.plane != pass->src_plane || site.field != pass->grid.field)
+    if (site.plane != pass->plane || site.field != pass->grid.field)
       continue;
 
     for (gint x = site.position; x < 12; x += site.lane->step)
       settings->numbers |= (gint64) c << 4 * x;
-    if (site.lane->step == settings->step) {
+    if (site.lane->step == pass->kind.steps[0]) {
       settings->x_shift = site.lane->x_shift;
       for (gint i = 0; i < 4; i++)
         settings->columns.s[i] =
-            gst_cl_layout_count_columns (plan->in, site.lane, i % 2);
+            gst_cl_layout_count_columns (in, site.lane, i % 2);
     }
   }
 
-  settings->kept_offset = kept ? slot_offset (plan->in, self->moment.slot) : -1;
+  settings->kept_offset = kept ? slot_offset (in, self->moment.slot) : -1;
   if (self->code->reads_components)
-    settings->components = gst_cl_plan_add_list (plan, components);
+    settings->components = gst_cl_plan_add_list (pass->plan, components);
 }
 
 static void
-launch (const GstClUserOp *self, GstClPlan *plan, const GstClPass *pass,
-    const KernelUser *settings)
-{
-  const GstClKernel kernel = { self->variant, "", sizeof (*settings),
-    GST_CL_USER_CODE };
-
-  if (plan->device->cpu_variants)
-    gst_cl_plan_launch_tiles (
-        plan, &kernel, pass, settings, pass->kernel.x1, CPU_STRIP);
-  else
-    gst_cl_plan_launch_runs (plan, &kernel, pass, settings,
-        USER_GPU_RUN (plan->in->bits), GPU_BYTE_ROWS);
-}
-
-static void
-user_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+user_launch (const GstClOp *op, GstClPass *pass)
 {
   const GstClUserOp *self = (const GstClUserOp *) op;
-  const GstClLayout *in = plan->in;
+  const GstClLayout *in = &pass->image->layout;
   /* Conversions rescale nothing, so floats then count in the other's codes. */
-  const GstClLayout *codes = GST_CL_LAYOUT_IS_FLOAT (in) ? plan->out : in;
-  const gint64 stride = kept_stride (in, pass->src_plane);
+  const GstClLayout *codes =
+      GST_CL_LAYOUT_IS_FLOAT (pass->in) ? pass->out : pass->in;
+  const gint64 stride = kept_stride (in, pass->plane);
   KernelUser settings = {
     .previous_offset = slot_offset (in, self->moment.previous_slot) +
-        kept_offset (in, pass->src_plane) + pass->grid.field * stride,
+        kept_offset (in, pass->plane) + pass->grid.field * stride,
     .previous_stride = stride * pass->grid.fields,
-    .step = pass->steps[0],
     .y_shift = pass->grid.y_shift,
     .frame_number = self->moment.number,
     .time = self->moment.time,
@@ -190,36 +183,39 @@ user_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
         : (gfloat) gst_cl_layout_white (codes, component);
   }
   memcpy (settings.params, self->moment.params, sizeof (settings.params));
-  add_components (self, plan, pass, &settings);
+  add_components (self, pass, &settings);
   pass->kernel.border = (cl_int) self->border;
-  launch (self, plan, pass, &settings);
+
+  GstClLaunch *launch =
+      GST_CL_PASS_LAUNCH (pass, "user's code", self->variant, settings);
+  launch->scratch = get_kept_buffer (self, pass->plan, in);
+  gst_cl_launch_by_blocks (launch, pass->plan, GPU_ROWS);
 }
 
 static void
-user_prepare (const GstClOp *op, GstClPlan *plan)
+user_prepare (const GstClOp *op, GstClPlan *plan, const GstClImage *source)
 {
   const GstClUserOp *self = (const GstClUserOp *) op;
-  const GstClLayout *in = plan->in;
-  const KernelUser settings = { .keeps = TRUE };
+  const GstClLayout *in = &source->layout;
+  const gint kept = get_kept_buffer (self, plan, in);
 
-  if (!self->code->reads_previous && !reads_kept_planes (self, in))
-    return;
-
-  gst_cl_plan_need_scratch (
-      plan, slot_offset (in, self->code->reads_previous ? 2 : 1));
-  for (gint i = 0; i < in->n_planes; i++) {
+  for (gint i = 0; kept && i < in->n_planes; i++) {
     const GstClPass pass = {
-      .kernel = { .src_offset = plan->source.offset[i],
-          .src_stride = plan->source.stride[i],
+      .plan = plan,
+      .kernel = { .src_offset = in->placement.offset[i],
+          .src_stride = in->placement.stride[i],
           .dst_offset =
               slot_offset (in, self->moment.slot) + kept_offset (in, i),
           .dst_stride = kept_stride (in, i),
           .x1 = in->planes[i].samples,
-          .y1 = count_rows (plan, i) },
-      .src_plane = i,
+          .y1 = count_rows (in, i),
+          .top = in->bits == 8 ? G_MAXUINT8 : G_MAXUINT16 },
+      .kind.bits = in->bits,
+      .source = source->buffers[i],
+      .target = kept,
     };
 
-    launch (self, plan, &pass, &settings);
+    gst_cl_pass_launch_levels (&pass, NULL);
   }
 }
 
@@ -262,7 +258,6 @@ user_clear (GstClOp *op)
 }
 
 static const GstClOpClass user_class = {
-  .kernels = (const GstClKernel *const[]){ NULL },
   .launch = user_launch,
   .prepare = user_prepare,
   .check = user_check,
@@ -277,6 +272,7 @@ gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
   GstClUserOp *self = gst_cl_op_alloc (&user_class, sizeof (GstClUserOp));
 
   self->parent.auto_chroma = GST_CL_ACTION_FILTER;
+  self->parent.reads_other_components = code->reads_components;
   self->code = gst_cl_user_code_ref (code);
   self->border = border;
   return self;
@@ -284,7 +280,7 @@ gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
 
 GstClOp *
 gst_cl_user_op_new_for_frame (
-    const GstClUserOp *op, const GstClLayout *in, const GstClUserMoment *moment)
+    const GstClUserOp *op, gint bits, const GstClUserMoment *moment)
 {
   GstClUserCode *code = op->code;
   GstClUserOp *self = gst_cl_user_op_new (code, op->border);
@@ -293,7 +289,7 @@ gst_cl_user_op_new_for_frame (
   self->parent.scope.labels = g_strdupv (op->parent.scope.labels);
   self->parent.needs_every_frame = code->reads_previous;
   self->is_idle = op->is_idle;
-  self->variant = gst_cl_user_code_get_variant (code, in->bits);
+  self->variant = gst_cl_user_code_get_variant (code, bits);
   self->moment = *moment;
   return &self->parent;
 }

@@ -32,7 +32,7 @@ typedef struct
 
 GstClUserOp *gst_cl_user_op_new (GstClUserCode *code, KernelBorder border);
 
-GstClOp *gst_cl_user_op_new_for_frame (const GstClUserOp *op,
-    const GstClLayout *in, const GstClUserMoment *moment);
+GstClOp *gst_cl_user_op_new_for_frame (
+    const GstClUserOp *op, gint bits, const GstClUserMoment *moment);
 
 G_END_DECLS

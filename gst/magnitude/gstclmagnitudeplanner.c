@@ -2,8 +2,6 @@
 
 #include "gstclmagnitudeplanner.h"
 
-#include "plan/gstclcpu.h"
-
 #include <math.h>
 
 typedef struct
@@ -11,31 +9,6 @@ typedef struct
   GstClOp parent;
   GstClMagnitudeSettings settings;
 } MagnitudeOp;
-
-enum
-{
-  GRADIENT_BYTES_CPU,
-  GRADIENT_BYTES,
-  /* Each of these is followed by its form in doubles. */
-  GRADIENT,
-  COMPLEX = GRADIENT + 2,
-};
-
-#define KERNEL(file, defines, use) \
-  { \
-    "magnitude/" file, defines, sizeof (KernelMagnitude), use \
-  }
-
-static const GstClKernel kernels[] = {
-  [GRADIENT_BYTES_CPU] = KERNEL ("gradient-bytes-cpu.cl", "", GST_CL_CPU_8),
-  [GRADIENT_BYTES] =
-      KERNEL ("gradient-bytes-gpu.cl", "", GST_CL_GPU_8 | GST_CL_BY_STEP),
-  [GRADIENT] = KERNEL ("gradient.cl", "", GST_CL_ANY_REAL),
-  KERNEL ("gradient.cl", "-DDOUBLE", GST_CL_ANY_REAL | GST_CL_WITH_DOUBLE),
-  [COMPLEX] = KERNEL ("complex.cl", "", GST_CL_ANY_COMPLEX),
-  KERNEL ("complex.cl", "-DDOUBLE", GST_CL_ANY_COMPLEX | GST_CL_WITH_DOUBLE),
-  { NULL },
-};
 
 static const struct
 {
@@ -47,16 +20,17 @@ static const struct
 };
 
 static KernelMagnitude
-kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
+kernel_settings (const GstClMagnitudeSettings *settings)
 {
   /* For decibels, the kernels take the natural logarithm of the power. */
   const gdouble scale =
       settings->scale * (settings->mapping == MAPPING_DB ? 10 / G_LN10 : 1);
   KernelMagnitude kernel = {
+    .scale = (gfloat) scale,
+    .offset = (gfloat) settings->offset,
     .mapping = (cl_int) settings->mapping,
     .side = gradients[settings->gradient].side,
     .middle = gradients[settings->gradient].middle,
-    .step = pass->steps[0],
     .of_samples = settings->source == GST_CL_SOURCE_SAMPLE,
   };
   const gdouble mantissa = frexp (scale, &kernel.exponent);
@@ -67,50 +41,61 @@ kernel_settings (const GstClMagnitudeSettings *settings, const GstClPass *pass)
   kernel.residue = (gfloat) (mantissa - kernel.mantissa);
   memcpy (&kernel.double_scale, &scale, sizeof (scale));
   memcpy (&kernel.double_offset, &settings->offset, sizeof (gdouble));
-  for (gint i = 0; i < 4; i++) {
-    const gboolean neutral = gst_cl_pass_is_neutral (pass, i);
-
-    kernel.scale.s[i] = neutral ? 0 : (gfloat) scale;
-    kernel.offset.s[i] =
-        (gfloat) (pass->kernel.zero.s[i] + (neutral ? 0 : settings->offset));
-  }
   return kernel;
 }
 
-/* For any gradient of bytes, whose power is below 2^25. */
-static gboolean
-fits_an_int (const GstClMagnitudeSettings *settings)
+static const gchar *
+general_variant (const GstClPlaneKind *kind, gboolean doubles)
 {
-  return fabs (settings->scale) *
-          (settings->mapping == MAPPING_POWER ? 0x1p25 : 0x1p13) +
-      fabs (settings->offset) <
-      0x1p30;
+  return gst_cl_variant_name (
+      kind->is_complex ? "magnitude/complex.cl" : "magnitude/gradient.cl",
+      sizeof (KernelMagnitude), "SRC_BITS=%d DOUBLE=%d", kind->bits, doubles);
+}
+
+static const gchar *
+bytes_variant (const GstClDevice *device, const GstClPlaneKind *kind)
+{
+  return gst_cl_variant_name ("magnitude/gradient-bytes.cl",
+      sizeof (KernelMagnitude), "%s", gst_cl_window_literals (device, kind));
 }
 
 static void
-magnitude_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+magnitude_list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
+{
+  if (kind->bits == 8)
+    gst_cl_variants_add (variants, bytes_variant (device, kind));
+  for (gint doubles = FALSE; doubles <= device->has_double; doubles++)
+    gst_cl_variants_add (variants, general_variant (kind, doubles));
+}
+
+static void
+magnitude_launch (const GstClOp *op, GstClPass *pass)
 {
   static const GstClReach neighbours = { 1, 1, 1, 1 };
   const GstClMagnitudeSettings *own = &((const MagnitudeOp *) op)->settings;
-  const KernelMagnitude settings = kernel_settings (own, pass);
+  const KernelMagnitude settings = kernel_settings (own);
   const gboolean doubles = own->precision == GST_CL_PRECISION_DOUBLE;
+  const gchar *general = general_variant (&pass->kind, doubles);
 
-  if (plan->in->is_complex) {
-    gst_cl_plan_launch (plan, &kernels[COMPLEX + doubles], pass, &settings);
+  if (pass->kind.is_complex) {
+    gst_cl_launch_by_blocks (
+        GST_CL_PASS_LAUNCH (pass, "complex magnitude", general, settings),
+        pass->plan, 2);
     return;
   }
 
-  const gboolean simple = !doubles && settings.plain && !settings.of_samples;
-
-  gst_cl_plan_add_borders (plan, pass, &neighbours, BORDER_REPLICATE);
-  if (simple && plan->device->cpu_variants && fits_an_int (own) &&
-      gst_cl_plan_is_bytewise (plan, pass))
-    gst_cl_plan_launch_windows (
-        plan, &kernels[GRADIENT_BYTES_CPU], pass, &settings);
-  else if (simple && gst_cl_plan_suits_windows (plan, pass))
-    gst_cl_plan_launch_bytes (plan, &kernels[GRADIENT_BYTES], pass, &settings);
+  gst_cl_pass_add_borders (pass, &neighbours, BORDER_REPLICATE);
+  if (pass->kind.bits == 8 && !doubles && settings.plain &&
+      !settings.of_samples)
+    gst_cl_launch_by_spans (
+        GST_CL_PASS_LAUNCH (pass, "gradient in words",
+            bytes_variant (pass->plan->device, &pass->kind), settings),
+        pass->plan, SPAN_ROWS);
   else
-    gst_cl_plan_launch (plan, &kernels[GRADIENT + doubles], pass, &settings);
+    gst_cl_launch_by_spans (
+        GST_CL_PASS_LAUNCH (pass, "gradient", general, settings), pass->plan,
+        1);
 }
 
 static gboolean
@@ -150,7 +135,8 @@ magnitude_list_doubts (const GstClOp *op, const GstClLayout *in,
 }
 
 static const GstClOpClass magnitude_class = {
-  .kernels = (const GstClKernel *const[]){ kernels, NULL },
+  .list_variants = magnitude_list_variants,
+  .mixes_grids = TRUE,
   .launch = magnitude_launch,
   .check = magnitude_check,
   .list_doubts = magnitude_list_doubts,

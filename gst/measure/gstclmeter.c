@@ -59,10 +59,9 @@ reserve_results (GstClMeter *self, gsize size, GError **error)
   return self->results != NULL;
 }
 
-static const GstClLoadedKernel *
-load_kernel (GstClMeter *self, const GstClKernel *kernel, GError **error)
+static const GstClKernel *
+load_kernel (GstClMeter *self, const gchar *variant, GError **error)
 {
-  const gchar *variant = gst_cl_kernel_get_variant (kernel, self->layout, 0);
   g_autoptr (GPtrArray) variants = g_ptr_array_new ();
 
   g_ptr_array_add (variants, (gpointer) variant);
@@ -80,25 +79,25 @@ get_source (GstClMeter *self, const GArray *patches, guint index)
 /* Once for each stretch of patches that lie in one buffer. */
 static gboolean
 launch (GstClMeter *self, const GstClMeasurement *measurement,
-    const GstClLoadedKernel *kernel, const GArray *patches, GstClBatch *batch,
+    const GstClKernel *kernel, const GArray *patches, GstClBatch *batch,
     GError **error)
 {
-  const KernelPass pass = { .src_rotation = self->layout->rotation,
-    .src_top = gst_cl_layout_top (self->layout) };
+  const KernelPass pass = { .rotation = self->layout->rotation,
+    .top = gst_cl_layout_top (self->layout) };
 
   for (guint first = 0, end = 0; first < patches->len; first = end) {
-    const GstClArguments arguments = { get_source (self, patches, first),
-      self->results, self->list, NULL, &pass, measurement->settings,
-      measurement->kernel->settings_size };
+    const GstClArguments arguments = { &pass, measurement->settings,
+      measurement->settings_size, self->list, NULL, self->results,
+      { get_source (self, patches, first) } };
 
     while (end < MIN (patches->len, first + MAX_LAUNCH_PATCHES) &&
-        get_source (self, patches, end) == arguments.source)
+        get_source (self, patches, end) == arguments.sources[0])
       end++;
 
     const gsize groups[] = { 1, end - first };
     *(KernelPatches *) measurement->settings =
         (KernelPatches){ (cl_int) first, (cl_int) groups[1] };
-    if (!gst_cl_arguments_set (&arguments, kernel->handle, error) ||
+    if (!gst_cl_arguments_set (&arguments, kernel, error) ||
         !gst_cl_batch_launch (
             batch, kernel->handle, kernel->group_size, groups, error))
       return FALSE;
@@ -110,8 +109,7 @@ gboolean
 gst_cl_meter_run (GstClMeter *self, const GstClMeasurement *measurement,
     const GArray *patches, GError **error)
 {
-  const GstClLoadedKernel *kernel =
-      load_kernel (self, measurement->kernel, error);
+  const GstClKernel *kernel = load_kernel (self, measurement->variant, error);
   const gsize size = measurement->results_size;
   g_autoptr (GstClBatch) batch =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);

@@ -7,7 +7,6 @@
 
 #include "gstclpatches.h"
 #include "memory/gstclimporter.h"
-#include "plan/gstclkernel.h"
 #include "plan/gstclloader.h"
 
 G_BEGIN_DECLS
@@ -37,9 +36,10 @@ void gst_cl_meter_add_patches (const GstClMeter *meter, GArray *patches,
 
 typedef struct
 {
-  const GstClKernel *kernel;
-  gpointer
-      settings; /* which start with a KernelPatches, for the meter to set */
+  const gchar *variant;
+  /* These start with a KernelPatches, for the meter to set. */
+  gpointer settings;
+  gsize settings_size;
   gboolean accumulates; /* so its results must start as zeros */
   gpointer results;
   gsize results_size;

@@ -17,10 +17,12 @@ typedef struct
   guint64 ranks[HISTOGRAMS]; /* among the keys with the prefixes */
 } Search;
 
-const GstClKernel gst_cl_percentile_kernels[] = {
-  { "measure/histograms.cl", "", sizeof (KernelHistograms), GST_CL_ANY },
-  { NULL },
-};
+const gchar *
+gst_cl_percentile_variant (gint bits)
+{
+  return gst_cl_variant_name (
+      "measure/histograms.cl", sizeof (KernelHistograms), "SRC_BITS=%d", bits);
+}
 
 static guint64
 count_all (const cl_uint *histogram)
@@ -64,9 +66,10 @@ set_ranks (Search *search, guint64 count)
 static gboolean
 count_next_digit (Search *search, const GArray *patches, GError **error)
 {
-  const GstClMeasurement measurement = { gst_cl_percentile_kernels,
-    &search->settings, .accumulates = TRUE, &search->counts,
-    sizeof (search->counts) };
+  const GstClMeasurement measurement = { gst_cl_percentile_variant (
+                                             search->meter->layout->bits),
+    &search->settings, sizeof (search->settings), .accumulates = TRUE,
+    &search->counts, sizeof (search->counts) };
   const cl_uint *prefixes = search->settings.prefixes;
 
   search->settings.shift = MAX (search->settings.shift - HISTOGRAM_BITS, 0);

@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-extern const GstClKernel gst_cl_percentile_kernels[];
+const gchar *gst_cl_percentile_variant (gint bits);
 
 /* Of the n finite samples in the GstClPatches @patches, in rising order, gives
  * those nearest to the places @percents / 100 * (n - 1), or the even place of

@@ -4,10 +4,12 @@
 
 #include <math.h>
 
-const GstClKernel gst_cl_summary_kernels[] = {
-  { "measure/sums.cl", "", sizeof (KernelPatches), GST_CL_ANY },
-  { NULL },
-};
+const gchar *
+gst_cl_summary_variant (gint bits)
+{
+  return gst_cl_variant_name (
+      "measure/sums.cl", sizeof (KernelPatches), "SRC_BITS=%d", bits);
+}
 
 /* @sign is 1 for a maximum, and -1 for a minimum. */
 static void
@@ -106,8 +108,10 @@ gst_cl_summarise (GstClMeter *meter, const GArray *patches,
   const GstClPatch *all = (const GstClPatch *) patches->data;
   g_autofree KernelSums *parts = g_new (KernelSums, patches->len);
   KernelPatches settings;
-  const GstClMeasurement measurement = { .kernel = gst_cl_summary_kernels,
+  const GstClMeasurement measurement = { .variant = gst_cl_summary_variant (
+                                             meter->layout->bits),
     .settings = &settings,
+    .settings_size = sizeof (settings),
     .results = parts,
     .results_size = patches->len * sizeof (KernelSums) };
 

@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-extern const GstClKernel gst_cl_summary_kernels[];
+const gchar *gst_cl_summary_variant (gint bits);
 
 /* Of equal samples, the first in reading order. */
 typedef struct

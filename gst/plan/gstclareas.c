@@ -55,6 +55,16 @@ gst_cl_areas_sum_sizes (const GArray *areas)
   return sum;
 }
 
+gboolean
+gst_cl_areas_move (const GArray *areas)
+{
+  for (guint i = 0; i < areas->len; i++) {
+    if (GST_CL_AREA (areas, i)->src_dx || GST_CL_AREA (areas, i)->src_dy)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gint
 compare_tops (gconstpointer a, gconstpointer b)
 {

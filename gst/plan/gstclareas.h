@@ -25,6 +25,8 @@ gboolean gst_cl_area_clip (GstClArea *area, const GstClArea *bounds);
 /* The smallest rectangle round @areas, of which there is at least one. */
 GstClArea gst_cl_areas_get_bounds (const GArray *areas);
 gint64 gst_cl_areas_sum_sizes (const GArray *areas);
+/* Whether any is read from another place. */
+gboolean gst_cl_areas_move (const GArray *areas);
 
 /* Rectangles that do not overlap, for the part of @bounds that the @count
  * @areas cover or, with @outside, leave free. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Chooses the cheapest way to work on just a region, and to copy the rest. */
+/* Plans a filter's frame: the cheapest way to work on just its region and to
+ * copy the rest, and the conversions before and after that. */
 
 #pragma once
 
@@ -10,6 +11,18 @@ G_BEGIN_DECLS
 
 /* Plans @op in the GstClAreas @areas, which may overlap, or round them if its
  * scope is inverted. */
-void gst_cl_cover_plan (GstClPlan *plan, const GstClOp *op, GArray *areas);
+void gst_cl_plan_filter (GstClPlan *plan, const GstClOp *op,
+    const GstClImage *in, const GstClImage *out, GArray *areas);
+
+/* The size of the samples that its passes have. */
+static inline gint
+gst_cl_filter_get_working_bits (const GstClLayout *in, const GstClLayout *out)
+{
+  return in->name == out->name ? in->bits : 32;
+}
+
+/* The GstClAreas that this comes to, which do not overlap. */
+GArray *gst_cl_op_list_region (
+    const GstClOp *op, const GstClLayout *layout, const GArray *areas);
 
 G_END_DECLS

@@ -20,7 +20,7 @@ typedef struct
 static void
 kernel_free (gpointer kernel)
 {
-  clReleaseKernel (((GstClLoadedKernel *) kernel)->handle);
+  clReleaseKernel (((GstClKernel *) kernel)->handle);
   g_free (kernel);
 }
 
@@ -106,16 +106,17 @@ load_variant (GstClLoader *self, Wait *wait, GError **error)
   g_autoptr (GstClProgram) program =
       gst_cl_cache_get (self->queues->context->cache, wait->variant,
           keep_waiting, wait, &built, error);
-  GstClLoadedKernel kernel = { 0 };
 
   gst_cl_queues_count (self->queues, GST_CL_COUNT_BUILDS, built);
-  if (!program ||
-      !gst_cl_check (
+  if (!program)
+    return FALSE;
+
+  GstClKernel kernel = program->kernel;
+  if (!gst_cl_check (
           clCreateKernelsInProgram (program->handle, 1, &kernel.handle, NULL),
           "create a kernel", error))
     return FALSE;
 
-  kernel.group_size = program->group_size;
   g_hash_table_insert (self->kernels,
       (gpointer) gst_cl_variant_ref (wait->variant),
       g_memdup2 (&kernel, sizeof (kernel)));
@@ -182,7 +183,7 @@ gst_cl_loader_unload (GstClLoader *self, const gchar *variant)
   g_hash_table_remove (self->kernels, variant);
 }
 
-const GstClLoadedKernel *
+const GstClKernel *
 gst_cl_loader_get (GstClLoader *self, const gchar *variant)
 {
   return g_hash_table_lookup (self->kernels, variant);

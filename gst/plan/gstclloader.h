@@ -11,12 +11,6 @@ G_BEGIN_DECLS
 
 typedef struct _GstClLoader GstClLoader;
 
-typedef struct
-{
-  cl_kernel handle;
-  guint group_size;
-} GstClLoadedKernel;
-
 GstClLoader *gst_cl_loader_new (GstClQueues *queues);
 void gst_cl_loader_free (GstClLoader *loader);
 
@@ -34,7 +28,7 @@ gboolean gst_cl_loader_poll (GstClLoader *loader, const gchar *variant,
 /* For a user's code that has been replaced. No plan may launch it any more. */
 void gst_cl_loader_unload (GstClLoader *loader, const gchar *variant);
 
-const GstClLoadedKernel *gst_cl_loader_get (
+const GstClKernel *gst_cl_loader_get (
     GstClLoader *loader, const gchar *variant);
 
 G_END_DECLS

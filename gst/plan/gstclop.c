@@ -2,8 +2,6 @@
 
 #include "gstclop.h"
 
-#include "gstcllevels.h"
-
 gpointer
 gst_cl_op_alloc (const GstClOpClass *klass, gsize size)
 {
@@ -54,28 +52,56 @@ gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
   return !op->klass->check || op->klass->check (op, in, out, error);
 }
 
+/* A pass may filter one grid of packed 4:2:2, or both. */
+static void
+add_kinds (GArray *kinds, const GstClLayout *layout)
+{
+  for (gint i = 0; i < 3 * layout->n_planes; i++) {
+    const GstClPlane *plane = &layout->planes[i / 3];
+    const gint parts = layout->is_complex ? 2 : 1;
+    const GstClPlaneKind kind = { layout->bits,
+      { plane->lanes[i % 3 / 2 % plane->period].step * parts,
+          plane->lanes[(i % 3 > 0) % plane->period].step * parts },
+      layout->is_complex,
+      (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0 };
+    gboolean is_new = TRUE;
+
+    for (guint k = 0; is_new && k < kinds->len; k++)
+      is_new = memcmp (&g_array_index (kinds, GstClPlaneKind, k), &kind,
+                   sizeof (kind)) != 0;
+    if (is_new)
+      g_array_append_val (kinds, kind);
+  }
+}
+
 GPtrArray *
-gst_cl_op_list_variants (
-    const GstClOpClass *klass, const GstClDevice *device, const GstClLayout *in)
+gst_cl_op_list_variants (const GstClOpClass *klass, const GstClDevice *device,
+    const GstClLayout *in, const GstClLayout *out)
 {
   GPtrArray *variants = g_ptr_array_new ();
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) kinds =
+      g_array_new (FALSE, FALSE, sizeof (GstClPlaneKind));
   guint count = 1;
   const GstClLayout *layouts = in ? in : gst_cl_caps_get_layouts (&count);
 
   for (guint i = 0; i < count; i++) {
-    for (gint plane = 0; plane < layouts[i].n_planes; plane++) {
-      const guint kind = gst_cl_kernels_classify_plane (&layouts[i], plane);
+    const GstClLayout floats = gst_cl_layout_in_floats (&layouts[i]);
+    const gboolean converts = klass->launch && (!in || in->name != out->name);
 
-      if (!g_hash_table_add (seen, GUINT_TO_POINTER (kind)))
-        continue;
-      for (const GstClKernel *const *table = klass->kernels; *table; table++)
-        gst_cl_kernels_list_variants (
-            *table, device, &layouts[i], plane, variants);
-      if (klass->launch)
-        gst_cl_kernels_list_variants (
-            gst_cl_levels_kernels, device, &layouts[i], plane, variants);
-    }
+    if (!in || !converts || klass->describe_pixels || in->is_complex)
+      add_kinds (kinds, &layouts[i]);
+    if (converts && !klass->describe_pixels)
+      add_kinds (kinds, &floats);
+  }
+  for (guint i = 0; i < kinds->len; i++) {
+    const GstClPlaneKind *kind = &g_array_index (kinds, GstClPlaneKind, i);
+
+    if (klass->list_variants)
+      klass->list_variants (device, kind, variants);
+    if (klass->launch)
+      gst_cl_point_list_variants (kind, variants);
+    if (klass->launch && !in)
+      gst_cl_pixels_list_variants (kind->bits, variants);
   }
   return variants;
 }

@@ -6,8 +6,7 @@
 #pragma once
 
 #include "format/gstclcaps.h"
-#include "gstclareas.h"
-#include "gstclplan.h"
+#include "gstclpoint.h"
 
 G_BEGIN_DECLS
 
@@ -35,22 +34,25 @@ gboolean gst_cl_scope_has_rectangle (const GstClScope *scope);
 
 typedef struct
 {
-  /* The tables of all that it launches, bar levels; NULL after the last. */
-  const GstClKernel *const *kernels;
+  /* Adds all that it may launch for such a plane, bar copies and conversions.
+   */
+  void (*list_variants) (const GstClDevice *device, const GstClPlaneKind *kind,
+      GPtrArray *variants);
   /* Whether one pass can filter both grids of packed 4:2:2. */
   gboolean mixes_grids;
-  /* Whether it treats each box on its own, and so gets them all in one pass. */
+  /* Whether it treats each box on its own. A pass then is the whole frame, with
+   * the boxes as its list, and it copies what lies round them. */
   gboolean takes_boxes;
   /* Adds the launches for the selected lanes of @pass. Without it, operations
    * only measure, and every buffer passes on as it is. */
-  void (*launch) (const GstClOp *op, GstClPlan *plan, GstClPass *pass);
+  void (*launch) (const GstClOp *op, GstClPass *pass);
 
   /* The rest is optional. */
-  /* If it returns TRUE, it has planned the whole frame itself. */
-  gboolean (*plan) (const GstClOp *op, GstClPlan *plan, const GArray *areas);
-  /* Whether its launches for @boxes also copy the rest of their passes. */
-  gboolean (*copies_round_boxes) (
-      const GstClOp *op, const GstClPlan *plan, const GArray *boxes);
+  /* For an operation that can work while the format changes: its steps for the
+   * pixels @inside the region, or for the others. */
+  void (*describe_pixels) (const GstClOp *op, const GstClPlan *plan,
+      const GstClLayout *in, const GstClLayout *out, gboolean inside,
+      GstClPixelSteps *steps);
   gboolean (*check_device) (
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,
@@ -64,7 +66,8 @@ typedef struct
   gboolean (*list_areas) (
       const GstClOp *op, const GstClLayout *in, GArray *areas);
   /* Adds the launches that go before those of any pass. */
-  void (*prepare) (const GstClOp *op, GstClPlan *plan);
+  void (*prepare) (
+      const GstClOp *op, GstClPlan *plan, const GstClImage *source);
   void (*clear) (GstClOp *op);
 } GstClOpClass;
 
@@ -76,9 +79,10 @@ struct _GstClOp
   GstClScope scope;
   GstClOutputKind output;
   gboolean needs_every_frame; /* even one that it leaves unchanged */
-  gboolean measures;          /* each frame, before it is planned */
-  gboolean is_identity;       /* though it does the work */
-  gboolean sets_levels;       /* of its results, whatever the input's depth */
+  gboolean reads_other_components;
+  gboolean measures;    /* each frame, before it is planned */
+  gboolean is_identity; /* though it does the work */
+  gboolean sets_levels; /* of its results, whatever the input's depth */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
   gboolean stretches, stretches_deep_codes;
@@ -99,10 +103,10 @@ gboolean gst_cl_op_check_device (
 gboolean gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
     const GstClLayout *out, GError **error);
 
-/* The variants that any operation of @klass may need for frames of @in or, if
- * that is NULL, of any format. */
+/* The variants that any operation of @klass may need to make @out of @in or, if
+ * those are NULL, for any formats. */
 GPtrArray *gst_cl_op_list_variants (const GstClOpClass *klass,
-    const GstClDevice *device, const GstClLayout *in);
+    const GstClDevice *device, const GstClLayout *in, const GstClLayout *out);
 
 gboolean gst_cl_op_has_region (const GstClOp *op);
 

@@ -1,13 +1,24 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Cuts an area into passes, by plane, field and grid. Components and
- * conversions are dealt with here, for every filter. */
+/* Cuts an area into passes, by plane, field and grid. Components are dealt with
+ * here, for every filter. */
 
 #pragma once
 
 #include "gstclop.h"
 
 G_BEGIN_DECLS
+
+/* An operation from one image to another with the same planes and lanes. */
+typedef struct
+{
+  GstClPlan *plan;
+  const GstClOp *op;
+  const GstClImage *source, *target;
+  const GstClLayout *in, *out; /* as in GstClPass */
+  gboolean is_imaginary;
+  gboolean is_cleared; /* so what is not worked on stays zero */
+} GstClWork;
 
 typedef enum
 {
@@ -16,20 +27,9 @@ typedef enum
   GST_CL_PASSES_COPY,
 } GstClPasses;
 
-/* @list is NULL, or becomes GstClPass.list: the boxes of an operation that
- * takes them, or the GstClAreas that a copy leaves alone. */
-void gst_cl_passes_plan (GstClPlan *plan, const GstClOp *op,
-    const GstClArea *area, const GArray *list, GstClPasses kind);
-
-/* Turns @area into the positions and rows of @pass that have any of its pixels,
- * and says whether there are any. */
-gboolean gst_cl_pass_locate (const GstClPass *pass, GstClArea *area);
-
-/* That for each area of the pass's list. One with no samples gets no size. */
-GArray *gst_cl_pass_locate_list (const GstClPass *pass);
-
-/* Launches a kernel that takes the @count items of a list. */
-void gst_cl_pass_launch_list (GstClPlan *plan, const GstClKernel *kernel,
-    const GstClPass *pass, gconstpointer settings, guint count);
+/* @list is NULL, or the boxes of an operation that takes them, or the
+ * GstClAreas that a copy leaves alone. */
+void gst_cl_passes_plan (const GstClWork *work, const GstClArea *area,
+    const GArray *list, GstClPasses kind);
 
 G_END_DECLS

@@ -4,14 +4,13 @@
 
 #pragma once
 
-#include "gstclkernel.h"
-
-#include "kernels/include/grid.h"
-#include "kernels/include/planes-gpu.h"
+#include "format/gstcllayout.h"
+#include "runtime/gstclcache.h"
 
 G_BEGIN_DECLS
 
-#define GST_CL_MAX_SETTINGS_SIZE 512
+#define GST_CL_MAX_SETTINGS_SIZE 640
+#define GST_CL_MAX_INPUTS 16
 
 static inline gint
 gst_cl_divide_up (gint64 total, gint64 part)
@@ -19,47 +18,41 @@ gst_cl_divide_up (gint64 total, gint64 part)
   return (gint) ((total + part - 1) / part);
 }
 
-/* A KernelPass, with what the host needs to fill in the rest. */
+/* Launches know their buffers by these numbers. */
+#define GST_CL_BUFFER_NONE 0
+#define GST_CL_BUFFER_OUTPUT 1
+#define GST_CL_BUFFER_INPUT(input, plane) \
+  (2 + GST_CL_MAX_PLANES * (input) + (plane))
+#define GST_CL_BUFFER_FIRST_NAMED GST_CL_BUFFER_INPUT (GST_CL_MAX_INPUTS, 0)
+
+/* One that the runner keeps. It holds its contents from one frame and plan to
+ * the next, unless it has to grow. */
 typedef struct
 {
-  KernelPass kernel;
-  gint src_plane, dst_plane;
-  /* By position % 4, as the kernels' four-vectors are. */
-  GstClComponents components[4];
-  /* Between the neighbours that are read, for even and for odd samples. */
-  gint steps[2];
-  KernelGrid grid;
-  const GArray *list; /* see gst_cl_passes_plan() */
-} GstClPass;
+  const gchar *name;
+  gsize size;
+} GstClNamedBuffer;
 
-static inline gboolean
-gst_cl_pass_is_neutral (const GstClPass *pass, gint lane)
+/* A frame on the device. Its layout has the placement that it has there. */
+typedef struct
 {
-  return (pass->kernel.neutral >> lane & 1) != 0;
-}
-
-/* How a launch can become one with those for the other planes. */
-typedef enum
-{
-  GST_CL_SHARE_NOTHING,
-  /* It only copies, or sets the selected lanes to their zero level. */
-  GST_CL_SHARE_FILL,
-  /* Its settings start with GPU_PLANES KernelPlanes, of which it has set the
-   * first one's levels and step. */
-  GST_CL_SHARE_WINDOWS,
-} GstClShare;
+  GstClLayout layout;
+  gint buffers[GST_CL_MAX_PLANES];
+} GstClImage;
 
 typedef struct
 {
+  const gchar *variant; /* or NULL, to clear the target */
   KernelPass pass;
-  const gchar *variant;
-  gint src_plane;
+  gint sources[GST_CL_MAX_SOURCES], target, scratch;
   /* Samples of a work-item, if they and the size of the kernel's groups are to
    * decide the pass's tile. */
   gint run;
-  GstClShare share;
   gsize settings_size;
   guint8 settings[GST_CL_MAX_SETTINGS_SIZE];
+  /* Its stages, in words. */
+  gint bits;
+  const gchar *body, *finish;
 } GstClLaunch;
 
 /* Levels that were measured in a frame, for its plan. */
@@ -71,76 +64,62 @@ typedef struct
 typedef struct
 {
   const GstClDevice *device;
-  const GstClLayout *in, *out;
-  GstClPlacement source;
   gboolean interlaced;
   GstClRange range;
 
-  gboolean clears_output;
   GArray *launches;
   GPtrArray *variants; /* of the launches, once each */
+  GArray *named;       /* GstClNamedBuffers */
   /* Taps and border positions: whatever is too large for an argument. */
   GByteArray *table;
-  /* Bytes that one launch fills for the next. */
-  gsize scratch_size;
 
   /*< private >*/
   GHashTable *table_offsets;
 } GstClPlan;
 
-void gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
-    const GstClLayout *in, const GstClLayout *out, const GstClPlacement *source,
-    gboolean interlaced);
+void gst_cl_plan_init (
+    GstClPlan *plan, const GstClDevice *device, gboolean interlaced);
 void gst_cl_plan_clear (GstClPlan *plan);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClPlan, gst_cl_plan_clear)
+/* The number of the buffer with this static @name, which gets at least @size.
+ */
+gint gst_cl_plan_add_buffer (GstClPlan *plan, const gchar *name, gsize size);
+/* That for a whole frame of @layout. */
+GstClImage gst_cl_plan_add_image (
+    GstClPlan *plan, const gchar *name, const GstClLayout *layout);
 
-/* The most that @scratch_size may be: about a frame. */
-gsize gst_cl_plan_scratch_limit (const GstClPlan *plan);
-
-/* Puts the items of @array in the table, once however often it is asked. */
+/* Puts @count @items in the table, once however often it is asked. */
+KernelList gst_cl_plan_add_items (
+    GstClPlan *plan, gconstpointer items, guint count, gsize item_size);
 KernelList gst_cl_plan_add_list (GstClPlan *plan, GArray *array);
 
-/* How many pixels away the neighbours of a sample lie. */
-typedef struct
+/* Adds a launch with @settings, and returns it for the caller to complete. */
+GstClLaunch *gst_cl_plan_add_launch (GstClPlan *plan, const gchar *variant,
+    gconstpointer settings, gsize settings_size);
+/* Sets all of @image to zero. */
+void gst_cl_plan_add_clearing (GstClPlan *plan, const GstClImage *image);
+
+/* These share a launch's rectangle out. The first gives a work-group @tile
+ * samples of @strip rows. In the second, a CPU's takes whole rows, and each of
+ * a GPU's work-items @run samples of @strip rows. */
+void gst_cl_launch_by_tiles (GstClLaunch *launch, gint tile, gint strip);
+void gst_cl_launch_by_runs (
+    GstClLaunch *launch, const GstClPlan *plan, gint run, gint strip);
+/* For a kernel that takes the @count items of a list instead. */
+void gst_cl_launch_by_items (
+    GstClLaunch *launch, const GstClPlan *plan, guint count);
+
+/* Where the tiles of @pass begin. */
+static inline gint
+gst_cl_first_sample (const GstClDevice *device, const KernelPass *pass)
 {
-  gint left, right, above, below;
-} GstClReach;
+  return pass->x0 & -TILE_ALIGNMENT (device->cpu_variants);
+}
 
-/* Lets the kernel of @pass read that far, by the rule @border. */
-void gst_cl_plan_add_borders (GstClPlan *plan, GstClPass *pass,
-    const GstClReach *reach, KernelBorder border);
+/* A line for each launch. */
+gchar *gst_cl_plan_describe (const GstClPlan *plan);
 
-/* The width of equal tiles for a kernel with lines of @capacity entries, whose
- * borders it widens to whole vectors. A CPU's are at most @cpu_tile, or @halos
- * times the borders if that is more. */
-gint gst_cl_plan_fit_tile (const GstClPlan *plan, GstClPass *pass,
-    gint capacity, gint cpu_tile, gint halos);
-
-/* Launches a work-group for every @tile samples of every @strip rows. */
-void gst_cl_plan_launch_tiles (GstClPlan *plan, const GstClKernel *kernel,
-    const GstClPass *pass, gconstpointer settings, gint tile, gint strip);
-
-/* The same, for work-items that each take @run samples of a row. */
-void gst_cl_plan_launch_runs (GstClPlan *plan, const GstClKernel *kernel,
-    const GstClPass *pass, gconstpointer settings, gint run, gint strip);
-
-/* These launch a kernel whose CPU work-items take whole rows, and whose GPU
- * work-items take vectors, or runs of GPU_BYTES. */
-void gst_cl_plan_launch (GstClPlan *plan, const GstClKernel *kernel,
-    const GstClPass *pass, gconstpointer settings);
-void gst_cl_plan_launch_bytes (GstClPlan *plan, const GstClKernel *kernel,
-    const GstClPass *pass, gconstpointer settings);
-
-/* Whether the 8-bit kernels, which cannot scatter, can do @pass. */
-gboolean gst_cl_plan_is_bytewise (const GstClPlan *plan, const GstClPass *pass);
-
-/* Whether a GPU can do it with the kernels of bytes-gpu.clh. */
-gboolean gst_cl_plan_suits_windows (
-    const GstClPlan *plan, const GstClPass *pass);
-
-/* Lets the latest launch, which is for @pass, be shared if the frames suit. */
-void gst_cl_plan_share_launch (
-    GstClPlan *plan, const GstClPass *pass, GstClShare share);
+/* Adds @variant to @variants, unless it is there. */
+void gst_cl_variants_add (GPtrArray *variants, const gchar *variant);
 
 G_END_DECLS

@@ -9,6 +9,7 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_runner_debug);
 
 /* Enough for the built-in effects, so that changing them allocates nothing. */
 #define MIN_TABLE_SIZE ((gsize) 128 * 1024)
+#define MAX_SPARE_BYTES ((gsize) 1024 * 1024)
 
 typedef struct
 {
@@ -20,20 +21,31 @@ struct _GstClRunner
 {
   GstClQueues *queues;
   GstClLoader *loader;
-  const gchar *logged;
+  gchar *logged;
 
-  Storage table, scratch;
+  Storage table;
   GBytes *table_contents;
+  GHashTable *named; /* Storages */
 };
+
+static void
+storage_free (gpointer storage)
+{
+  g_clear_pointer (&((Storage *) storage)->buffer, clReleaseMemObject);
+  g_free (storage);
+}
 
 GstClRunner *
 gst_cl_runner_new (GstClQueues *queues, GstClLoader *loader)
 {
   GstClRunner *self = g_new0 (GstClRunner, 1);
+
   GST_CL_DEBUG_CATEGORY_INIT_ONCE (
-      gst_cl_runner_debug, "clkernels", "OpenCL kernel launches");
+      gst_cl_runner_debug, "clplan", "The kernel launches of a frame");
   self->queues = queues;
   self->loader = loader;
+  self->named =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, storage_free);
   return self;
 }
 
@@ -41,8 +53,9 @@ void
 gst_cl_runner_free (GstClRunner *self)
 {
   g_clear_pointer (&self->table.buffer, clReleaseMemObject);
-  g_clear_pointer (&self->scratch.buffer, clReleaseMemObject);
   g_clear_pointer (&self->table_contents, g_bytes_unref);
+  g_hash_table_unref (self->named);
+  g_free (self->logged);
   g_free (self);
 }
 
@@ -70,12 +83,22 @@ reserve_table (GstClRunner *self, gsize size, GError **error)
 
 /* With room to spare, so that a growing region or radius seldom allocates. */
 static gboolean
-reserve_scratch (GstClRunner *self, const GstClPlan *plan, GError **error)
+reserve_named (GstClRunner *self, const GstClPlan *plan, GError **error)
 {
-  return plan->scratch_size == 0 ||
-      reserve (self, &self->scratch, plan->scratch_size,
-          MIN (2 * plan->scratch_size, gst_cl_plan_scratch_limit (plan)),
-          "allocate a frame of partial sums", error);
+  for (guint i = 0; i < plan->named->len; i++) {
+    const GstClNamedBuffer *named =
+        &g_array_index (plan->named, GstClNamedBuffer, i);
+    Storage *storage = g_hash_table_lookup (self->named, named->name);
+
+    if (!storage)
+      g_hash_table_insert (
+          self->named, (gpointer) named->name, storage = g_new0 (Storage, 1));
+    if (!reserve (self, storage, named->size,
+            named->size + MIN (named->size, MAX_SPARE_BYTES),
+            "allocate a frame of partial results", error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* The queue is in order, so earlier frames have read the table by then. It
@@ -109,132 +132,77 @@ update_table (GstClRunner *self, const GByteArray *table, GError **error)
   return TRUE;
 }
 
+static void
+log_plan (GstClRunner *self, const GstClPlan *plan)
+{
+  if (gst_debug_category_get_threshold (GST_CAT_DEFAULT) < GST_LEVEL_INFO)
+    return;
+
+  g_autofree gchar *last = self->logged;
+  self->logged = gst_cl_plan_describe (plan);
+  if (g_strcmp0 (self->logged, last) != 0)
+    GST_INFO_OBJECT (self->queues, "plan:\n%s", self->logged);
+}
+
 gboolean
 gst_cl_runner_prepare (GstClRunner *self, const GstClPlan *plan, GError **error)
 {
-  const gchar *last = plan->variants->len > 0
-      ? plan->variants->pdata[plan->variants->len - 1]
-      : NULL;
-
-  if (last && last != self->logged)
-    GST_INFO_OBJECT (self->queues, "launches a frame: %u, among them %s",
-        plan->launches->len, last);
-  self->logged = last;
+  log_plan (self, plan);
   return reserve_table (self, 0, error) &&
       update_table (self, plan->table, error) &&
-      reserve_scratch (self, plan, error);
+      reserve_named (self, plan, error);
 }
 
-static gint
-count_strips (const KernelPass *pass)
+static cl_mem
+find_buffer (
+    GstClRunner *self, const GstClPlan *plan, const cl_mem *frames, gint number)
 {
-  return gst_cl_divide_up (pass->y1 - pass->y0, pass->strip);
-}
+  if (number < GST_CL_BUFFER_FIRST_NAMED)
+    return frames[number];
 
-/* Whether the kernel of @first, for the first plane, can do @other too. */
-static gboolean
-can_serve (const GstClLaunch *first, const GstClLaunch *other)
-{
-  const gsize planes = GPU_PLANES * sizeof (KernelPlane);
-
-  if (first->share != GST_CL_SHARE_WINDOWS || first->src_plane != 0)
-    return FALSE;
-  return other->share == GST_CL_SHARE_FILL ||
-      (other->share == GST_CL_SHARE_WINDOWS &&
-          memcmp (first->settings + planes, other->settings + planes,
-              first->settings_size - planes) == 0);
-}
-
-/* Makes @other plane @index of @shared, from @first_strip on. */
-static void
-add_plane (GstClLaunch *shared, guint index, const GstClLaunch *other,
-    gint first_strip)
-{
-  const KernelPass *pass = &other->pass;
-  KernelPlane plane = { 0 };
-
-  if (other->share == GST_CL_SHARE_WINDOWS)
-    memcpy (&plane, other->settings, sizeof (plane));
-  plane.first_strip = first_strip;
-  plane.src_offset = pass->src_offset;
-  plane.src_stride = pass->src_stride;
-  plane.dst_offset = pass->dst_offset;
-  plane.dst_stride = pass->dst_stride;
-  plane.y0 = pass->y0;
-  plane.y1 = pass->y1;
-  plane.rows = pass->rows;
-  plane.inner = pass->inner;
-  plane.left_columns = pass->left_columns;
-  plane.right_columns = pass->right_columns;
-  plane.zero_bytes = pass->zero_bytes;
-  plane.selected = pass->selected;
-  memcpy (shared->settings + index * sizeof (plane), &plane, sizeof (plane));
-}
-
-/* Makes one launch of as many of the @count @launches as it can, and returns
- * how many those are. Only now is it known which planes share a buffer. */
-static guint
-join_planes (const GstClLaunch *launches, guint count, const cl_mem *sources,
-    GstClLaunch *shared, gint *strips)
-{
-  guint joined = 1;
-
-  *shared = launches[0];
-  *strips = count_strips (&shared->pass);
-  for (; joined < MIN (count, GPU_PLANES); joined++) {
-    const GstClLaunch *other = &launches[joined];
-
-    if (!can_serve (shared, other) || other->src_plane != (gint) joined ||
-        sources[joined] != sources[0] || other->pass.x1 > shared->pass.x1)
-      break;
-    add_plane (shared, joined, other, *strips);
-    *strips += count_strips (&other->pass);
-  }
-  return joined;
+  const GstClNamedBuffer *named = &g_array_index (
+      plan->named, GstClNamedBuffer, number - GST_CL_BUFFER_FIRST_NAMED);
+  return ((Storage *) g_hash_table_lookup (self->named, named->name))->buffer;
 }
 
 static gboolean
-enqueue (GstClRunner *self, const GstClLaunch *launch, gint strips,
-    cl_mem source, cl_mem target, GstClBatch *batch, GError **error)
+enqueue (GstClRunner *self, const GstClPlan *plan, const GstClLaunch *launch,
+    const cl_mem *frames, GstClBatch *batch, GError **error)
 {
-  const GstClLoadedKernel *kernel =
-      gst_cl_loader_get (self->loader, launch->variant);
   KernelPass pass = launch->pass;
-  const GstClArguments arguments = { source, target, self->table.buffer,
-    self->scratch.buffer, &pass, launch->settings, launch->settings_size };
+  GstClArguments arguments = { &pass, launch->settings, launch->settings_size,
+    self->table.buffer, find_buffer (self, plan, frames, launch->scratch),
+    .target = find_buffer (self, plan, frames, launch->target) };
 
+  if (!launch->variant)
+    return gst_cl_batch_clear (batch, arguments.target, pass.dst_stride, error);
+
+  const GstClKernel *kernel = gst_cl_loader_get (self->loader, launch->variant);
+  for (gint i = 0; i < GST_CL_MAX_SOURCES; i++)
+    arguments.sources[i] = find_buffer (self, plan, frames, launch->sources[i]);
   if (launch->run)
     pass.tile = launch->run * (gint) kernel->group_size;
 
   const gsize groups[] = {
-    gst_cl_divide_up (pass.x1 - GST_ROUND_DOWN_4 (pass.x0), pass.tile),
-    strips,
+    gst_cl_divide_up (
+        pass.x1 - gst_cl_first_sample (plan->device, &pass), pass.tile),
+    gst_cl_divide_up (pass.y1 - pass.y0, pass.strip),
   };
-  GST_LOG_OBJECT (self->queues, "%s on plane %d, samples %d-%d, rows %d-%d",
-      launch->variant, launch->src_plane, pass.x0, pass.x1, pass.y0, pass.y1);
-  return gst_cl_arguments_set (&arguments, kernel->handle, error) &&
+  GST_LOG_OBJECT (self->queues, "%s on samples %d-%d, rows %d-%d",
+      launch->variant, pass.x0, pass.x1, pass.y0, pass.y1);
+  return gst_cl_arguments_set (&arguments, kernel, error) &&
       gst_cl_batch_launch (
           batch, kernel->handle, kernel->group_size, groups, error);
 }
 
 gboolean
 gst_cl_runner_run (GstClRunner *self, const GstClPlan *plan,
-    const cl_mem *sources, cl_mem target, GstClBatch *batch, GError **error)
+    const cl_mem frames[GST_CL_BUFFER_FIRST_NAMED], GstClBatch *batch,
+    GError **error)
 {
-  const GstClLaunch *launches = (const GstClLaunch *) plan->launches->data;
-
-  if (plan->clears_output &&
-      !gst_cl_batch_clear (batch, target, plan->out->size, error))
-    return FALSE;
-
-  for (guint i = 0; i < plan->launches->len;) {
-    GstClLaunch launch;
-    gint strips;
-
-    i += join_planes (
-        launches + i, plan->launches->len - i, sources, &launch, &strips);
-    if (!enqueue (self, &launch, strips, sources[launch.src_plane], target,
-            batch, error))
+  for (guint i = 0; i < plan->launches->len; i++) {
+    if (!enqueue (self, plan, &g_array_index (plan->launches, GstClLaunch, i),
+            frames, batch, error))
       return FALSE;
   }
   return TRUE;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Runs plans for one element, which gives them their table and scratch. */
+/* Runs plans for one element, which gives them their table and named buffers.
+ */
 
 #pragma once
 
@@ -20,8 +21,10 @@ void gst_cl_runner_free (GstClRunner *runner);
 gboolean gst_cl_runner_prepare (
     GstClRunner *runner, const GstClPlan *plan, GError **error);
 
-/* Of the plan last prepared. @sources has a buffer for each plane. */
+/* Of the plan last prepared. @frames has the output and the inputs' planes, by
+ * their numbers. */
 gboolean gst_cl_runner_run (GstClRunner *runner, const GstClPlan *plan,
-    const cl_mem *sources, cl_mem target, GstClBatch *batch, GError **error);
+    const cl_mem frames[GST_CL_BUFFER_FIRST_NAMED], GstClBatch *batch,
+    GError **error);
 
 G_END_DECLS

@@ -7,47 +7,48 @@
 
 gboolean
 gst_cl_arguments_set (
-    const GstClArguments *self, cl_kernel kernel, GError **error)
+    const GstClArguments *self, const GstClKernel *kernel, GError **error)
 {
   const struct
   {
     gsize size;
     gconstpointer value;
-  } list[] = {
-    { sizeof (cl_mem), &self->source },
-    { sizeof (cl_mem), &self->target },
-    { sizeof (cl_mem), &self->table },
-    { sizeof (cl_mem), &self->scratch },
+  } first[] = {
     { sizeof (KernelPass), self->pass },
     { self->settings_size, self->settings },
+    { sizeof (cl_mem), &self->table },
+    { sizeof (cl_mem), &self->scratch },
+    { sizeof (cl_mem), &self->target },
   };
+  const guint count = G_N_ELEMENTS (first);
+  cl_int status = CL_SUCCESS;
 
-  for (guint i = 0; i < G_N_ELEMENTS (list); i++) {
-    if (!gst_cl_check (clSetKernelArg (kernel, i, list[i].size, list[i].value),
-            "set a kernel's argument", error))
-      return FALSE;
-  }
-  return TRUE;
+  for (guint i = 0; status == CL_SUCCESS && i < kernel->n_arguments; i++)
+    status = i < count
+        ? clSetKernelArg (kernel->handle, i, first[i].size, first[i].value)
+        : clSetKernelArg (
+              kernel->handle, i, sizeof (cl_mem), &self->sources[i - count]);
+  return gst_cl_check (status, "set a kernel's argument", error);
 }
 
 gboolean
 gst_cl_arguments_run_idle (cl_context context, cl_command_queue queue,
-    cl_kernel kernel, gsize group_size, gsize settings_size, GError **error)
+    const GstClKernel *kernel, gsize settings_size, GError **error)
 {
-  static const KernelPass empty = { .period = 1 };
-  const gsize size[] = { group_size, 1 };
+  static const KernelPass empty;
+  const gsize size[] = { kernel->group_size, 1 };
   g_autofree gpointer settings = g_malloc0 (settings_size);
   cl_event event;
   cl_int status, state = CL_COMPLETE;
   g_autoptr (GstClBuffer) buffer =
       clCreateBuffer (context, CL_MEM_READ_WRITE, IDLE_BYTES, NULL, &status);
-  const GstClArguments arguments = { buffer, buffer, buffer, buffer, &empty,
-    settings, settings_size };
+  const GstClArguments arguments = { &empty, settings, settings_size, buffer,
+    buffer, buffer, { buffer } };
 
   if (!gst_cl_check (status, "allocate a trial frame", error) ||
       !gst_cl_arguments_set (&arguments, kernel, error) ||
-      !gst_cl_check (clEnqueueNDRangeKernel (
-                         queue, kernel, 2, NULL, size, size, 0, NULL, &event),
+      !gst_cl_check (clEnqueueNDRangeKernel (queue, kernel->handle, 2, NULL,
+                         size, size, 0, NULL, &event),
           "try a kernel", error))
     return FALSE;
 

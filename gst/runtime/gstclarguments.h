@@ -16,19 +16,29 @@ typedef struct _cl_kernel GstClKernelHandle;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClBuffer, clReleaseMemObject)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClKernelHandle, clReleaseKernel)
 
+#define GST_CL_MAX_SOURCES 16
+
 typedef struct
 {
-  cl_mem source, target, table, scratch;
   const KernelPass *pass;
   gconstpointer settings;
   gsize settings_size;
+  cl_mem table, scratch, target, sources[GST_CL_MAX_SOURCES];
 } GstClArguments;
 
+/* A cl_kernel, and how it is launched. */
+typedef struct
+{
+  cl_kernel handle;
+  guint group_size; /* less than the device's, if the kernel needs that */
+  guint n_arguments;
+} GstClKernel;
+
 gboolean gst_cl_arguments_set (
-    const GstClArguments *arguments, cl_kernel kernel, GError **error);
+    const GstClArguments *arguments, const GstClKernel *kernel, GError **error);
 
 /* Launches one group with nothing to do, and waits for it. */
 gboolean gst_cl_arguments_run_idle (cl_context context, cl_command_queue queue,
-    cl_kernel kernel, gsize group_size, gsize settings_size, GError **error);
+    const GstClKernel *kernel, gsize settings_size, GError **error);
 
 G_END_DECLS

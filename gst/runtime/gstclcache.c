@@ -2,7 +2,6 @@
 
 #include "gstclcache.h"
 
-#include "gstclarguments.h"
 #include "gstcldebug.h"
 #include "gstcldisk.h"
 #include "gstclsignals.h"
@@ -47,20 +46,24 @@ typedef enum
 
 const gchar *
 gst_cl_variant_name (
-    const gchar *file, gsize settings_size, const gchar *defines)
+    const gchar *file, gsize settings_size, const gchar *words, ...)
 {
-  g_autofree gchar *name = g_strdup_printf (
-      "%s %" G_GSIZE_FORMAT " %s", file, settings_size, defines);
+  g_autoptr (GString) name = g_string_new (file);
+  va_list arguments;
 
-  return g_intern_string (name);
+  g_string_append_printf (name, " %" G_GSIZE_FORMAT " ", settings_size);
+  va_start (arguments, words);
+  g_string_append_vprintf (name, words, arguments);
+  va_end (arguments);
+  return g_intern_string (name->str);
 }
 
 const gchar *
 gst_cl_variant_new_with_code (const gchar *file, gsize settings_size,
-    const gchar *defines, const gchar *code)
+    const gchar *words, const gchar *code)
 {
   g_autofree gchar *name = g_strdup_printf (
-      "%s %" G_GSIZE_FORMAT " %s\n%s", file, settings_size, defines, code);
+      "%s %" G_GSIZE_FORMAT " %s\n%s", file, settings_size, words, code);
 
   return g_ref_string_new_intern (name);
 }
@@ -85,8 +88,8 @@ gst_cl_variant_unref (const gchar *variant)
     g_ref_string_release ((gchar *) variant);
 }
 
-const gchar *
-gst_cl_cache_find_source (const gchar *file)
+static const gchar *
+find_source (const gchar *file)
 {
   const GstClSource *source = gst_cl_sources;
 
@@ -95,25 +98,46 @@ gst_cl_cache_find_source (const gchar *file)
   return source->file ? source->text : "#error No such kernel\n";
 }
 
+gint
+gst_cl_cache_count_lines (const gchar *file)
+{
+  gint lines = 1; /* that of LITERALS */
+
+  for (const gchar *at = find_source (file); *at; at++)
+    lines += *at == '\n';
+  return lines;
+}
+
 static Recipe
 recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
 {
   g_auto (GStrv) name_and_code = g_strsplit (variant, "\n", 2);
-  g_auto (GStrv) words = g_strsplit (name_and_code[0], " ", 3);
+  g_auto (GStrv) words = g_strsplit (name_and_code[0], " ", -1);
   const gchar *code = name_and_code[1];
   Recipe recipe = { .settings_size = g_ascii_strtoull (words[1], NULL, 10) };
-
-  recipe.source = g_strconcat (gst_cl_cache_find_source (words[0]), code, NULL);
+  GString *source = g_string_new ("#define LITERALS ");
   /* Without -w, PoCL prints warnings on the application's stderr. Some drivers
    * default to a later language, whose address spaces differ. */
-  recipe.options =
-      g_strdup_printf ("%s-cl-std=CL1.2 %s -DCPU_VARIANT=%d "
-                       "-DGROUP=%u -DLOCAL_BYTES=%u -DSETTINGS_BYTES=%s "
-                       "-DPORTABLE=%d%s",
-          code ? "" : "-w ", words[2], device->cpu_variants, group_size,
-          device->local_bytes, words[1], device->portable,
-          device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
-                                     : "");
+  GString *options = g_string_new (code ? "-cl-std=CL1.2" : "-w -cl-std=CL1.2");
+
+  for (gchar **word = words + 2; *word; word++) {
+    if (strchr (*word, '.'))
+      g_string_append_printf (source, "%s;", *word);
+    else if (**word)
+      g_string_append_printf (
+          options, " %s%s", **word == '-' ? "" : "-D", *word);
+  }
+  g_string_append_printf (
+      source, "\n%s%s", find_source (words[0]), code ? code : "");
+  g_string_append_printf (options,
+      " -DCPU_VARIANT=%d -DGROUP=%u -DLOCAL_BYTES=%u -DSETTINGS_BYTES=%s "
+      "-DPORTABLE=%d%s",
+      device->cpu_variants, group_size, device->local_bytes, words[1],
+      device->portable,
+      device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
+                                 : "");
+  recipe.source = g_string_free (source, FALSE);
+  recipe.options = g_string_free (options, FALSE);
 
   g_autofree gchar *all =
       g_strjoin ("\n", device->identity, recipe.options, recipe.source, NULL);
@@ -254,25 +278,31 @@ compile (GstClCache *self, const Recipe *recipe, GError **error)
 /* Sets @fits if the kernel can run in the program's groups, and then runs it
  * once, because PoCL compiles again at the first launch. */
 static gboolean
-try_out (GstClCache *self, const GstClProgram *program, const Recipe *recipe,
+try_out (GstClCache *self, GstClProgram *program, const Recipe *recipe,
     gboolean *fits, GError **error)
 {
-  g_autoptr (GstClKernelHandle) kernel = NULL;
+  g_autoptr (GstClKernelHandle) handle = NULL;
+  GstClKernel *kernel = &program->kernel;
   gsize limit = 0;
 
   if (!gst_cl_check (
-          clCreateKernelsInProgram (program->handle, 1, &kernel, NULL),
+          clCreateKernelsInProgram (program->handle, 1, &handle, NULL),
           "create a kernel", error) ||
       !gst_cl_check (
-          clGetKernelWorkGroupInfo (kernel, self->device->id,
+          clGetKernelWorkGroupInfo (handle, self->device->id,
               CL_KERNEL_WORK_GROUP_SIZE, sizeof (limit), &limit, NULL),
-          "query a kernel's limits", error))
+          "query a kernel's limits", error) ||
+      !gst_cl_check (
+          clGetKernelInfo (handle, CL_KERNEL_NUM_ARGS,
+              sizeof (kernel->n_arguments), &kernel->n_arguments, NULL),
+          "count a kernel's arguments", error))
     return FALSE;
 
-  *fits = limit >= program->group_size || program->group_size == 1;
+  const GstClKernel trial = { handle, kernel->group_size, kernel->n_arguments };
+  *fits = limit >= kernel->group_size || kernel->group_size == 1;
   return !*fits ||
-      gst_cl_arguments_run_idle (self->context, self->queue, kernel,
-          program->group_size, recipe->settings_size, error);
+      gst_cl_arguments_run_idle (
+          self->context, self->queue, &trial, recipe->settings_size, error);
 }
 
 /* Gives @program a handle for its group size. */
@@ -281,7 +311,7 @@ build_for_group (GstClCache *self, const gchar *variant, Effort effort,
     GstClProgram *program, gboolean *fits, GError **error)
 {
   g_auto (Recipe) recipe =
-      recipe_new (self->device, variant, program->group_size);
+      recipe_new (self->device, variant, program->kernel.group_size);
 
   program->handle = load (self, &recipe);
   if (program->handle && try_out (self, program, &recipe, fits, NULL))
@@ -306,7 +336,7 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
 {
   GST_CL_GUARD_SIGNALS ();
   const gint64 start = g_get_monotonic_time ();
-  GstClProgram program = { .group_size = self->device->group_size };
+  GstClProgram program = { .kernel.group_size = self->device->group_size };
   gboolean fits = FALSE;
 
   while (build_for_group (self, variant, effort, &program, &fits, error)) {
@@ -317,7 +347,7 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
       return g_atomic_rc_box_dup (sizeof (program), &program);
     }
     clReleaseProgram (program.handle);
-    program.group_size /= 2;
+    program.kernel.group_size /= 2;
   }
   return NULL;
 }

@@ -6,31 +6,34 @@
 
 #pragma once
 
+#include "gstclarguments.h"
 #include "gstcldevice.h"
 
 G_BEGIN_DECLS
 
 /* The interned name of a variant. @file is below kernels/, and @settings_size
- * is that of the kernel's last argument. */
-const gchar *gst_cl_variant_name (
-    const gchar *file, gsize settings_size, const gchar *defines);
+ * is that of the kernel's settings. The @words that specialise it are parted by
+ * spaces. Each is a define, as "RADIUS=1"; a literal, which takes the place of
+ * a field of an argument, as "pass.step.x=4"; or an option, as "-w". */
+const gchar *gst_cl_variant_name (const gchar *file, gsize settings_size,
+    const gchar *words, ...) G_GNUC_PRINTF (3, 4);
 
 /* A new reference to the name of one whose source is @file followed by a user's
  * @code. Equal names are the same pointer. As there is no end to such variants,
  * only the latest few are cached, in memory and on disk. */
 const gchar *gst_cl_variant_new_with_code (const gchar *file,
-    gsize settings_size, const gchar *defines, const gchar *code);
+    gsize settings_size, const gchar *words, const gchar *code);
 /* These do nothing to an interned name. */
 const gchar *gst_cl_variant_ref (const gchar *variant);
 void gst_cl_variant_unref (const gchar *variant);
 
-/* The text of @file, with all that it includes. */
-const gchar *gst_cl_cache_find_source (const gchar *file);
+/* The lines of a variant's source that come before a user's code. */
+gint gst_cl_cache_count_lines (const gchar *file);
 
 typedef struct
 {
   cl_program handle;
-  guint group_size; /* less than the device's, if the kernel needs that */
+  GstClKernel kernel; /* without its handle, which each element makes */
 } GstClProgram;
 
 void gst_cl_program_unref (GstClProgram *program);

@@ -27,9 +27,14 @@ G_DEFINE_TYPE (GstClStats, gst_cl_stats, GST_TYPE_CL_FILTER);
 GST_ELEMENT_REGISTER_DEFINE (
     clstats, "clstats", GST_RANK_NONE, GST_TYPE_CL_STATS);
 
-static const GstClOpClass stats_class = {
-  .kernels = (const GstClKernel *const[]){ gst_cl_summary_kernels, NULL },
-};
+static void
+list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
+{
+  gst_cl_variants_add (variants, gst_cl_summary_variant (kind->bits));
+}
+
+static const GstClOpClass stats_class = { .list_variants = list_variants };
 
 static GstClOp *
 gst_cl_stats_create_op (const GstStructure *values, GError **error)

@@ -3,6 +3,7 @@
 #include "gstclbounds.h"
 
 #include "measure/gstclpercentiles.h"
+#include "plan/gstclcover.h"
 
 #include <math.h>
 
@@ -20,8 +21,7 @@ static gboolean
 measure (const GstClOp *op, GstClMeter *meter, const GArray *areas,
     const gdouble percents[2], gdouble levels[2], GError **error)
 {
-  g_autoptr (GArray) region =
-      gst_cl_threshold_list_region (op, meter->layout, areas);
+  g_autoptr (GArray) region = gst_cl_op_list_region (op, meter->layout, areas);
   g_autoptr (GArray) patches = g_array_new (FALSE, FALSE, sizeof (GstClPatch));
   gint numbers[GST_VIDEO_MAX_COMPONENTS];
   const guint count = gst_cl_components_list (meter->layout,

@@ -161,9 +161,16 @@ static const guint32 colours[][G_MAXUINT8 + 1] = {
       0xe0d6da, 0xe0d7db, 0xe1d8dd, 0xe1d8df, 0xe2d9e0, 0xe2d9e1, 0xe2d9e2 },
 };
 
-guint32
-gst_cl_palette_get_colour (GstClPalette palette, guint8 level)
+const guint32 *
+gst_cl_palette_get_colours (GstClPalette palette)
 {
-  return palette == GST_CL_PALETTE_NONE ? level * 0x010101U
-                                        : colours[palette][level];
+  static guint32 greys[256];
+  static gsize filled;
+
+  if (g_once_init_enter (&filled)) {
+    for (guint level = 0; level < G_N_ELEMENTS (greys); level++)
+      greys[level] = level * 0x010101U;
+    g_once_init_leave (&filled, TRUE);
+  }
+  return palette == GST_CL_PALETTE_NONE ? greys : colours[palette];
 }

@@ -17,7 +17,7 @@ typedef enum
   GST_CL_PALETTE_TWILIGHT,
 } GstClPalette;
 
-/* As 0xRRGGBB. With no palette it is the grey of @level. */
-guint32 gst_cl_palette_get_colour (GstClPalette palette, guint8 level);
+/* Its 256 colours, as 0xRRGGBB. With no palette they are the greys. */
+const guint32 *gst_cl_palette_get_colours (GstClPalette palette);
 
 G_END_DECLS

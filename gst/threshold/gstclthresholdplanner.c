@@ -2,9 +2,7 @@
 
 #include "gstclthresholdplanner.h"
 
-#include "gstclcolouring.h"
 #include "measure/gstclpercentiles.h"
-#include "plan/gstcllevels.h"
 
 #include <math.h>
 
@@ -18,12 +16,6 @@ typedef struct
 {
   gint64 to, from, length;
 } Run;
-
-static const GstClKernel limit_complex[] = {
-  { "threshold/limit-complex.cl", "", sizeof (KernelLevels),
-      GST_CL_ANY_COMPLEX },
-  { NULL },
-};
 
 static const GstClThresholdSettings *
 op_settings (const GstClOp *op)
@@ -79,35 +71,24 @@ find_window (const GstClThresholdSettings *settings, const GstClLayout *in,
 }
 
 static void
-set_lane_levels (const GstClThresholdSettings *settings, const GstClPlan *plan,
-    GstClComponents component, gint lane, KernelLevels *levels)
+set_lane_levels (const GstClThresholdSettings *settings, const GstClLayout *in,
+    const GstClLayout *out, GstClComponents component, gint lane,
+    KernelLevels *levels)
 {
   gdouble low = settings->bottom, high = settings->value;
 
   if (settings->stretch) {
     gdouble start, end;
 
-    find_window (settings, plan->in, plan->out, component, &start, &end);
-    low = gst_cl_layout_black (plan->out, component);
-    high = gst_cl_layout_white (plan->out, component);
-    /* Near 1, no step overflows or loses its digits within the window. */
-    const gint exponent = ilogb (MAX (fabs (start), fabs (end)));
-    const gdouble unit =
-        ldexp (1, -CLAMP (exponent, FLT_MIN_EXP, -FLT_MIN_EXP));
-    const gdouble origin = start * unit;
-
-    levels->unit.s[lane] = (gfloat) unit;
-    /* In two floats, or a narrow window far from zero would shift. */
-    levels->origin.s[lane] = (gfloat) origin;
-    levels->origin_residue.s[lane] = (gfloat) (origin - (gfloat) origin);
-    levels->gain.s[lane] = (gfloat) (high - low);
-    levels->span.s[lane] = (gfloat) MAX ((end - start) * unit, G_MINFLOAT);
-    levels->offset.s[lane] = (gfloat) low;
-    if (plan->in->is_complex)
+    find_window (settings, in, out, component, &start, &end);
+    low = gst_cl_layout_black (out, component);
+    high = gst_cl_layout_white (out, component);
+    gst_cl_levels_set_map (levels, lane, start, end, low, high);
+    if (in->is_complex)
       high = (gfloat) end > 0 ? end : G_MINFLOAT;
-  } else if (!GST_CL_LAYOUT_IS_FLOAT (plan->out)) {
-    low = CLAMP (ceil (low), 0, gst_cl_layout_top (plan->out));
-    high = CLAMP (floor (high), 0, gst_cl_layout_top (plan->out));
+  } else if (!GST_CL_LAYOUT_IS_FLOAT (out)) {
+    low = CLAMP (ceil (low), 0, gst_cl_layout_top (out));
+    high = CLAMP (floor (high), 0, gst_cl_layout_top (out));
   }
   levels->low.s[lane] = (gfloat) low;
   levels->high.s[lane] = (gfloat) high;
@@ -125,48 +106,72 @@ settings_for_plan (const GstClOp *op, const GstClPlan *plan)
   return settings;
 }
 
-GArray *
-gst_cl_threshold_list_region (
-    const GstClOp *op, const GstClLayout *in, const GArray *areas)
+static const gchar *
+complex_variant (void)
 {
-  const GstClArea frame = { .width = in->width, .height = in->height };
-
-  /* Cutting would lose where a run is read from. */
-  return has_run (op_settings (op))
-      ? g_array_copy ((GArray *) areas)
-      : gst_cl_areas_cut (
-            GST_CL_AREA (areas, 0), areas->len, &frame, op->scope.inverted);
-}
-
-static gboolean
-threshold_plan (const GstClOp *op, GstClPlan *plan, const GArray *areas)
-{
-  const GstClThresholdSettings settings = settings_for_plan (op, plan);
-  KernelLevels levels = { 0 };
-
-  if (!settings.palette)
-    return FALSE;
-
-  g_autoptr (GArray) region =
-      gst_cl_threshold_list_region (op, plan->in, areas);
-  set_lane_levels (&settings, plan, GST_CL_COMPONENT_LUMA, 0, &levels);
-  gst_cl_colouring_plan (plan, settings.palette, &levels, region);
-  return TRUE;
+  return gst_cl_variant_name (
+      "threshold/limit-complex.cl", sizeof (KernelLevels), "SRC_BITS=32");
 }
 
 static void
-threshold_launch (const GstClOp *op, GstClPlan *plan, GstClPass *pass)
+threshold_list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  const GstClThresholdSettings settings = settings_for_plan (op, plan);
-  KernelLevels levels = { .mapped = settings.stretch };
+  gst_cl_variants_add (variants, gst_cl_percentile_variant (kind->bits));
+  if (kind->is_complex)
+    gst_cl_variants_add (variants, complex_variant ());
+  if (kind->bits == 16)
+    gst_cl_variants_add (variants, gst_cl_pixels_variant (16, 8, 1, FALSE));
+  for (gint lanes = 3; lanes <= 4; lanes++)
+    gst_cl_variants_add (
+        variants, gst_cl_pixels_variant (kind->bits, 8, lanes, TRUE));
+}
+
+static void
+threshold_launch (const GstClOp *op, GstClPass *pass)
+{
+  const GstClThresholdSettings settings = settings_for_plan (op, pass->plan);
+  KernelLevels levels = { 0 };
 
   for (gint i = 0; i < 4; i++)
-    set_lane_levels (&settings, plan, pass->components[i], i, &levels);
+    set_lane_levels (
+        &settings, pass->in, pass->out, pass->components[i], i, &levels);
 
-  if (plan->in->is_complex)
-    gst_cl_plan_launch (plan, limit_complex, pass, &levels);
+  if (pass->kind.is_complex)
+    gst_cl_launch_by_blocks (
+        GST_CL_PASS_LAUNCH (pass, "complex bound", complex_variant (), levels),
+        pass->plan, 2);
   else
-    gst_cl_levels_launch (plan, pass, &levels);
+    gst_cl_pass_launch_levels (pass, &levels);
+}
+
+/* Outside the region, deep grey is scaled to 8 bits, and floats count as codes.
+ */
+static void
+threshold_describe_pixels (const GstClOp *op, const GstClPlan *plan,
+    const GstClLayout *in, const GstClLayout *out, gboolean inside,
+    GstClPixelSteps *steps)
+{
+  const GstClThresholdSettings settings = settings_for_plan (op, plan);
+  const GstClComponents luma = GST_CL_COMPONENT_LUMA;
+  const GstClComponents named = op->scope.components;
+
+  if (settings.palette)
+    steps->palette = gst_cl_palette_get_colours (
+        inside ? settings.palette : GST_CL_PALETTE_NONE);
+  if (inside &&
+      (!named ||
+          named & gst_cl_layout_components (in) & GST_CL_COMPONENTS_PICTURE)) {
+    steps->components = named ? named : GST_CL_COMPONENTS_PICTURE;
+    for (gint i = 0; i < 4; i++)
+      set_lane_levels (&settings, in, out, luma, i, &steps->levels);
+  } else if (!GST_CL_LAYOUT_IS_FLOAT (in) && !GST_CL_LAYOUT_IS_FLOAT (out)) {
+    steps->components = luma;
+    for (gint i = 0; i < 4; i++)
+      gst_cl_levels_set_map (&steps->levels, i, gst_cl_layout_black (in, luma),
+          gst_cl_layout_white (in, luma), gst_cl_layout_black (out, luma),
+          gst_cl_layout_white (out, luma));
+  }
 }
 
 static gboolean
@@ -309,11 +314,10 @@ threshold_list_areas (const GstClOp *op, const GstClLayout *in, GArray *areas)
 }
 
 static const GstClOpClass threshold_class = {
-  .kernels = (const GstClKernel *const[]){ limit_complex,
-      gst_cl_percentile_kernels, gst_cl_colouring_kernels, NULL },
+  .list_variants = threshold_list_variants,
   .mixes_grids = TRUE,
   .launch = threshold_launch,
-  .plan = threshold_plan,
+  .describe_pixels = threshold_describe_pixels,
   .check = threshold_check,
   .list_doubts = threshold_list_doubts,
   .is_idle = threshold_is_idle,

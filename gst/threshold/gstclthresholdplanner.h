@@ -27,8 +27,4 @@ GstClOp *gst_cl_threshold_op_new (
 /* Those that take effect. */
 const GstClThresholdSettings *gst_cl_threshold_get_settings (const GstClOp *op);
 
-/* The GstClAreas that @op works on, given those of its scope. */
-GArray *gst_cl_threshold_list_region (
-    const GstClOp *op, const GstClLayout *in, const GArray *areas);
-
 G_END_DECLS

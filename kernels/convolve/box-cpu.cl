@@ -1,138 +1,189 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A box of integer samples on a CPU, at the same cost for any size and in one
- * launch: running sums down the columns, then differences of prefix sums along
- * the row. The sums may wrap, because their differences fit 32 bits. */
+/* A box of integer samples on a CPU, at the same cost for any size. The row
+ * that enters the box less the one that leaves it is summed across, as
+ * differences of prefix sums, and added to the sums of the row above. */
 
-#define PREFIX uint
+#include "../stages/finish.clh"
+#include "arguments.h"
 
-#include "prefix-cpu.clh"
+#define HALF_LANES (BLOCK_SAMPLES / 2)
+#define LOAD_HALF(at) CAST (Half, LOAD_BLOCK (__private, at))
+#define STORE_HALF(at, v) STORE_BLOCK (__private, at, CAST (Block, v))
 
-#define BOX_STRIDE (BOX_ZEROS + CPU_SLIDING_LINE)
+/* Zeros before each half of a line, for the shifted reads of sum_prefixes(). */
+#define ZEROS (3 * HALF_LANES)
+#define PITCH (ZEROS + BOX_CPU_LINE / 2)
 
-/* The prefix sums follow the sparser grid, so a denser one takes two. */
-INLINE vuint
-sum_across (const KernelConvolve *s, const uint *prefix, int step)
-{
-  const uint *last = prefix + s->box_right * step;
-  const uint *before = prefix - (s->box_left + 1) * step;
-  vuint sum =
-      LOAD (__private, uint, N, last) - LOAD (__private, uint, N, before);
-
-  if (step < AT_LEAST (s->step.x, s->step.y))
-    sum += LOAD (__private, uint, N, last - step) -
-        LOAD (__private, uint, N, before - step);
-  return sum;
-}
-
-INLINE vuint
-sum_box (const KernelConvolve *s, const uint *prefix)
-{
-  const vuint even = sum_across (s, prefix, s->step.x);
-  const vuint is_odd = -CONVERT (uint, LANE_NUMBERS & 1);
-
-  if (s->step.x == s->step.y)
-    return even;
-  return (even & ~is_odd) | (sum_across (s, prefix, s->step.y) & is_odd);
-}
-
+/* Rows above @top count as zero. */
 INLINE void
-slide_vector (vsrc entering, vsrc leaving, vuint *column, uint *line)
+read_change (const Frame *f, int origin, int length, int top, int y, HALF *line)
 {
-  const vuint sum = *column + CONVERT (uint, entering);
+  const int leaves = y - f->pass.above - 1;
+  const int entering = border_row (f, y + f->pass.below);
+  const int leaving = border_row (f, leaves);
+  const Block present = leaves >= top ? UINT_MAX : 0;
+  const int plain = (entering | leaving) < 0 ? 0 : f->pass.inner;
 
-  STORE (__private, uint, N, line, sum);
-  *column = sum - CONVERT (uint, leaving);
-}
+#define CHANGE(i, read) \
+  do { \
+    const Block in = read (entering), out = read (leaving) & present; \
+    Half change[] = { half_terms (in, 0) - half_terms (out, 0), \
+      half_terms (in, 1) - half_terms (out, 1) }; \
+\
+    separate_halves (change); \
+    STORE_HALF (line + (i) / 2, change[0]); \
+    STORE_HALF (line + PITCH + (i) / 2, change[1]); \
+  } while (0)
+#define INSIDE(row) read_inside (f, src_row (f, row) + origin + i)
+#define ANYWHERE(row) read_from_row (f, origin + i, row)
 
-/* Vectors that a work-item takes after one test: a cache line's. */
-#define SLIDE_RUN 4
+  NO_UNROLL
+  for (ulong i = 0; i < length; i += BLOCK_SAMPLES) {
+    if (origin + (int) i >= 0) {
+      const long end = AT_MOST (length, plain - origin) - BLOCK_SAMPLES;
 
-/* Moves the column sums down a row, and leaves this row's in @line. */
-INLINE void
-slide_columns (
-    const Frame *f, int origin, int length, int y, vuint *columns, uint *line)
-{
-  const int bottom = y + f->pass.below, top = y - f->pass.above;
-  const int bottom_row = border_row (f, bottom), top_row = border_row (f, top);
-  const int end = bottom_row < 0 || top_row < 0
-      ? -1
-      : AT_MOST (f->pass.inner - origin, length);
-
-  GROUP_LOOP (i, 0, length) {
-    const int x = origin + i;
-
-    if (x < 0 || i + SLIDE_RUN * N > end) {
-      slide_vector (load_bordered (f, x, bottom), load_bordered (f, x, top),
-          columns++, line + i);
-      continue;
+      NO_UNROLL
+      for (; (long) i < end; i += BLOCK_SAMPLES) {
+        PREFETCH (src_row (f, entering + 1) + origin + i);
+        PREFETCH (src_row (f, leaving + 1) + origin + i);
+        CHANGE (i, INSIDE);
+      }
     }
-    PREFETCH (src_row (f, bottom_row + 1) + x);
-    PREFETCH (src_row (f, top_row + 1) + x);
-    UNROLL
-    for (int k = 0; k < SLIDE_RUN * N; k += N)
-      slide_vector (load_at (f, src_row (f, bottom_row) + x + k),
-          load_at (f, src_row (f, top_row) + x + k), columns++, line + i + k);
-    i += (SLIDE_RUN - 1) * N;
+    CHANGE (i, ANYWHERE);
   }
 }
 
-/* Whole vectors, and a multiple of every period. */
-#define PATTERN (3 * N)
-
-/* The entries of a line that need sums of their own. Beyond the picture, a flat
- * border only repeats its first PATTERN. */
-INLINE int2
-distinct_entries (const KernelPass *pass, int origin, int length)
+/* Sums every @span-th entry of @from up to each place; the sums may wrap. Uses
+ * both lines, and returns the one with the result. */
+INLINE HALF *
+sum_prefixes (HALF *from, HALF *to, int length, int span)
 {
-  const int start = (-origin - PATTERN) & -N;
-  const int end = (pass->inner - origin + PATTERN + N - 1) & -N;
+  for (;; span *= 4) {
+    /* One sweep finishes them once their span is whole vectors. */
+    const int terms = 2 * span % HALF_LANES == 0 ? 2 : 4;
+    const bool last = terms * span % HALF_LANES == 0;
+    Half previous = 0;
 
-  if (pass->border != BORDER_REPLICATE && pass->border != BORDER_CONSTANT)
-    return (int2) (0, length);
-  return (int2) (AT_LEAST (start, 0), AT_MOST (end, length));
+    UNROLL_TWICE
+    for (long i = 0; i < length; i += HALF_LANES) {
+      Half sum = LOAD_HALF (from + i) + LOAD_HALF (from + i - span);
+
+      if (terms == 4)
+        sum +=
+            LOAD_HALF (from + i - 2 * span) + LOAD_HALF (from + i - 3 * span);
+      /* Reading back what was just stored would stall. */
+      if (terms * span == HALF_LANES)
+        sum += previous;
+      else if (last)
+        sum += LOAD_HALF (to + i - terms * span);
+      previous = sum;
+      STORE_HALF (to + i, sum);
+    }
+    if (last)
+      return to;
+
+    HALF *const done = to;
+    to = from;
+    from = done;
+  }
 }
 
+/* Adds the differences of prefix sums from @before to @last, for one half. */
 INLINE void
-repeat_borders (vuint *line, int2 distinct, int length)
+add_changes (const HALF *before, const HALF *last, int odd, vuint *totals)
 {
-  for (int v = distinct.x / N; v-- > 0;)
-    line[v] = line[v + PATTERN / N];
-  for (int v = distinct.y / N; v < length / N; v++)
-    line[v] = line[v - PATTERN / N];
+  const Block change = CAST (Block, LOAD_HALF (last) - LOAD_HALF (before));
+
+#if SRC_IS_BYTES
+  totals[odd] += AS (uint, AS (int, change << 16) >> 16);
+  totals[2 + odd] += AS (uint, AS (int, change) >> 16);
+#else
+  totals[odd] += change;
+#endif
 }
 
-KERNEL (box_sliding, KernelConvolve)
+/* A box is one run of samples in a half of the line, or two: with an odd step
+ * its samples lie in both halves in turn, and a wide box of bytes would
+ * overflow a short. This gives the positions that bound each. */
+INLINE int4
+find_runs (const KernelBox *s, int step, int odd)
 {
-  vuint storage[2 * BOX_STRIDE / N];
-  uint *const line = (uint *) storage + BOX_ZEROS;
-  vuint columns[CPU_SLIDING_LINE / N];
-  const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings;
-  const Tile tile = this_tile (&frame);
-  const int origin = tile.start - pass.left;
-  const int2 distinct =
-      distinct_entries (&frame.pass, origin, tile.line_length);
-  const int start = origin + distinct.x, length = distinct.y - distinct.x;
-  const int first = strip_start (&frame);
+  const int before = odd - (s->left + 1) * step, last = odd + s->right * step;
+  const int width = s->left + 1 + s->right;
 
-  GROUP_LOOP (i, 0, BOX_ZEROS)
-    storage[i / N] = storage[(BOX_STRIDE + i) / N] = 0;
+  if (step % 2)
+    return (int4) (before - (width % 2 ? step : 0), last,
+        before - (width % 2 ? 0 : step), last - step);
 
-  GROUP_LOOP (i, 0, length)
-    columns[i / N] = 0;
-  for (int y = first - pass.above; y < first + pass.below; y++) {
-    GROUP_LOOP (i, 0, length)
-      columns[i / N] += CONVERT (uint, load_bordered (&frame, start + i, y));
-  }
+  const int middle = last - width / 2 * step;
+  return SRC_IS_BYTES && width > SHRT_MAX / UCHAR_MAX
+      ? (int4) (before, middle, middle, last)
+      : (int4) (before, last, last, last);
+}
 
-  FOR_EACH_ROW (&frame, y) {
-    slide_columns (&frame, start, length, y, columns, line + distinct.x);
-    repeat_borders ((vuint *) line, distinct, tile.line_length);
+KERNEL (box, KernelBox)
+{
+  DECLARE_WRITING_FRAME (frame);
+  const int start = tile_start (&frame), end = tile_end (&frame);
+  const int origin = start - pass.left, top = strip_start (&frame);
+  const int blocks = (end - start + BLOCK_SAMPLES - 1) / BLOCK_SAMPLES;
+  const int length = pass.left + blocks * BLOCK_SAMPLES + pass.right;
+  const int4 runs[] = { find_runs (&settings, pass.step.x, 0) + pass.left,
+    find_runs (&settings, pass.step.y, 1) + pass.left };
+  const bool has_two_runs = runs[0].z != runs[0].w || runs[1].z != runs[1].w;
+  HALF storage[2][2 * PITCH] __attribute__ ((aligned (BLOCK)));
+  vuint totals[BOX_CPU_LINE / BLOCK_SAMPLES][PARTS];
 
-    const uint *prefix = prefix_sums (line, line + BOX_STRIDE, tile.line_length,
-        AT_LEAST (s.step.x, s.step.y));
-    GROUP_LOOP (x, tile.start, tile.end)
-      store_box_sum (&frame, &s, x, y, sum_box (&s, prefix + x - origin));
+  NO_UNROLL
+  for (int i = 0; i < 4 * ZEROS; i++)
+    storage[i / ZEROS % 2][i / ZEROS / 2 * PITCH + i % ZEROS] = 0;
+  NO_UNROLL
+  for (int i = 0; i < blocks * PARTS; i++)
+    totals[i / PARTS][i % PARTS] = 0;
+
+  for (int y = top - pass.above - pass.below; y < strip_end (&frame); y++) {
+    const HALF *prefixes[2], *bounds[2][4];
+
+    read_change (
+        &frame, origin, length, top - pass.above, y, storage[0] + ZEROS);
+    NO_UNROLL
+    for (int odd = 0; odd < 2; odd++) {
+      const int step = odd ? pass.step.y : pass.step.x;
+
+      prefixes[odd] = sum_prefixes (storage[0] + odd * PITCH + ZEROS,
+          storage[1] + odd * PITCH + ZEROS, length / 2,
+          step % 2 ? step : step / 2);
+    }
+    UNROLL
+    for (int k = 0; k < 8; k++) {
+      const int position = LANE (runs[k / 4], k % 4);
+
+      bounds[k / 4][k % 4] = prefixes[position & 1] + (position >> 1);
+    }
+
+    NO_UNROLL
+    for (long b = 0, i = 0; b < blocks; b++, i += HALF_LANES) {
+      const int x = start + b * BLOCK_SAMPLES;
+      vuint sums[PARTS];
+
+      FOR_EACH_PART (p)
+        sums[p] = totals[b][p];
+      UNROLL
+      for (int k = 0; k < 4; k++) {
+        if (k < 2 || has_two_runs)
+          add_changes (bounds[k % 2][k / 2 * 2] + i,
+              bounds[k % 2][k / 2 * 2 + 1] + i, k % 2, sums);
+      }
+      FOR_EACH_PART (p)
+        totals[b][p] = sums[p];
+
+      if (y >= top) {
+        const Block in = read_own (&frame, x, y);
+
+        write_block (
+            &frame, x, y, finish_ints (&frame, &settings.finish, sums, in), in);
+      }
+    }
   }
 }

@@ -5,9 +5,6 @@
 
 #include "lines-gpu.clh"
 
-#define ROWS GPU_BOX_ROWS
-#define PITCH GPU_LINE_VECTORS (LOCAL_BYTES, ROWS)
-
 /* The sums of the first @count rows, two in each word meanwhile. */
 INLINE uint4
 sum_column (
@@ -103,11 +100,11 @@ slide_across (const Frame *f, const KernelLines *s, const __local uint4 *line,
 
   NO_UNROLL
   for (int run = 0; run < GPU_BOX_RUN && x + run < end; run += GPU_LINE_RUN) {
-    float4 sums[RUN_VECTORS];
-    uint4 own[RUN_VECTORS / 4];
+    uint4 sums[RUN_VECTORS];
+    Block own[RUN_BLOCKS];
     uint turned[STEP];
 
-    load_run (f, s, x + run, end, y, own);
+    read_run (f, &s->finish, x + run, y, own);
     UNROLL
     for (int v = 0; v < RUN_VECTORS; v++) {
       const uint4 in = load_entries (line, run + entering, v);
@@ -121,9 +118,10 @@ slide_across (const Frame *f, const KernelLines *s, const __local uint4 *line,
       SLIDE (y, 1);
       SLIDE (z, 2);
       SLIDE (w, 3);
-      sums[v] = convert_float4 (as_int4 (sum - flat_box (f, &s->general)));
+      sums[v] = sum;
     }
-    end_run (f, s, x + run, end, y, own, sums);
+    WRITE_RUN (f, x + run, end, y, own, sums, uint4,
+        finish_ints (f, &s->finish, parts, own[b]));
 
     /* The next run may start in another lane. */
     UNROLL
@@ -135,16 +133,16 @@ slide_across (const Frame *f, const KernelLines *s, const __local uint4 *line,
   }
 }
 
-KERNEL (box_bytes, KernelLines)
+KERNEL (box, KernelLines)
 {
   __local uint4 lines[ROWS * PITCH];
   __local uint rows[GPU_SOURCE_ROWS];
-  const Frame frame = THIS_FRAME;
+  DECLARE_WRITING_FRAME (frame);
   const KernelLines s = settings;
   const int start = tile_start (&frame), end = tile_end (&frame);
   const int top = strip_start (&frame), height = pass.above + pass.below;
   const int runs = (end - start + GPU_BOX_RUN - 1) / GPU_BOX_RUN;
-  const bool has_words =
+  const bool in_words =
       list_rows (&frame, pass.strip + height + GPU_BOX_BATCH, rows);
   const int length = s.lead + end - start + pass.right;
   Column column;
@@ -152,7 +150,7 @@ KERNEL (box_bytes, KernelLines)
   barrier (CLK_LOCAL_MEM_FENCE);
   NO_UNROLL
   GROUP_LOOP (entry, 0, length) {
-    find_column (&frame, start - s.lead + entry, has_words, &column);
+    find_column (&frame, start - s.lead + entry, in_words, &column);
     lines[(ROWS - 1) * PITCH + entry / 4] =
         sum_column (&frame, &column, rows, height);
   }
@@ -161,7 +159,7 @@ KERNEL (box_bytes, KernelLines)
     barrier (CLK_LOCAL_MEM_FENCE);
     NO_UNROLL
     GROUP_LOOP (entry, 0, length) {
-      find_column (&frame, start - s.lead + entry, has_words, &column);
+      find_column (&frame, start - s.lead + entry, in_words, &column);
       slide_down (&frame, &column, rows + y - top, lines + entry / 4);
     }
 

@@ -1,46 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A wide Gaussian on bytes, on a CPU, at the same cost for any sigma. Over its
- * window it is a constant plus a few cosines, and the sum under each of those
- * slides on by a recurrence. Eight rows are filtered down, then transposed so
+/* Sliding cosines on a CPU. Eight rows are filtered down, then transposed so
  * that a vector holds a column of them, filtered across, and transposed back.
  */
 
-#define BLOCK 32
+#define CPU_LANES 8
+#define SLIDING float8
 
-#include "sums-cpu.clh"
+#include "cosines.clh"
 
 #define BAND COSINE_BAND
-
-/* Eight sums that slide together. */
-typedef struct
-{
-  float8 sum[COSINES], slope[COSINES];
-  float8 box;
-} Slide;
-
-/* With the samples at and just beyond each end of the window. Returns the sum
- * for the next place. */
-INLINE float8
-slide (const KernelCosines *s, Slide *state, float8 before, float8 first,
-    float8 last, float8 after)
-{
-#pragma OPENCL FP_CONTRACT ON
-  const float8 ends = first + last, beyond = before + after;
-
-  state->box += after - first;
-  /* This is y[n + 1] = 2 cos (w) y[n] - y[n - 1] + ..., in a form that keeps
-   * its precision for a small w. */
-  UNROLL
-  for (int k = 0; k < COSINES; k++) {
-    const float8 push = beyond * s->beyond_ends[k] + ends * s->at_ends[k];
-
-    state->slope[k] = state->sum[k] * s->bend[k] + (state->slope[k] + push);
-    state->sum[k] += state->slope[k];
-  }
-  return (state->box * s->level + state->sum[0]) +
-      (state->sum[1] + state->sum[2]);
-}
 
 INLINE float8
 load_floats (const __global uchar *at)
@@ -103,8 +72,8 @@ find_room (const Frame *f)
           COSINE_ROOM (length);
   Room room;
 
-  room.start = first_vector (f) + get_group_id (0) * pass->tile;
-  room.end = AT_MOST (room.start + pass->tile, pass->x1);
+  room.start = tile_start (f);
+  room.end = tile_end (f);
   room.last = AT_MOST (room.end + pass->right, pass->inner);
   room.first =
       AT_MOST (AT_LEAST (room.start - pass->left, 0), room.last - BAND);
@@ -119,14 +88,14 @@ find_room (const Frame *f)
   return room;
 }
 
-/* Slides all columns down to the rows from @y on. Rows above @top count as
- * zero, so the sums start from nothing. */
-INLINE void
-slide_down (
-    const Frame *f, const KernelCosines *s, const Room *room, int top, int y)
+/* Slides the columns @first to @last down to the rows from @y on; they are read
+ * @shift samples away. Rows above @top count as zero, so the sums start from
+ * nothing. Returns the next free state. */
+INLINE __global Slide *
+slide_down (const Frame *f, const KernelCosines *s, const Room *room,
+    __global Slide *states, int first, int last, int shift, int top, int y)
 {
   const __global uchar *rows[2][BAND + 1];
-  __global Slide *states = room->states;
 
   NO_UNROLL
   for (int i = 0; i < 2 * (BAND + 1); i++) {
@@ -135,30 +104,54 @@ slide_down (
 
     rows[i % 2][i / 2] = at < top ? room->nothing
         : row < 0                 ? room->black
-                                  : src_row (f, row);
+                                  : src_row (f, row) + shift;
   }
 
   NO_UNROLL
-  for (int next = room->first; next < room->last; next += BAND) {
-    const int x = AT_MOST (next, room->last - BAND);
+  for (int next = first; next < last; next += BAND) {
+    const int x = AT_MOST (next, last - BAND);
     const int ahead = (uint) next / BAND % BAND + 1;
     Slide state = *states;
     float8 before = load_floats (rows[0][0] + x),
-           last = load_floats (rows[1][0] + x);
+           bottom = load_floats (rows[1][0] + x);
 
     PREFETCH (rows[0][ahead] + x + 4 * CACHE_LINE);
     PREFETCH (rows[1][ahead] + x + 4 * CACHE_LINE);
     UNROLL_TWICE
     for (int r = 0; r < BAND; r++) {
-      const float8 first = load_floats (rows[0][r + 1] + x);
+      const float8 leaving = load_floats (rows[0][r + 1] + x);
       const float8 after = load_floats (rows[1][r + 1] + x);
 
-      room->square[r] = slide (s, &state, before, first, last, after);
-      before = first;
-      last = after;
+      room->square[r] = slide (s, &state, before, leaving, bottom, after);
+      before = leaving;
+      bottom = after;
     }
     *states++ = state;
     transpose (room->square, 1, room->columns + x, 1);
+  }
+  return states;
+}
+
+/* A wrapped border's columns lie in another tile, so they slide here too. */
+INLINE void
+slide_tile_down (
+    const Frame *f, const KernelCosines *s, const Room *room, int top, int y)
+{
+  const KernelPass *pass = &f->pass;
+  const int edges[] = {
+    (room->start - pass->left) & -BAND, room->first, room->last,
+    pass->inner + ((room->end + pass->right - pass->inner + BAND - 1) & -BAND)
+  };
+  __global Slide *states = room->states;
+
+  NO_UNROLL
+  for (int side = -1; side <= 1; side++) {
+    const bool wraps = pass->border == BORDER_WRAP &&
+        edges[side < 0 ? 1 : 2] == (side < 0 ? 0 : pass->inner);
+
+    if (side == 0 || wraps)
+      states = slide_down (f, s, room, states, edges[side + 1], edges[side + 2],
+          -side * pass->inner, top, y);
   }
 }
 
@@ -166,7 +159,7 @@ INLINE void
 extend_columns (const Frame *f, const Room *room, int start, int end)
 {
   NO_UNROLL
-  for (int x = start; x < end; x++) {
+  for (int x = start; x < end && f->pass.border != BORDER_WRAP; x++) {
     const int column = *border_columns (f, x);
 
     room->columns[x] =
@@ -184,11 +177,7 @@ slide_across (const KernelCosines *s, const Room *room, int start, int step)
   float8 before = 0.0f, last = 0.0f;
   Slide state;
 
-  state.box = 0.0f;
-  UNROLL
-  for (int k = 0; k < COSINES; k++)
-    state.sum[k] = state.slope[k] = 0.0f;
-
+  start_slide (&state);
   NO_UNROLL
   for (long x = start - 2 * reach; x <= start; last = entering[x], x += step)
     room->results[start] = slide (s, &state, 0.0f, 0.0f, last, entering[x]);
@@ -203,64 +192,40 @@ slide_across (const KernelCosines *s, const Room *room, int start, int step)
   }
 }
 
-/* @sums has a vector for each of the four lanes. */
-INLINE void
-store_floats (const Frame *f, const KernelBytes *s, const Selection *selection,
-    int x, int y, const __global float8 *sums, bool stream)
+KERNEL (cosines, KernelCosines)
 {
-  Ints codes[4];
-
-  if (s->epilogue == EPILOGUE_FLOATS) {
-    const Block in = load_own_block (f, x, y);
-
-    UNROLL
-    for (int lane = 0; lane < 4; lane++)
-      codes[lane] = end_in_floats (s, sums[lane] * SMOOTH_UNIT, in, lane);
-  } else {
-    UNROLL
-    for (int lane = 0; lane < 4; lane++)
-      codes[lane] = CONVERT_TO (Ints, sums[lane] + 0.5f);
-  }
-  store_selected (f, selection, x, y,
-      join_ints (codes[0], codes[1], codes[2], codes[3]), stream);
-}
-
-KERNEL (convolve_cosines, KernelCosines)
-{
-  const Frame frame = THIS_FRAME;
+  DECLARE_WRITING_FRAME (frame);
   const Room room = find_room (&frame);
   const int top = strip_start (&frame), bottom = strip_end (&frame);
   const int length = COSINE_LINE (pass.tile, pass.left);
-  const bool stream = should_stream (&frame, room.start);
-  Selection selection;
 
   if (top >= bottom)
     return;
 
-  make_selection (pass.selected, &selection);
   NO_UNROLL
   for (int i = 0; i < length / BAND * (int) (sizeof (Slide) / sizeof (float8));
        i++)
     ((__global float8 *) room.states)[i] = 0.0f;
   NO_UNROLL
-  for (int x = room.first; x < room.last; x++) {
+  for (int x = room.start - pass.left - 2 * BAND;
+       x < room.end + pass.right + BAND; x++) {
     room.nothing[x] = 0;
     room.black[x] = stored_black (&frame, x);
   }
 
   for (int y = top - (2 * settings.radius + BAND - 1) / BAND * BAND; y < bottom;
        y += BAND) {
-    slide_down (&frame, &settings, &room, top - settings.radius, y);
+    slide_tile_down (&frame, &settings, &room, top - settings.radius, y);
     if (y < top)
       continue;
 
     extend_columns (&frame, &room, room.start - pass.left, 0);
     extend_columns (&frame, &room, pass.inner, room.end + pass.right);
     NO_UNROLL
-    for (int lane = 0; lane < pass.period; lane++) {
-      const int step = lane % 2 ? settings.step.y : settings.step.x;
+    for (int lane = 0; lane < 4; lane++) {
+      const int step = lane % 2 ? pass.step.y : pass.step.x;
 
-      if (lane < step && pass.selected >> (uint) (room.start + lane) % 12 & 1)
+      if (lane < step && is_selected (&frame, room.start + lane))
         slide_across (&settings, &room, room.start + lane, step);
     }
 
@@ -272,9 +237,14 @@ KERNEL (convolve_cosines, KernelCosines)
             room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
       NO_UNROLL
       for (int i = 0; i < 2 * AT_MOST (BAND, bottom - y); i++) {
-        PREFETCH (src_row (&frame, y + i / 2) + x + 4 * CACHE_LINE);
-        store_floats (&frame, &settings.epilogue, &selection, x + i % 2 * BLOCK,
-            y + i / 2, room.square + 4 * i, stream);
+        const int at = x + i % 2 * BLOCK, row = y + i / 2;
+        const __global float8 *square = room.square + 4 * i;
+        const vfloat sums[] = { square[0], square[1], square[2], square[3] };
+        const Block in = read_own (&frame, at, row);
+
+        PREFETCH (src_row (&frame, row) + x + 4 * CACHE_LINE);
+        write_block (&frame, at, row,
+            finish_floats (&frame, &settings.finish, sums, 0.0f, in), in);
       }
     }
   }

@@ -3,96 +3,109 @@
 /* Gives each cell its mean. A work-group takes a band: some cells side by side,
  * which it sums by columns, and the part of them that no other box hides. */
 
-#include "epilogue.clh"
+#include "../stages/write.clh"
+#include "arguments.h"
 
 #define COLUMNS 1024
 #define MAX_STEP 6
+#define INDEX(x) line_index (PARTS, COLUMNS / PARTS, x)
 
 #if SRC_IS_FLOAT
 #define COLUMN_SUM float
 #define TOTAL float
+#define TERMS part_values
 #else
 #define COLUMN_SUM uint
 #define TOTAL ulong
+#define TERMS part_codes
 #endif
 
 typedef VECTOR (COLUMN_SUM) vcolumn;
 
-/* Runs of rows are summed apart, which keeps a float's rounding errors small,
- * and lets bytes be summed in words. */
-INLINE vcolumn
-sum_columns (const Frame *f, int x, int top, int bottom)
+DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE)
+
+/* Runs of rows are summed apart, which keeps a float's rounding errors small.
+ */
+INLINE void
+sum_columns (
+    const Frame *f, int x, int top, int bottom, LINE_SPACE COLUMN_SUM *line)
 {
-#if SRC_IS_BYTES
-#define RUN_SUM ushort
-#else
-#define RUN_SUM COLUMN_SUM
-#endif
-  vcolumn total = 0;
+  vcolumn totals[PARTS] = { 0 };
 
+  NO_UNROLL
   for (int start = top; start < bottom; start += 128) {
-    const int end = AT_MOST (start + 128, bottom);
-    VECTOR (RUN_SUM) sum = 0;
+    vcolumn sums[PARTS] = { 0 };
 
-    if (is_full_run (f, x, N)) {
-      for (int y = start; y < end; y++)
-        sum += CONVERT (RUN_SUM, load_at (f, src_row (f, y) + x));
-    } else {
-      NO_UNROLL
-      for (int y = start; y < end; y++)
-        sum += CONVERT (RUN_SUM, load_ragged (f, x, y, 0, 1));
+    NO_UNROLL
+    for (int y = start; y < AT_MOST (start + 128, bottom); y++) {
+      const Block block = read_own (f, x, y);
+
+      FOR_EACH_PART (p)
+        sums[p] += TERMS (block, p);
     }
-    total += CONVERT (COLUMN_SUM, sum);
+    FOR_EACH_PART (p)
+      totals[p] += sums[p];
   }
-  return total;
+  FOR_EACH_PART (p)
+    STORE (LINE_SPACE, COLUMN_SUM, N, line + INDEX (p), totals[p]);
 }
 
-INLINE float
-mean_of (const KernelConvolve *s, TOTAL total, int count)
+/* As it is stored, for position @x. */
+INLINE SRC
+find_mean (
+    const Frame *f, const KernelPixelate *s, TOTAL total, int count, int x)
 {
-#if !SRC_IS_FLOAT
-  if (s->exact && total < 1u << 30)
-    return (2 * (uint) total + count) / (2 * (uint) count);
+  const float bias = LANE (s->bias, x & 3);
+
+#if SRC_IS_FLOAT
+  return total / count + bias;
+#else
+  float mean = (float) total / count;
+
   if (s->exact)
-    return (2 * total + count) / (2 * (ulong) count);
+    mean = total < 1u << 30 ? (2 * (uint) total + count) / (2 * (uint) count)
+                            : (2 * total + count) / (2 * (ulong) count);
+  return encode (f, AS (uint, quantise (mean + bias, f->pass.top))).x;
 #endif
-  return (float) total / count;
 }
 
 /* Sets means[cell * step + i] for the samples from edges[cell] + i on. */
 INLINE void
 find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
-    const __global int *edges, LINE_SPACE vcolumn *columns,
-    LINE_SPACE TOTAL *totals, LINE_SPACE float *means)
+    const __global int *edges, LINE_SPACE COLUMN_SUM *columns,
+    LINE_SPACE TOTAL *totals, LINE_SPACE SRC *means)
 {
-  const int step = s->step, end = edges[band->cells];
-  const LINE_SPACE COLUMN_SUM *sums = (LINE_SPACE COLUMN_SUM *) columns;
+  const int step = f->pass.step.x, end = edges[band->cells];
 
-  for (int start = edges[0] & ~3; start < end; start += COLUMNS) {
+  for (int start = edges[0]; start < end; start += COLUMNS) {
     const int stop = AT_MOST (start + COLUMNS, end);
 
-    GROUP_LOOP (x, start, stop)
-      columns[(x - start) / N] = sum_columns (f, x, band->top, band->bottom);
+    FOR_EACH_RUN (x, start, stop, BLOCK_SAMPLES)
+      sum_columns (
+          f, x, band->top, band->bottom, columns + (x - start) / PARTS);
     SYNC_LINES ();
 
     for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
       const int left = edges[cell], right = edges[cell + 1];
 
+      NO_UNROLL
       for (int i = 0; i < step; i++) {
-        TOTAL total = start <= edges[0] ? 0 : totals[cell * step + i];
+        TOTAL total = start == edges[0] ? 0 : totals[cell * step + i];
         int x = left + i;
 
+        if (!is_selected (f, x))
+          continue;
         if (x < start)
           x += (start - x + step - 1) / step * step;
         NO_UNROLL
         for (; x < AT_MOST (right, stop); x += step)
-          total += sums[x - start];
+          total += columns[INDEX (x - start)];
         totals[cell * step + i] = total;
 
         const int width = (uint) (right - left - i + step - 1) / step;
         if (stop == end)
-          means[cell * step + i] = mean_of (&s->convolve, total,
-              AT_LEAST (width, 1) * (band->bottom - band->top));
+          means[cell * step + i] = find_mean (f, s, total,
+              AT_LEAST (width, 1) * (band->bottom - band->top), left + i);
       }
     }
     SYNC_LINES ();
@@ -101,87 +114,50 @@ find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
 
 /* Fills @line, from sample @start to @stop, with the means. */
 INLINE void
-spread_means (const KernelPixelate *s, const KernelBand *band,
-    const __global int *edges, const LINE_SPACE float *means, int start,
-    int stop, LINE_SPACE float *line)
+spread_means (const Frame *f, const KernelBand *band, const __global int *edges,
+    const LINE_SPACE SRC *means, int start, int stop, LINE_SPACE SRC *line)
 {
+  const int step = f->pass.step.x;
+
   for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
     const int first = AT_LEAST (edges[cell], start);
     const int last = AT_MOST (edges[cell + 1], stop);
-    int i = first == edges[cell] ? 0 : (first - edges[cell]) % s->step;
+    int i = first == edges[cell] ? 0 : (first - edges[cell]) % step;
 
     NO_UNROLL
-    for (int x = first; x < last; x++, i = i + 1 == s->step ? 0 : i + 1)
-      line[x - start] = means[cell * s->step + i];
+    for (int x = first; x < last; x++, i = i + 1 == step ? 0 : i + 1)
+      line[x - start] = means[cell * step + i];
   }
 }
-
-#if CPU_VARIANT && SRC_IS_BYTES
-
-/* Paints plain means, with no sample stored on its own. FALSE if they are not
- * plain, or too few. */
-INLINE bool
-paint_bytes (const Frame *f, const KernelConvolve *s, int start, int stop,
-    const float *line)
-{
-  const int first = AT_LEAST (start, f->pass.x0);
-
-  if (!s->exact || f->pass.scatter || stop - first < N ||
-      any (s->offset != 0.0f))
-    return false;
-
-  for (int next = first; next < stop; next += N) {
-    const int x = AT_MOST (next, stop - N);
-    const uchar16 mask = as_uchar16 (byte_mask (f->pass.selected, x));
-    const uchar16 codes =
-        encode_8 (CONVERT (int, LOAD (__private, float, N, line + x - start))) &
-        mask;
-
-    NO_UNROLL
-    for (int y = f->pass.y0; y < f->pass.y1; y++)
-      STORE (__global, uchar, N, dst_row (f, y) + x,
-          codes | (load_at (f, src_row (f, y) + x) & ~mask));
-  }
-  return true;
-}
-
-#else
-#define paint_bytes(f, s, start, stop, line) false
-#endif
 
 KERNEL (pixelate, KernelPixelate)
 {
-  LINE_SPACE vcolumn columns[COLUMNS / N];
+  LINE_SPACE COLUMN_SUM columns[COLUMNS] __attribute__ ((aligned (BLOCK)));
   LINE_SPACE TOTAL totals[PIXELATE_CELLS * MAX_STEP];
-  LINE_SPACE float means[PIXELATE_CELLS * MAX_STEP];
-  LINE_SPACE float *const line = (LINE_SPACE float *) columns;
-  const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings.convolve;
+  LINE_SPACE SRC means[PIXELATE_CELLS * MAX_STEP];
+  LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;
+  DECLARE_WRITING_FRAME (frame);
 
   FOR_EACH_ITEM (item, settings.bands) {
     const KernelBand band = LIST (KernelBand, &frame, settings.bands)[item];
     const __global int *edges =
         LIST (int, &frame, settings.edges) + band.first_edge;
-    const Frame seen = frame_in (&frame, band.area);
+    const int4 area = band.area;
 
-    find_means (&frame, &settings, &band, edges, columns, totals, means);
-    for (int start = first_vector (&seen); start < seen.pass.x1;
+    if (band.cells == 0)
+      copy_area (&frame, area);
+    else
+      find_means (&frame, &settings, &band, edges, columns, totals, means);
+
+    for (int start = area.x; band.cells > 0 && start < area.z;
          start += COLUMNS) {
-      const int stop = AT_MOST (start + COLUMNS, seen.pass.x1);
+      const int stop = AT_MOST (start + COLUMNS, area.z);
 
-      spread_means (&settings, &band, edges, means, start, stop, line);
+      spread_means (&frame, &band, edges, means, start, stop, line);
       SYNC_LINES ();
-      if (!paint_bytes (&seen, &s, start, stop, line)) {
-        for (int y = seen.pass.y0; y < seen.pass.y1; y++) {
-          GROUP_LOOP (x, start, stop) {
-            const vsrc in = load_own (&seen, x, y);
-            const vfloat mean = LOAD (LINE_SPACE, float, N, line + x - start) +
-                REPEAT4 (s.offset);
-
-            store (&seen, x, y, mean, in);
-          }
-        }
-      }
+      NO_UNROLL
+      for (int y = area.y; y < area.w; y++)
+        write_line (&frame, line - start, start, stop, y);
       SYNC_LINES ();
     }
   }

@@ -7,7 +7,6 @@
 
 #include "lines-gpu.clh"
 
-#define PITCH GPU_LINE_VECTORS (LOCAL_BYTES, ROWS)
 #define DOWN_RING (ROWS + GPU_TAP_BATCH)
 /* A multiple of every step. */
 #define ACROSS_RING (RUN_VECTORS + GPU_TAP_BATCH)
@@ -22,12 +21,6 @@ bytes_to_floats (uint word)
   const float4 raised = as_float4 (spread_bytes (word, as_uint (magic)));
 
   return IS_NVIDIA ? raised : raised - magic;
-}
-
-INLINE float
-lane_of (float4 v, int lane)
-{
-  return lane == 0 ? v.x : lane == 1 ? v.y : lane == 2 ? v.z : v.w;
 }
 
 INLINE float4
@@ -46,7 +39,7 @@ add_batch_down (float4 weights, const float4 *ring, int turn, float4 *sums)
     UNROLL
     for (int r = 0; r < ROWS; r++)
       sums[r] = add_product (
-          sums[r], lane_of (weights, t), ring[(turn + t + r) % DOWN_RING]);
+          sums[r], LANE (weights, t), ring[(turn + t + r) % DOWN_RING]);
   }
 }
 
@@ -122,7 +115,7 @@ sum_down (const Frame *f, const KernelLines *s, const Column *column,
 INLINE float4
 ring_samples (const float4 *ring, int at)
 {
-#define RING_SAMPLE(i) lane_of (ring[(i) / 4 % ACROSS_RING], (i) % 4)
+#define RING_SAMPLE(i) LANE (ring[(i) / 4 % ACROSS_RING], (i) % 4)
   return (float4) (RING_SAMPLE (at), RING_SAMPLE (at + 1), RING_SAMPLE (at + 2),
       RING_SAMPLE (at + 3));
 }
@@ -137,7 +130,7 @@ sum_across (const Frame *f, const KernelLines *s, const __local float4 *line,
   UNROLL
   for (int v = 0; v < RUN_VECTORS; v++) {
     ring[v] = line[v];
-    sums[v] = -flat_sum (f, s);
+    sums[v] = 0.0f;
   }
 
   NO_UNROLL
@@ -159,7 +152,7 @@ sum_across (const Frame *f, const KernelLines *s, const __local float4 *line,
       for (int t = 0; t < GPU_TAP_BATCH; t++) {
         UNROLL
         for (int v = 0; v < RUN_VECTORS; v++)
-          sums[v] = add_product (sums[v], lane_of (weights, t),
+          sums[v] = add_product (sums[v], LANE (weights, t),
               ring_samples (ring, (b * GPU_TAP_BATCH + t) * STEP + 4 * v));
       }
     }
@@ -170,7 +163,7 @@ sum_across (const Frame *f, const KernelLines *s, const __local float4 *line,
  * moved back by a turn. */
 INLINE void
 fill_entry (const Frame *f, const KernelLines *s, int x, int entry,
-    bool has_words, const __local uint *rows, __local float4 *lines)
+    bool in_words, const __local uint *rows, __local float4 *lines)
 {
   const int at = x - s->lead + entry;
   __local float4 *line = lines + (uint) entry / 4;
@@ -186,7 +179,7 @@ fill_entry (const Frame *f, const KernelLines *s, int x, int entry,
   if (at >= tile_start (f) - s->lead && at < tile_end (f) + f->pass.right) {
     Column column;
 
-    find_column (f, at, has_words, &column);
+    find_column (f, at, in_words, &column);
     if (column.is_word)
       sum_down (f, s, &column, rows, sums);
     else
@@ -198,14 +191,14 @@ fill_entry (const Frame *f, const KernelLines *s, int x, int entry,
     line[r * PITCH] = IS_NVIDIA ? sums[r] : sums[r] * (1 / GPU_ROW_SCALE);
 }
 
-KERNEL (convolve_separable_bytes, KernelLines)
+KERNEL (separable, KernelLines)
 {
   __local float4 lines[ROWS * PITCH];
   __local uint rows[GPU_SOURCE_ROWS] __attribute__ ((aligned (16)));
-  const Frame frame = THIS_FRAME;
+  DECLARE_WRITING_FRAME (frame);
   const KernelLines s = settings;
   const int start = tile_start (&frame), end = tile_end (&frame);
-  const bool has_words =
+  const bool in_words =
       list_rows (&frame, DOWN_RING + s.down.count * GPU_TAP_BATCH, rows);
 
   /* The first turn has fewer results, as it has no halo to start with. */
@@ -213,7 +206,7 @@ KERNEL (convolve_separable_bytes, KernelLines)
     barrier (CLK_LOCAL_MEM_FENCE);
     NO_UNROLL
     GROUP_LOOP (entry, s.halo, s.halo + s.span)
-      fill_entry (&frame, &s, x, entry, has_words, rows, lines);
+      fill_entry (&frame, &s, x, entry, in_words, rows, lines);
 
     barrier (CLK_LOCAL_MEM_FENCE);
     NO_UNROLL
@@ -222,12 +215,13 @@ KERNEL (convolve_separable_bytes, KernelLines)
       const int run = i / ROWS, row = i % ROWS;
       const int at = x + run * GPU_LINE_RUN, y = strip_start (&frame) + row;
       float4 sums[RUN_VECTORS];
-      uint4 in[RUN_VECTORS / 4];
+      Block in[RUN_BLOCKS];
 
       if (at >= start && at < end && y < pass.y1) {
         sum_across (&frame, &s, lines + row * PITCH + run * RUN_VECTORS, sums);
-        load_run (&frame, &s, at, end, y, in);
-        end_run (&frame, &s, at, end, y, in, sums);
+        read_run (&frame, &s.finish, at, y, in);
+        WRITE_RUN (&frame, at, end, y, in, sums, float4,
+            finish_floats (&frame, &s.finish, parts, 0.0f, in[b]));
       }
     }
   }

@@ -3,109 +3,179 @@
 /* A column times a row, at a cost of their lengths. The column sums stay in
  * lines that fit a cache, so there is no frame between the two passes. */
 
-#include "epilogue.clh"
+#include "sums.clh"
 
-#define ROWS SEPARABLE_ROWS (SRC_BITS, LINES)
-#define ROW_LINE (LINES / ROWS)
+#define LINES LINE_ENTRIES (CPU_VARIANT, LOCAL_BYTES)
+#define ROWS SEPARABLE_ROWS (CPU_VARIANT, SUM, SRC_BITS, LINES)
+#define ROW_ENTRIES (LINES / ROWS)
+#define PITCH (ROW_ENTRIES / PARTS)
+#define INDEX(position) line_index (PARTS, PITCH, position)
 
-/* Float output shows the rounding errors of a long run of equal terms, so
- * float input is summed in short runs. */
+/* The rounding errors of a long run of equal terms would add up, so each short
+ * run is summed apart. */
+#define SHORT_RUN 32
+
+#if SUM == SUM_LONGS
+#define Entry int
+#define TO_ENTRY(s, sum) \
+  (((sum) + (1L << (s)->line_shift >> 1)) >> (long) (s)->line_shift)
+#else
+#define Entry float
+#define TO_ENTRY(s, sum) (sum)
+#endif
+
+#define FOR_EACH_SUM(row, p) \
+  UNROLL \
+  for (int k = 0, row = 0, p = 0; k < ROWS * PARTS; \
+       k++, row = k / PARTS, p = k % PARTS)
+
+/* @line is at the block's own position. With @inside a constant, the loop has
+ * no tests of the borders. */
 INLINE void
-close_run (int tap, vfloat sums[ROWS], vfloat *closed)
+sum_down (const Frame *f, const KernelSeparable *s, int x, int y, bool inside,
+    LINE_SPACE Entry *line)
 {
-  if (SRC_IS_FLOAT && tap % 16 == 15) {
-    *closed += sums[0];
-    sums[0] = 0.0f;
-  }
-}
+  const __global Weight *weights =
+      LIST (Weight, f, s->down) + SEPARABLE_PADDING;
+  const int taps = f->pass.above + 1 + f->pass.below, count = taps + ROWS - 1;
+  const int top = y - f->pass.above;
+  Sum totals[ROWS][PARTS] = { 0 };
 
-INLINE void
-add_row (vfloat sums[ROWS], float4 weight, vsrc in)
-{
-  const float weights[] = { weight.x, weight.y, weight.z, weight.w };
+  NO_UNROLL
+  for (int first = 0; first < count; first += SHORT_RUN) {
+    Sum sums[ROWS][PARTS] = { 0 };
 
-  UNROLL
-  for (int row = 0; row < ROWS; row++)
-    sums[row] = multiply_add (weights[row], TO_FLOAT (in), sums[row]);
-}
+    for (int t = first; t < AT_MOST (first + SHORT_RUN, count); t++) {
+      const Block block =
+          inside ? read_aligned (f, x, top + t) : read_anywhere (f, x, top + t);
 
-INLINE void
-sum_columns (const Frame *f, const KernelConvolve *s, int x, int y,
-    LINE_SPACE vfloat *line)
-{
-  const __global KernelRowTap *taps = LIST (KernelRowTap, f, s->row_taps);
-  vfloat sums[ROWS], closed = 0.0f;
-
-  UNROLL
-  for (int row = 0; row < ROWS; row++)
-    sums[row] = 0.0f;
-
-  if (x >= 0 && x + N <= f->pass.inner && y >= f->pass.above &&
-      y + ROWS + f->pass.below <= f->pass.rows) {
-    for (int t = 0; t < s->row_taps.count; t++) {
-      add_row (
-          sums, taps[t].weight, load_at (f, src_row (f, y + taps[t].dy) + x));
-      close_run (t, sums, &closed);
+      /* A padding zero would spread a float's NaN. */
+      FOR_EACH_SUM (row, p) {
+        if (!SRC_IS_FLOAT || (uint) (t - row) < taps)
+          sums[row][p] = ADD_PRODUCT (
+              weights[t - row], PART_TERMS (block, p), sums[row][p]);
+      }
     }
-  } else {
-    for (int t = 0; t < s->row_taps.count; t++) {
-      add_row (sums, taps[t].weight, load_bordered (f, x, y + taps[t].dy));
-      close_run (t, sums, &closed);
-    }
+    FOR_EACH_SUM (row, p)
+      totals[row][p] += sums[row][p];
   }
 
-  if (SRC_IS_FLOAT)
-    sums[0] += closed;
-  UNROLL
-  for (int row = 0; row < ROWS; row++)
-    line[row * (ROW_LINE / N)] = sums[row];
+  FOR_EACH_SUM (row, p)
+    STORE (LINE_SPACE, Entry, N, line + row * ROW_ENTRIES + p * PITCH,
+        CONVERT (Entry, TO_ENTRY (s, totals[row][p])));
+}
+
+/* The same for one position in a border, whose column the lines lack. */
+INLINE Entry
+sum_one_down (const Frame *f, const KernelSeparable *s, int x, int y)
+{
+  const __global Weight *weights =
+      LIST (Weight, f, s->down) + SEPARABLE_PADDING + f->pass.above;
+  Weight total = 0, sum = 0;
+
+  NO_UNROLL
+  for (int dy = -f->pass.above; dy <= f->pass.below; dy++) {
+    const SRC stored = bordered_sample (f, x, border_row (f, y + dy));
+
+#if SRC_IS_FLOAT
+    sum += weights[dy] * stored;
+#else
+    sum += weights[dy] * decode (f, stored).x;
+#endif
+    if (dy % SHORT_RUN == 0) {
+      total += sum;
+      sum = 0;
+    }
+  }
+  return TO_ENTRY (s, total + sum);
+}
+
+/* Fills the positions @start to @end of the lines, which begin at @origin and
+ * hold the picture's columns from @first to @last. */
+INLINE void
+extend_lines (const Frame *f, const KernelSeparable *s, int y, int origin,
+    int first, int last, int start, int end, LINE_SPACE Entry *lines)
+{
+  NO_UNROLL
+  FOR_EACH_RUN (x, start, end, 1) {
+    const int column = border_column (f, x);
+
+    NO_UNROLL
+    for (int row = 0; row < ROWS; row++) {
+      LINE_SPACE Entry *line = lines + row * ROW_ENTRIES;
+
+      line[INDEX (x - origin)] = column >= first && column < last
+          ? line[INDEX (column - origin)]
+          : sum_one_down (f, s, x, y + row);
+    }
+  }
 }
 
 INLINE void
-sum_rows (const Frame *f, const KernelConvolve *s, int x, int y,
-    const LINE_SPACE float *line)
+sum_across (const Frame *f, const KernelSeparable *s, int x, int y,
+    const LINE_SPACE Entry *line)
 {
-  const __global KernelTap *taps = LIST (KernelTap, f, s->taps);
-  vfloat sums[ROWS], closed = 0.0f;
+  const __global Weight *weights = LIST (Weight, f, s->across);
+  Sum totals[ROWS][PARTS] = { 0 };
 
-  UNROLL
-  for (int row = 0; row < ROWS; row++)
-    sums[row] = 0.0f;
+  NO_UNROLL
+  for (int first = 0; first < s->across.count; first += SHORT_RUN) {
+    Sum sums[ROWS][PARTS] = { 0 };
 
-  for (int t = 0; t < s->taps.count; t++) {
-    const KernelTap tap = taps[t];
+    for (int t = first; t < AT_MOST (first + SHORT_RUN, s->across.count); t++) {
+      const int2 dx = (s->first_across + t) * f->pass.step;
 
-    UNROLL
-    for (int row = 0; row < ROWS; row++)
-      sums[row] = multiply_add (REPEAT2 (tap.weight),
-          LOAD (LINE_SPACE, float, N, line + row * ROW_LINE + tap.dx),
-          sums[row]);
-    close_run (t, sums, &closed);
+      FOR_EACH_SUM (row, p)
+        sums[row][p] = ADD_PRODUCT (weights[t],
+            CONVERT (Weight,
+                LOAD_UNALIGNED (LINE_SPACE, Entry, N,
+                    line + row * ROW_ENTRIES +
+                        INDEX (p + (p % 2 ? dx.y : dx.x)))),
+            sums[row][p]);
+    }
+    FOR_EACH_SUM (row, p)
+      totals[row][p] += sums[row][p];
   }
 
-  if (SRC_IS_FLOAT)
-    sums[0] += closed;
-  UNROLL
-  for (int row = 0; row < ROWS; row++) {
-    if (y + row < strip_end (f))
-      store_float_sum (f, s, x, y + row, sums[row]);
+  NO_UNROLL
+  for (int row = 0; row < ROWS && y + row < strip_end (f); row++) {
+    const Block in = read_own (f, x, y + row);
+
+    write_block (
+        f, x, y + row, FINISH_SUMS (f, &s->finish, totals[row], in), in);
   }
 }
 
-KERNEL (convolve_separable, KernelConvolve)
+KERNEL (separable, KernelSeparable)
 {
-  LINE_SPACE vfloat lines[ROWS * ROW_LINE / N];
-  const Frame frame = THIS_FRAME;
-  const KernelConvolve s = settings;
-  const Tile tile = this_tile (&frame);
-  const int origin = tile.start - pass.left;
+  LINE_SPACE Entry lines[LINES] __attribute__ ((aligned (BLOCK)));
+  DECLARE_WRITING_FRAME (frame);
+  const int start = tile_start (&frame), end = tile_end (&frame);
+  const int origin = start - pass.left, first = AT_LEAST (origin, 0);
+  const int last = AT_MOST (end + pass.right, pass.inner);
 
   for (int y = strip_start (&frame); y < strip_end (&frame); y += ROWS) {
-    GROUP_LOOP (i, 0, tile.line_length)
-      sum_columns (&frame, &s, origin + i, y, lines + i / N);
+    const bool inside = has_aligned_source (&frame) && y >= pass.above &&
+        y + ROWS + pass.below <= pass.rows;
+
+    NO_UNROLL
+    FOR_EACH_RUN (x, first, last, BLOCK_SAMPLES) {
+      LINE_SPACE Entry *line = lines + (x - origin) / PARTS;
+
+      if (inside && x + BLOCK_SAMPLES <= pass.inner)
+        sum_down (&frame, &settings, x, y, true, line);
+      else
+        sum_down (&frame, &settings, x, y, false, line);
+    }
     SYNC_LINES ();
-    GROUP_LOOP (x, tile.start, tile.end)
-      sum_rows (&frame, &s, x, y, (LINE_SPACE float *) lines + x - origin);
+    NO_UNROLL
+    for (int side = 0; side < 2; side++)
+      extend_lines (&frame, &settings, y, origin, first, last,
+          side ? last : origin, side ? end + pass.right : first, lines);
+    SYNC_LINES ();
+    NO_UNROLL
+    FOR_EACH_RUN (x, start, end, BLOCK_SAMPLES)
+      sum_across (&frame, &settings, x, y, lines + (x - origin) / PARTS);
     SYNC_LINES ();
   }
 }

@@ -5,7 +5,8 @@
  * are filtered across into a ring that stays in the first-level cache, and then
  * down from there. */
 
-#include "sums-cpu.clh"
+#include "../stages/finish.clh"
+#include "arguments.h"
 
 /* Vectors of sums in registers at once. */
 #define SUMS 8
@@ -20,21 +21,6 @@ typedef Words Line[2][LINE_BLOCKS];
 /* For each block its even sums, then its odd ones. */
 typedef Words RingRow[2 * TILE_BLOCKS];
 
-INLINE Block
-load_bordered_block (const Frame *f, int x, int row)
-{
-  uchar samples[BLOCK];
-
-  if ((row | x) >= 0 && x + BLOCK <= f->pass.inner)
-    return LOAD_BLOCK (__global, src_row (f, row) + x);
-
-  NO_UNROLL
-  for (int i = 0; i < BLOCK; i++)
-    samples[i] = bordered_sample (
-        f, AT_MOST (x + i, f->pass.inner + f->pass.right + 3), row);
-  return LOAD_BLOCK (__private, samples);
-}
-
 INLINE void
 load_line (const Frame *f, int start, int end, int y, Line line)
 {
@@ -43,22 +29,18 @@ load_line (const Frame *f, int start, int end, int y, Line line)
   NO_UNROLL
   for (int x = start + (-f->pass.left & -BLOCK); x < end + f->pass.right;
        x += BLOCK) {
-    const Block block = load_bordered_block (f, x, row);
+    const Block block = read_from_row (f, x, row);
     const uint i = (uint) (x - start + MARGIN) / BLOCK;
 
     if (x % CACHE_LINE < BLOCK)
       PREFETCH (src_row (f, row + ROWS_AHEAD) + x);
-    line[0][i] = EVEN_BYTES (block) * (ushort) SMOOTH_UNIT;
-    line[1][i] = ODD_BYTES (block) * (ushort) SMOOTH_UNIT;
+    line[0][i] = half_codes (block, 0) * (ushort) SMOOTH_UNIT;
+    line[1][i] = half_codes (block, 1) * (ushort) SMOOTH_UNIT;
   }
 }
 
 /* Where a line has the sample @x from the tile's start. */
-INLINE int
-line_index (int x)
-{
-  return (x & 1) * (LINE_BLOCKS * BLOCK / 2) + (x + MARGIN) / 2;
-}
+#define INDEX(x) line_index (2, LINE_BLOCKS *BLOCK / 2, MARGIN + (x))
 
 /* Each product is rounded down, by half a step on average. */
 #define FIRST_SUM(radius) (Words) (ushort) (((radius) + 1) / 2)
@@ -115,66 +97,59 @@ smooth_down (const KernelSmooth *s, Words *const *rows, int first, Words *sums)
   }
 }
 
-/* Stores a run from its even and odd @sums, within the rectangle. */
+/* From a run's even and odd @sums. */
 INLINE void
-store_run (const Frame *f, const KernelBytes *s, const Selection *selection,
-    int x, int y, const Words *sums, bool stream)
+write_run (
+    const Frame *f, const KernelFinish *s, int x, int y, const Words *sums)
 {
-  Words spilt[SUMS];
+  Words indexed[SUMS];
 
   /* A plain blur has a loop of its own. */
-  if (s->epilogue == EPILOGUE_SIGNED && is_full_run (f, x, RUN)) {
-    const int phase = (uint) x % 12;
-
+  if (TAKES (s, FINISH_IN_WORDS) && is_full_run (f, x, RUN) &&
+      !f->pass.merges) {
     UNROLL
-    for (int b = 0; b < SUMS / 2; b++) {
-#define ROUNDED(i) \
-  ((CAST (Shorts, sums[i]) + (short) (SMOOTH_UNIT / 2)) >> (short) SMOOTH_BITS)
-      store_block (dst_row (f, y) + x + b * BLOCK,
-          blend (LOAD_BLOCK (__global, src_row (f, y) + x + b * BLOCK),
-              join_words (ROUNDED (2 * b), ROUNDED (2 * b + 1)),
-              selection_from (selection, phase + b * BLOCK % 12)),
-          stream);
+    for (int b = 0; b < SUMS / 2; b++, x += BLOCK) {
+      const Block in = read_inside (f, src_row (f, y) + x);
+
+      store_block (dst_row (f, y) + x,
+          select_result (f, x, finish_halves (f, s, sums + 2 * b, in), in),
+          should_stream (f));
     }
     return;
   }
 
   UNROLL
   for (int i = 0; i < SUMS; i++)
-    spilt[i] = sums[i];
+    indexed[i] = sums[i];
   NO_UNROLL
-  for (int b = 0; b < SUMS / 2; b++, x += BLOCK)
-    store_selected (f, selection, x, y,
-        end_sums (f, s, EPILOGUE_FLOATS, spilt[2 * b], spilt[2 * b + 1],
-            load_own_block (f, x, y)),
-        stream);
+  for (int b = 0; b < SUMS / 2; b++, x += BLOCK) {
+    const Block in = read_own (f, x, y);
+
+    write_block (f, x, y, finish_halves (f, s, indexed + 2 * b, in), in);
+  }
 }
 
-KERNEL (convolve_smooth, KernelSmooth)
+KERNEL (smooth, KernelSmooth)
 {
-  const Frame frame = THIS_FRAME;
-  const int start = first_vector (&frame) + get_group_id (0) * pass.tile;
-  const int end = AT_MOST (start + pass.tile, pass.x1);
+  DECLARE_WRITING_FRAME (frame);
+  const int start = tile_start (&frame), end = tile_end (&frame);
   const int radius = settings.down.radius, side = 2 * radius + 1;
   const int top = strip_start (&frame);
-  const bool stream = should_stream (&frame, start);
   Line line;
   RingRow ring[2 * SMOOTH_RADIUS + 1];
   /* Twice round, so that any turn of the ring is a run of this. */
   Words *rows[2 * (2 * SMOOTH_RADIUS + 1)];
   int4 places[SMOOTH_RADIUS + 1];
-  Selection selection;
 
-  make_selection (pass.selected, &selection);
   NO_UNROLL
   for (int r = 0; r < side; r++)
     rows[r] = rows[side + r] = ring[r];
   NO_UNROLL
   for (int t = 0; t <= settings.across.radius; t++) {
-    const int2 far = t * settings.step;
+    const int2 far = t * pass.step;
 
-    places[t] = (int4) (line_index (-far.x), line_index (far.x),
-        line_index (1 - far.y), line_index (1 + far.y));
+    places[t] = (int4) (INDEX (-far.x), INDEX (far.x), INDEX (1 - far.y),
+        INDEX (1 + far.y));
   }
 
   for (int y = top - 2 * radius, newest = 0; y < strip_end (&frame); y++) {
@@ -189,7 +164,7 @@ KERNEL (convolve_smooth, KernelSmooth)
 
       smooth_down (&settings, rows + newest + radius,
           (uint) (x - start) / RUN * SUMS, sums);
-      store_run (&frame, &settings.epilogue, &selection, x, y, sums, stream);
+      write_run (&frame, &settings.finish, x, y, sums);
     }
   }
 }

@@ -16,7 +16,6 @@
 SHARED_TYPE (long);
 SHARED_TYPE (int2);
 SHARED_TYPE (int4);
-SHARED_TYPE (long2);
 SHARED_TYPE (float2);
 SHARED_TYPE (float4);
 #define cl_int int
@@ -25,7 +24,6 @@ SHARED_TYPE (float4);
 #define cl_long shared_long
 #define cl_int2 shared_int2
 #define cl_int4 shared_int4
-#define cl_long2 shared_long2
 #define cl_float2 shared_float2
 #define cl_float4 shared_float4
 #endif
@@ -48,35 +46,24 @@ CHECK_MEMBER (long, 8);
 CHECK_MEMBER (int2, 8);
 CHECK_MEMBER (float2, 8);
 CHECK_MEMBER (int4, 16);
-CHECK_MEMBER (long2, 16);
 CHECK_MEMBER (float4, 16);
-
-/* Samples in a vector. */
-#define CPU_VECTOR 16
-#define GPU_VECTOR 4
-
-/* Rows that share a GPU work-item's setting-up, in the plain kernels. */
-#define GPU_STRIP 2
-
-/* The GPU's 8-bit kernels: a work-item's bytes, rows and widest window. */
-#define GPU_BYTES 16
-#define GPU_BYTE_ROWS 4
-#define GPU_BYTE_SIDE 5
 
 #define CACHE_LINE 64
 
-/* The kernels of window-cpu.clh: their largest window, tile and span, and a row
- * of a tile in the scratch buffer, with samples for the borders on both sides.
- */
-#define CPU_WINDOW_SIDE 31
-#define CPU_WINDOW_TILE 128
-#define CPU_WINDOW_ROWS 4
-#define CPU_PAD_MARGIN 96
-#define CPU_PAD_BYTES(sample_bytes) \
-  (CPU_WINDOW_TILE + 2 * CPU_PAD_MARGIN * (sample_bytes))
+/* Work-groups start at multiples of this many samples: whole blocks of any
+ * sample type, for the widest vectors of that kind of device. */
+#define TILE_ALIGNMENT(cpu) ((cpu) ? 64 : 16)
 
-/* In KernelPass.dst_lanes: the lane is not written. */
-#define LANE_DROPPED 15
+/* The bytes of a GPU's block. */
+#define GPU_BLOCK 16
+
+/* The kernels that walk spans: the rows of one if its window is small, the most
+ * rows that it can read, and a CPU's tile and padded row of one, in bytes. */
+#define SPAN_ROWS 4
+#define SPAN_MAX_HEIGHT 255
+#define SPAN_TILE 256
+#define SPAN_PITCH(left, right, sample_bytes) \
+  (SPAN_TILE + (((left) + (right)) * (sample_bytes) + 63) / 64 * 64)
 
 typedef enum
 {
@@ -113,11 +100,13 @@ typedef struct
   cl_long src_offset, src_stride; /* bytes */
   cl_long dst_offset, dst_stride;
 
-  cl_int x0, x1, y0, y1; /* source samples and rows; the ends are excluded */
-  cl_int strip;          /* rows of a work-group */
-  cl_int tile;           /* samples of a work-group, in kernels with lines */
+  /* Between the neighbours of even and of odd samples. These differ in packed
+   * 4:2:2, which has two grids. */
+  cl_int2 step;
+  cl_int two_grids;
 
-  cl_uint zero_bytes; /* @zero, for the 8-bit kernels */
+  cl_int x0, x1, y0, y1; /* samples and rows; the ends are excluded */
+  cl_int tile, strip;    /* those of a work-group */
 
   cl_int rows;
   cl_int inner; /* samples at the start of a row that are all picture */
@@ -128,19 +117,14 @@ typedef struct
   cl_int left_columns, right_columns;
 
   /* A bit a lane, repeated to fill the word. */
-  cl_uint selected; /* takes the result; the others are copied */
+  cl_uint selected; /* takes the result */
   cl_uint neutral;  /* selected, but its picture counts as flat */
-
-  /* Unless @scatter is set, the destination has the source's lanes. */
-  cl_int scatter;
-  cl_int period, dst_period;
-  cl_uint dst_lanes; /* four bits a source lane */
-  cl_int dst_filler; /* a lane of bytes to fill with the top code, or -1 */
-  cl_int dst_bits;   /* 8, 16, or 32 for floats */
+  cl_int merges;    /* the other lanes are left alone, instead of copied */
 
   /* 16-bit samples are rotated right by this many bits to give their code. */
-  cl_int src_rotation, dst_rotation;
-  cl_int src_top, dst_top;
+  cl_int rotation;
+  cl_int swaps; /* that moves bits of the code from one end to the other */
+  cl_int top;   /* the highest code */
 
   cl_int overflows_cache; /* the input and the output together */
 } KernelPass;

@@ -8,9 +8,6 @@
 
 #define USER_MAX_PARAMS 32
 
-/* Samples of a GPU work-item. */
-#define USER_GPU_RUN(bits) ((bits) == 8 ? GPU_BYTES : GPU_VECTOR)
-
 /* Where one component of the pass's field lies. */
 typedef struct
 {
@@ -34,8 +31,7 @@ typedef struct
   cl_long numbers; /* of components, four bits for each position % 12 */
   KernelList components;
 
-  cl_int step, x_shift, y_shift;
-  cl_int keeps; /* the launch only copies its plane to the scratch buffer */
+  cl_int x_shift, y_shift;
   cl_int frame_number;
   cl_float time;
   cl_float params[USER_MAX_PARAMS];

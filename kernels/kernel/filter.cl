@@ -6,7 +6,7 @@
 /* In place of -w, which would overrule the errors in language.clh. */
 #pragma clang diagnostic ignored "-Weverything"
 
-#include "packing.clh"
+#include "../stages/write.clh"
 #include "reading.clh"
 
 INLINE float call_user_filter (const UserPlace *place_);
@@ -18,7 +18,7 @@ filter_anywhere (const Frame *f, const KernelUser *settings, int x, int y)
     stored_value (f, src_row (f, y)[x]), BY_POSITION (settings->black, x),
     BY_POSITION (settings->white, x), false };
 
-  return f->pass.selected >> (uint) x % 12 & 1 ? call_user_filter (&here) : 0;
+  return is_selected (f, x) ? call_user_filter (&here) : 0;
 }
 
 INLINE bool
@@ -27,38 +27,17 @@ is_inner_row (const Frame *f, int y)
   return y >= REACH && y + REACH < f->pass.rows;
 }
 
-INLINE void
-keep_samples (const Frame *f, int start, int end, int y)
-{
-  __global SRC *kept = (__global SRC *) (f->scratch + f->pass.dst_offset +
-      y * f->pass.dst_stride);
-  int x = start;
-
-  for (; x + N <= end; x += N)
-    STORE (__global, SRC, N, kept + x,
-        LOAD (__global, SRC, N, src_row (f, y) + x));
-  NO_UNROLL
-  for (; x < end; x++)
-    kept[x] = src_row (f, y)[x];
-}
-
 #if CPU_VARIANT
 
-/* Results wait in the first-level cache between their loop and the store's. */
+/* Results wait in the first-level cache between their loop and the write's. */
 #define USER_RUN 1024
 
 KERNEL (clkernel_filter, KernelUser)
 {
-  const Frame frame = THIS_FRAME;
-  const int margin = REACH * settings.step;
+  DECLARE_WRITING_FRAME (frame);
+  const int margin = REACH * pass.step.x;
   float results[USER_RUN] __attribute__ ((aligned (CACHE_LINE)));
   float blacks[USER_RUN], whites[USER_RUN];
-
-  if (settings.keeps) {
-    FOR_EACH_ROW (&frame, y)
-      keep_samples (&frame, 0, pass.x1, y);
-    return;
-  }
 
   NO_UNROLL
   for (int i = 0; i < USER_RUN; i++) {
@@ -68,7 +47,7 @@ KERNEL (clkernel_filter, KernelUser)
   }
 
   FOR_EACH_ROW (&frame, y) {
-    FOR_EACH_RUN (&frame, start, USER_RUN) {
+    FOR_EACH_RUN (start, tile_start (&frame), pass.x1, USER_RUN) {
       const int first = AT_LEAST (start, pass.x0);
       const int end = AT_MOST (start + USER_RUN, pass.x1);
       const int low = is_inner_row (&frame, y)
@@ -96,100 +75,82 @@ KERNEL (clkernel_filter, KernelUser)
       }
 
       NO_UNROLL
-      for (int x = store_plain_bytes (&frame, results, start, end, y); x < end;
-           x += N)
-        store (&frame, x, y, LOAD (__private, float, N, results + x - start),
-            load_own (&frame, x, y));
+      for (int x = start; x < end; x += BLOCK_SAMPLES) {
+        vfloat values[PARTS];
+
+        PREFETCH (src_row (&frame, y + REACH) + x + 4096);
+        FOR_EACH_PART (i)
+          values[i] = LOAD (__private, float, N, results + x - start + i * N);
+        write_block (&frame, x, y, join_in_order (&frame, values),
+            read_own (&frame, x, y));
+      }
     }
   }
 }
 
 #else
 
-#define USER_RUN USER_GPU_RUN (SRC_BITS)
-
-/* The four bytes @in, at @x. */
-INLINE uint
-filter_word (const Frame *f, const KernelUser *settings, int x, int y, uint in)
+/* The block @in, all of whose neighbours are in the picture. */
+INLINE Block
+filter_inside (
+    const Frame *f, const KernelUser *settings, int x, int y, Block in)
 {
-  uint out = 0;
+  vfloat values[PARTS];
 
-  UNROLL
-  for (int i = 0; i < 4; i++) {
-    const UserPlace here = { f, settings, x + i, y, in >> 8 * i & 255,
-      BY_POSITION (settings->black, i), BY_POSITION (settings->white, i),
-      true };
-    const float result = call_user_filter (&here);
-    const float raised = result > 0.0f ? result : 0.0f;
+  FOR_EACH_PART (p) {
+    const vfloat own = part_values (in, p);
+    float results[N];
 
-    out |= (uint) (AT_MOST (raised, 255.0f) + JUST_UNDER_HALF) << 8 * i;
+    UNROLL
+    for (int i = 0; i < N; i++) {
+      const int at = i * PARTS + p;
+      const UserPlace here = { f, settings, x + at, y, LANE (own, i),
+        BY_POSITION (settings->black, at), BY_POSITION (settings->white, at),
+        true };
+
+      results[i] = call_user_filter (&here);
+    }
+    values[p] = (vfloat) (results[0], results[1], results[2], results[3]);
   }
-  return out;
+  return join_parts (f, values);
 }
 
-/* Whether the work-item's rows are whole, aligned runs of bytes with all their
- * neighbours in the picture. */
-INLINE bool
-has_plain_runs (const Frame *f, int x, int margin)
+INLINE Block
+filter_by_samples (const Frame *f, const KernelUser *settings, int x, int y)
 {
-  const KernelPass *pass = &f->pass;
-  const long places = pass->src_offset | pass->src_stride | pass->dst_offset |
-      pass->dst_stride | x;
-
-  return stores_plain_bytes (f) && (places & (GPU_BYTES - 1)) == 0 &&
-      is_full_run (f, x, GPU_BYTES) && x >= margin &&
-      x + GPU_BYTES + margin <= pass->inner &&
-      is_inner_row (f, strip_start (f)) && is_inner_row (f, strip_end (f) - 1);
-}
-
-INLINE void
-filter_plain_runs (const Frame *f, const KernelUser *settings, int x)
-{
-  const uint4 mask = byte_mask (f->pass.selected, x);
-  uint4 next = *(const __global uint4 *) (src_row (f, strip_start (f)) + x);
+  vfloat values[PARTS];
 
   NO_UNROLL
-  FOR_EACH_ROW (f, y) {
-    const uint4 in = next;
-
-    /* It is on its way during the arithmetic. */
-    if (y + 1 < strip_end (f))
-      next = *(const __global uint4 *) (src_row (f, y + 1) + x);
-
-    const uint4 out = (uint4) (filter_word (f, settings, x, y, in.x),
-        filter_word (f, settings, x + 4, y, in.y),
-        filter_word (f, settings, x + 8, y, in.z),
-        filter_word (f, settings, x + 12, y, in.w));
-    *(__global uint4 *) (dst_row (f, y) + x) = (out & mask) | (in & ~mask);
-  }
+  for (int i = 0; i < BLOCK_SAMPLES; i++)
+    ((float *) values)[i] = is_full_run (f, x + i, 1)
+        ? filter_anywhere (f, settings, x + i, y)
+        : 0.0f;
+  return join_in_order (f, values);
 }
 
 KERNEL (clkernel_filter, KernelUser)
 {
-  const Frame frame = THIS_FRAME;
-  const int start = first_vector (&frame) + get_global_id (0) * USER_RUN;
-  const int end = AT_MOST (start + USER_RUN, pass.x1);
+  DECLARE_WRITING_FRAME (frame);
+  const int x = tile_start (&frame) + get_local_id (0) * BLOCK_SAMPLES;
+  const int margin = REACH * pass.step.x, top = strip_start (&frame);
 
-  if (settings.keeps) {
-    FOR_EACH_ROW (&frame, y)
-      keep_samples (&frame, start, end, y);
-  } else if (has_plain_runs (&frame, start, REACH * settings.step)) {
-    filter_plain_runs (&frame, &settings, start);
-  } else {
-    FOR_EACH_ROW (&frame, y) {
-      NO_UNROLL
-      for (int x = start; x < end; x += N) {
-        float4 results = 0;
+  if (x >= pass.x1 || top >= pass.y1)
+    return;
 
-        NO_UNROLL
-        for (int i = 0; i < N; i++)
-          results = (float4) (results.yzw,
-              is_full_run (&frame, x + i, 1)
-                  ? filter_anywhere (&frame, &settings, x + i, y)
-                  : 0.0f);
-        store (&frame, x, y, results, load_own (&frame, x, y));
-      }
-    }
+  Block next = read_own (&frame, x, top);
+  NO_UNROLL
+  FOR_EACH_ROW (&frame, y) {
+    const Block in = next;
+    const bool inside = is_full_run (&frame, x, BLOCK_SAMPLES) && x >= margin &&
+        x + BLOCK_SAMPLES + margin <= pass.inner && is_inner_row (&frame, y);
+
+    /* It is on its way during the arithmetic. */
+    if (y + 1 < strip_end (&frame))
+      next = read_own (&frame, x, y + 1);
+    write_block (&frame, x, y,
+        inside ? filter_inside (&frame, &settings, x, y, in)
+               : filter_by_samples (&frame, &settings, x, y),
+        in);
   }
 }
 

@@ -17,7 +17,7 @@ typedef enum
 /* out = mapping (|z|) * scale + offset */
 typedef struct
 {
-  cl_float4 scale, offset; /* neutral lanes have a scale of 0 */
+  cl_float scale, offset;
   /* The bits of doubles, which not every device can name. */
   cl_long double_scale, double_offset;
   /* scale = (mantissa + residue) * 2 ^ exponent */
@@ -26,6 +26,5 @@ typedef struct
   cl_int mapping;
   cl_int plain;        /* linear or power, and @scale holds the scale well */
   cl_int side, middle; /* the gradient's weights */
-  cl_int step;
-  cl_int of_samples; /* z is a real sample itself, and not its gradient */
+  cl_int of_samples;   /* z is a real sample itself, and not its gradient */
 } KernelMagnitude;

@@ -1,42 +1,53 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The magnitude of complex frames. */
+/* The magnitude of complex frames. Positions count the output's samples. */
 
 #include "measure.clh"
 
 INLINE void
-load_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
+read_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
 {
+  const __global float *row = src_row (f, y);
+  float lanes[2][N];
+
   if (is_full_run (f, x, N)) {
-    const vfloat first = load_at (f, src_row (f, y) + 2 * x);
-    const vfloat second = load_at (f, src_row (f, y) + 2 * x + N);
+    const vfloat first = LOAD (__global, float, N, row + 2 * x);
+    const vfloat second = LOAD (__global, float, N, row + 2 * x + N);
 
     /* A CPU's own prefetcher stops at each page. */
-    PREFETCH (src_row (f, y) + 2 * x + 32 * N);
-    PREFETCH (src_row (f, y) + 2 * x + 33 * N);
+    PREFETCH (row + 2 * x + 32 * N);
+    PREFETCH (row + 2 * x + 33 * N);
     *re = (vfloat) (first.even, second.even);
     *im = (vfloat) (first.odd, second.odd);
-  } else {
-    *re = load_ragged (f, x, y, 0, 2);
-    *im = load_ragged (f, x, y, 1, 2);
+    return;
   }
+
+  NO_UNROLL
+  for (int i = 0; i < 2 * N; i++) {
+    const int at = AT_LEAST (x + i / 2, f->pass.x0);
+
+    lanes[i % 2][i / 2] = row[2 * AT_MOST (at, f->pass.x1 - 1) + i % 2];
+  }
+  *re = LOAD_UNALIGNED (__private, float, N, lanes[0]);
+  *im = LOAD_UNALIGNED (__private, float, N, lanes[1]);
 }
 
 KERNEL (magnitude, KernelMagnitude)
 {
-  const Frame frame = THIS_FRAME;
-  const KernelMagnitude s = settings;
+  DECLARE_WRITING_FRAME (frame);
 
-  FOR_EACH_VECTOR (&frame, x, y) {
-    vfloat re, im;
+  FOR_EACH_ROW (&frame, y) {
+    GROUP_LOOP (x, tile_start (&frame), tile_end (&frame)) {
+      vfloat re, im;
 
-    load_complex (&frame, x, y, &re, &im);
+      read_complex (&frame, x, y, &re, &im);
 #if DOUBLE
-    store (&frame, x, y,
-        measure_double (&frame, &s, CONVERT (double, re), CONVERT (double, im)),
-        0.0f);
+      const vfloat value = measure_double (
+          &settings, CONVERT (double, re), CONVERT (double, im));
 #else
-    store (&frame, x, y, measure_float (&s, re, im, 0), 0.0f);
+      const vfloat value = measure_float (&settings, re, im, 0);
 #endif
+      write_block (&frame, x, y, AS (uint, value), 0);
+    }
   }
 }

@@ -99,7 +99,7 @@ count_codes (const KernelHistograms *s, const __global SRC *row, int columns,
 KERNEL (histograms, KernelHistograms)
 {
   LINE_SPACE uint counts[COPIES * COPY];
-  const Frame frame = THIS_FRAME;
+  DECLARE_FRAME (frame);
   const KernelHistograms s = settings;
   __global KernelCounts *result = (__global KernelCounts *) dst;
   KernelPatch patch = { 0 };

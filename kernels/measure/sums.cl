@@ -229,7 +229,7 @@ KERNEL (sums, KernelPatches)
 {
   __local Tally tallies[LEADERS + GROUP];
   __local int columns[2];
-  const Frame frame = THIS_FRAME;
+  DECLARE_FRAME (frame);
   const int index = settings.first + get_group_id (1);
   KernelPatch patch = { 0 };
   Tally own = { ULONG_MAX, ULONG_MAX };

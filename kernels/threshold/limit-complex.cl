@@ -2,8 +2,8 @@
 
 /* Scales complex samples down to a magnitude, keeping their phase. */
 
-#include "../include/frame.clh"
-#include "../levels/arguments.h"
+#include "../stages/levels.h"
+#include "../stages/write.clh"
 
 #if CPU_VARIANT
 #define OTHER_PART(v) (v).s1032547698badcfe
@@ -14,30 +14,32 @@
 /* Each lane holds one part, and works out its sample's magnitude itself. */
 KERNEL (limit_complex, KernelLevels)
 {
-  const Frame frame = THIS_FRAME;
+  DECLARE_WRITING_FRAME (frame);
   const vfloat bound = settings.high.x;
 
-  FOR_EACH_VECTOR (&frame, x, y) {
-    const vfloat in = load_own (&frame, x, y);
-    const vint infinite = without_sign (in) == INFINITY;
-    const vint endless = infinite | OTHER_PART (infinite);
-    const vfloat unit = in < 0.0f ? (vfloat) -1.0f : (vfloat) 1.0f;
+  FOR_EACH_ROW (&frame, y) {
+    GROUP_LOOP (x, tile_start (&frame), tile_end (&frame)) {
+      const vfloat in = AS (float, read_own (&frame, x, y));
+      const vint infinite = without_sign (in) == INFINITY;
+      const vint endless = infinite | OTHER_PART (infinite);
+      const vfloat unit = in < 0.0f ? (vfloat) -1.0f : (vfloat) 1.0f;
 
-    /* Beside an infinite part a finite one is nothing; NaN stays NaN. Mesa
-     * takes any product with zero for zero. */
-    const vfloat nothing = AS (float, AS (int, in) & INT_MIN);
-    vfloat part = infinite
-        ? unit
-        : (endless & (without_sign (in) < INFINITY) ? nothing : in);
-    vfloat other = OTHER_PART (part);
-    const vint exponent = normalise (&part, &other);
-    const vfloat length = sqrt (part * part + other * other);
-    const vint over = endless ? (length > 0.0f) & (bound < INFINITY)
-                              : length > bound * power_of_two (-exponent);
+      /* Beside an infinite part a finite one is nothing; NaN stays NaN. Mesa
+       * takes any product with zero for zero. */
+      const vfloat nothing = AS (float, AS (int, in) & INT_MIN);
+      vfloat part = infinite
+          ? unit
+          : (endless & (without_sign (in) < INFINITY) ? nothing : in);
+      vfloat other = OTHER_PART (part);
+      const vint exponent = normalise (&part, &other);
+      const vfloat length = sqrt (part * part + other * other);
+      const vint over = endless ? (length > 0.0f) & (bound < INFINITY)
+                                : length > bound * power_of_two (-exponent);
 
-    const vfloat out = settings.mapped
-        ? (over ? part / length : (length == length ? in / bound : in))
-        : (over ? part / length * bound : in);
-    store (&frame, x, y, out, in);
+      const vfloat out = settings.mapped
+          ? (over ? part / length : (length == length ? in / bound : in))
+          : (over ? part / length * bound : in);
+      write_block (&frame, x, y, AS (uint, out), AS (uint, in));
+    }
   }
 }

@@ -119,12 +119,13 @@ create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
   return buffer;
 }
 
-/* Every kernel's first argument is its input. */
+/* Kernels write only their scratch buffer and their target. */
 static cl_int CL_API_CALL
 set_argument (cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-  if (value && size == sizeof (cl_mem))
-    check_use (*(const cl_mem *) value, index > 0, "given to a kernel");
+  if (value && index > 1)
+    check_use (
+        *(const cl_mem *) value, index == 3 || index == 4, "given to a kernel");
   return below.clSetKernelArg (kernel, index, size, value);
 }
 

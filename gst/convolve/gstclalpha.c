@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A mean in which each colour counts by its alpha. One step multiplies, a body
+ * for floats sums the products and the alphas, and another step divides. */
+
+#include "gstclbody.h"
+
+static const gchar *
+name_variant (gint bits, gboolean after)
+{
+  return gst_cl_variant_name ("convolve/alpha.cl", sizeof (KernelAlpha),
+      "SRC_BITS=%d AFTER=%d", bits, after);
+}
+
+void
+gst_cl_alpha_list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
+{
+  const GstClPlaneKind floats = { .bits = 32, .steps = { 1, 1 } };
+
+  gst_cl_variants_add (variants, name_variant (kind->bits, FALSE));
+  gst_cl_variants_add (variants, name_variant (kind->bits, TRUE));
+  gst_cl_convolution_list_variants (device, &floats, variants);
+}
+
+/* For all the rows that the body reads. */
+static void
+launch_products (const GstClConvolution *self, const GstClPass *pass,
+    const KernelAlpha *settings, gint alphas, gint products)
+{
+  const GstClReach *reach = &self->taps->reach;
+  const gint rows = self->border == BORDER_WRAP
+      ? pass->kernel.rows
+      : MAX (reach->above, reach->below);
+  GstClPass before = *pass;
+
+  before.target = products;
+  before.kernel.x0 = 0;
+  before.kernel.x1 = pass->kernel.inner;
+  before.kernel.y0 = MAX (pass->kernel.y0 - rows, 0);
+  before.kernel.y1 = MIN (pass->kernel.y1 + rows, pass->kernel.rows);
+
+  GstClLaunch *launch = GST_CL_PASS_LAUNCH (
+      &before, "times alpha", name_variant (pass->kind.bits, FALSE), *settings);
+  launch->sources[1] = alphas;
+  gst_cl_launch_by_runs (launch, pass->plan, 4, 2);
+}
+
+/* Only the taps' proportions count. */
+static void
+launch_sums (const GstClConvolution *self, const GstClPass *pass,
+    const KernelAlpha *settings, gint products, gint sums)
+{
+  const GstClConvolution mean = { self->taps,
+    { .total = self->taps->sum, .divisor = self->taps->size, .strength = 1 },
+    self->border };
+  GstClPass floats = *pass;
+  KernelPass *kernel = &floats.kernel;
+
+  floats.kind.bits = 32;
+  floats.source = products;
+  floats.target = sums;
+  kernel->zero = (cl_float4){ { 0 } };
+  kernel->selected = G_MAXUINT;
+  kernel->neutral = kernel->merges = kernel->top = 0;
+  kernel->src_stride = kernel->dst_stride =
+      settings->pitch * (cl_long) sizeof (cl_float);
+  for (gint weights = FALSE; weights <= (settings->alpha_lane < 0); weights++) {
+    kernel->src_offset = kernel->dst_offset =
+        weights * settings->weights_offset * (cl_long) sizeof (cl_float);
+    gst_cl_convolution_launch (&mean, &floats);
+  }
+}
+
+void
+gst_cl_convolution_launch_weighted (
+    const GstClConvolution *self, const GstClPass *pass)
+{
+  const GstClLayout *layout = &pass->image->layout;
+  const GstClGrid *grid = &pass->grid;
+  gint plane, lane;
+
+  gst_cl_layout_find (layout, GST_CL_COMPONENT_ALPHA, &plane, &lane);
+  if (plane == pass->plane && layout->planes[plane].period == 1) {
+    gst_cl_convolution_launch (self, pass);
+    return;
+  }
+
+  const gint64 stride = layout->placement.stride[plane];
+  KernelAlpha settings = {
+    .alpha_offset = layout->placement.offset[plane] + grid->field * stride,
+    .alpha_stride = stride * grid->fields,
+    .pitch = GST_ROUND_UP_64 (pass->kernel.inner),
+    .alpha_lane = plane == pass->plane ? lane : -1,
+    .period = layout->planes[pass->plane].period,
+    .x_shift = grid->x_shift,
+    .y_shift = grid->y_shift,
+    .alpha_rows = MAX (
+        (layout->height - grid->field + grid->fields - 1) / grid->fields, 1),
+    .total = (gfloat) (self->taps->sum / self->finish.divisor),
+  };
+  GstClFinish finish = self->finish;
+
+  /* There is no wider type to turn to, so this takes what floats give. */
+  finish.total = settings.total;
+  finish.divisor = 1;
+  finish.exact = FALSE;
+  gst_cl_finish_fit (&finish, &(GstClSums){ GST_CL_SUMS_FLOATS, .unit = 1 },
+      pass, &settings.finish);
+
+  settings.weights_offset = (cl_long) settings.pitch * pass->kernel.rows;
+  const gsize size = sizeof (cl_float) * settings.weights_offset *
+      (plane == pass->plane ? 1 : 2);
+  const gint products = gst_cl_plan_add_buffer (pass->plan, "products", size);
+  const gint sums = gst_cl_plan_add_buffer (pass->plan, "sums", size);
+
+  launch_products (
+      self, pass, &settings, pass->image->buffers[plane], products);
+  launch_sums (self, pass, &settings, products, sums);
+
+  GstClLaunch *launch = GST_CL_BODY_LAUNCH (
+      pass, "over alpha", name_variant (pass->kind.bits, TRUE), settings);
+  launch->sources[1] = sums;
+  gst_cl_launch_by_blocks (launch, pass->plan, 2);
+}

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Integer matrices of up to 5x5, on integers. */
+
+#include "gstclbody.h"
+
+#include <math.h>
+
+#define MIDDLE (WINDOW_SIDE / 2)
+
+/* Which taps are literals, row by row: 0, + and - are 0, 1 and -1, and ? is an
+ * argument. With a free centre, the middle tap may be anything too. */
+typedef struct
+{
+  const gchar *name, *taps;
+  gboolean free_centre, for_cpu, for_gpu;
+} Pattern;
+
+/* The first ones are those of the built-in effects. A GPU multiplies for free,
+ * and gains only from zeros. */
+static const Pattern patterns[] = {
+  { "centre-surround 3x3 window", "---------", TRUE, TRUE, FALSE },
+  { "box 3x3 window", "+++++++++", FALSE, TRUE, FALSE },
+  { "diagonal 3x3 window", "--0-0+0++", FALSE, TRUE, FALSE },
+  { "top-down 3x3 window", "-?-000+?+", FALSE, TRUE, FALSE },
+  { "left-right 3x3 window", "-0+?0?-0+", FALSE, TRUE, FALSE },
+  { "3x3 window", "?????????", FALSE, TRUE, TRUE },
+  { "flat diamond window", "00+000+++0+++++0+++000+00", FALSE, TRUE, FALSE },
+  { "diamond window", "00?000???0?????0???000?00", FALSE, FALSE, TRUE },
+  { "5x5 window", "?????????????????????????", FALSE, TRUE, TRUE },
+};
+
+static gint
+get_radius (const Pattern *pattern)
+{
+  return strlen (pattern->taps) == 9 ? 1 : 2;
+}
+
+static gchar
+get_symbol (const Pattern *pattern, gint dx, gint dy)
+{
+  const gint radius = get_radius (pattern);
+
+  return ABS (dx) > radius || ABS (dy) > radius
+      ? '0'
+      : pattern->taps[(radius + dy) * (2 * radius + 1) + radius + dx];
+}
+
+static gint
+get_value (gchar symbol)
+{
+  return (symbol == '+') - (symbol == '-');
+}
+
+/* Negative taps leave chroma alone unless it is asked for, so they seldom meet
+ * two grids. */
+static gboolean
+suits (const Pattern *pattern, const GstClDevice *device,
+    const GstClPlaneKind *kind)
+{
+  if (!device->cpu_variants)
+    return pattern->for_gpu && kind->bits == 8;
+  return pattern->for_cpu && kind->bits <= 16 &&
+      (kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-'));
+}
+
+static gboolean
+matches (const Pattern *pattern, const KernelWindow *window)
+{
+  for (gint i = 0; i < WINDOW_SIDE * WINDOW_SIDE; i++) {
+    const gint dx = i % WINDOW_SIDE - MIDDLE, dy = i / WINDOW_SIDE - MIDDLE;
+    const gchar symbol = get_symbol (pattern, dx, dy);
+
+    if (symbol != '?' && !(pattern->free_centre && !dx && !dy) &&
+        window->taps[MIDDLE + dy][MIDDLE + dx] != get_value (symbol))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static const gchar *
+name_variant (const Pattern *pattern, const GstClDevice *device,
+    const GstClPlaneKind *kind, guint steps)
+{
+  const gint radius = get_radius (pattern);
+  g_autoptr (GString) literals =
+      g_string_new (pattern->free_centre ? "" : " settings.centre=0");
+
+  for (gint dy = -radius; dy <= radius; dy++) {
+    for (gint dx = -radius; dx <= radius; dx++) {
+      const gchar symbol = get_symbol (pattern, dx, dy);
+
+      if (symbol != '?')
+        g_string_append_printf (literals, " settings.taps[%d][%d]=%d",
+            MIDDLE + dy, MIDDLE + dx, get_value (symbol));
+    }
+  }
+  return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
+      "%s RADIUS=%d FINISH_STEPS=%u pass.swaps=0%s",
+      gst_cl_window_literals (device, kind), radius,
+      gst_cl_finish_widen_steps (device, kind->bits, steps), literals->str);
+}
+
+static void
+list_variants (
+    const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
+{
+  static const guint steps[] = { 0, FINISH_IN_WORDS, FINISH_STRENGTH };
+
+  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++) {
+    for (guint s = 0;
+         suits (&patterns[i], device, kind) && s < G_N_ELEMENTS (steps); s++)
+      gst_cl_variants_add (
+          variants, name_variant (&patterns[i], device, kind, steps[s]));
+  }
+}
+
+static gboolean
+launch (const GstClConvolution *self, GstClPass *pass)
+{
+  const GstClDevice *device = pass->plan->device;
+  const GstClTaps *taps = self->taps;
+  const GstClReach *reach = &taps->reach;
+  const GstClSums sums = gst_cl_convolution_get_sums (self, pass,
+      pass->kind.bits == 8 ? GST_CL_SUMS_WORDS : GST_CL_SUMS_INTS,
+      taps->denominator);
+  KernelWindow settings = { 0 };
+  const Pattern *pattern = patterns;
+
+  if (!taps->denominator || pass->kernel.swaps ||
+      MAX (MAX (reach->left, reach->right), MAX (reach->above, reach->below)) >
+          MIDDLE ||
+      !gst_cl_finish_fit (&self->finish, &sums, pass, &settings.finish))
+    return FALSE;
+
+  for (guint i = 0; i < taps->all->len; i++) {
+    const GstClTap *tap = GST_CL_TAP (taps->all, i);
+
+    settings.taps[MIDDLE + tap->dy][MIDDLE + tap->dx] =
+        (cl_int) rint (tap->weight * sums.unit);
+  }
+  while (
+      !suits (pattern, device, &pass->kind) || !matches (pattern, &settings)) {
+    if (++pattern == patterns + G_N_ELEMENTS (patterns))
+      return FALSE;
+  }
+  if (pattern->free_centre)
+    settings.centre =
+        settings.taps[MIDDLE][MIDDLE] - get_value (get_symbol (pattern, 0, 0));
+
+  const gint radius = get_radius (pattern);
+  gst_cl_pass_add_borders (
+      pass, &(GstClReach){ radius, radius, radius, radius }, self->border);
+  gst_cl_launch_by_spans (
+      GST_CL_BODY_LAUNCH (pass, pattern->name,
+          name_variant (pattern, device, &pass->kind, settings.finish.steps),
+          settings),
+      pass->plan, SPAN_ROWS);
+  return TRUE;
+}
+
+const GstClBody gst_cl_window_body = { launch, list_variants };

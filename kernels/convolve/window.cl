@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* An integer matrix of up to 5x5, on integers. Where taps are literals, zeros
+ * and ones cost nothing, and equal rows of the matrix share their sums. */
+
+#include "../stages/finish.clh"
+#include "arguments.h"
+
+#define Settings KernelWindow
+#define ROWS SPAN_ROWS
+#define RUN 1
+
+#include "../stages/span.clh"
+
+#define MIDDLE (WINDOW_SIDE / 2)
+#define SIDE (2 * RADIUS + 1)
+
+/* From the middle outwards, so that a shorter row is a part of a longer. */
+INLINE Half
+weigh_row (const Block *blocks, const int *taps, int odd)
+{
+#define TERM(dx) (half_terms (blocks[dx], odd) * (HALF) taps[dx])
+  Half sum = TERM (0);
+
+  UNROLL
+  for (int dx = 1; dx <= RADIUS; dx++)
+    sum += TERM (-dx) + TERM (dx);
+  return sum;
+}
+
+INLINE void
+filter_span (const Frame *f, const KernelWindow *s, const Span *span)
+{
+  NO_UNROLL
+  for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
+    Half sums[ROWS][2];
+
+    UNROLL
+    for (int row = 0; row < ROWS + SIDE - 1; row++) {
+      const int done = row - (SIDE - 1);
+      Block blocks[SIDE];
+
+      UNROLL
+      for (int dx = -RADIUS; dx <= RADIUS; dx++)
+        blocks[RADIUS + dx] = span_read (f, span, i, row, dx);
+
+      UNROLL
+      for (int k = 0; k < 2 * SIDE; k++) {
+        const int dy = k / 2 - RADIUS, odd = k % 2, out = row - k / 2;
+
+        if (out < 0 || out >= ROWS)
+          continue;
+
+        const Half sum =
+            weigh_row (blocks + RADIUS, s->taps[MIDDLE + dy] + MIDDLE, odd);
+        sums[out][odd] = dy == -RADIUS ? sum : sums[out][odd] + sum;
+        if (dy == 0)
+          sums[out][odd] += half_terms (blocks[RADIUS], odd) * (HALF) s->centre;
+      }
+
+      if (done >= 0) {
+        const Block in = span_read (f, span, i, done + RADIUS, 0);
+
+        span_prefetch (span, i, row);
+        separate_halves (sums[done]);
+        span_write (f, span, i, done,
+            finish_halves (f, &s->finish, sums[done], in), in);
+      }
+    }
+  }
+}
+
+KERNEL (window, KernelWindow)
+{
+  DECLARE_WRITING_FRAME (frame);
+
+  walk_spans (&frame, &settings);
+}
