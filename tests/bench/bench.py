@@ -7,34 +7,24 @@ A wrong output or a failing pipeline fails the run; a missed target does not.
 
 import argparse
 import io
-import os
-import platform
 import re
+import shutil
 import sys
 import tempfile
 import time
+from importlib import metadata
 from pathlib import Path
 
-import tables_costs
-import tables_kernel
-import tables_live
-import tables_measuring
-import tables_peers
-from context import Context
-from peers import Peers
+from peer_npp import find_npp
 from report import Report, say
-from runner import Driver, Failure
-from standings import Standings
+from runner import CORES, Driver, Failure, Unavailable, run
+from scores import Scores
+from tables_camera import live, startup
+from tables_filters import filters, formats, settings, transfers
 
-SECTIONS = {section.__name__: section for section in (
-    tables_peers.filters, tables_peers.feeds, tables_costs.formats,
-    tables_costs.depths, tables_costs.settings, tables_costs.regions,
-    tables_costs.privacy, tables_costs.boxes, tables_costs.sizes,
-    tables_costs.chain, tables_costs.streams, tables_costs.memory,
-    tables_kernel.kernel, tables_measuring.measuring,
-    tables_live.startup, tables_live.live)}
-# Counts, and runs that must hold the first time.
-ONCE = {"memory", "startup", "live"}
+CPU_SECTIONS = (filters, settings, formats, startup, live)
+GPU_SECTIONS = (filters, transfers, startup)
+SECTIONS = {each.__name__: each for each in CPU_SECTIONS + GPU_SECTIONS}
 
 
 def section_names(text: str) -> list[str]:
@@ -55,10 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--driver", type=Path, required=True, help="the compiled C driver")
-    add("--sections", type=section_names, default=list(SECTIONS),
-        metavar="A,B", help="tables to print, of " + ", ".join(SECTIONS))
-    add("--skip", type=section_names, default=[], metavar="A,B",
-        help="tables to leave out")
+    add("--sections", type=section_names, metavar="A,B",
+        help="tables to print, of " + ", ".join(SECTIONS))
     add("--rows", type=row_pattern, default="", metavar="REGEX",
         help="measure only rows whose name matches")
     add("--no-peers", action="store_true", help="time only the plugin")
@@ -66,46 +54,45 @@ def parse_arguments() -> argparse.Namespace:
         help="timed part of each figure (%(default)s)")
     add("--passes", type=int, metavar="N",
         help="times to take each figure (3 on a CPU, 1 on a GPU)")
-    add("--live-seconds", type=float, metavar="S",
-        help="length of each live run (30 on a CPU, 15 on a GPU)")
-    add("--tables", choices=("cpu", "gpu"),
-        help="whose tables and targets to use (the device's own kind)")
+    add("--as-gpu", action="store_true",
+        help="use a GPU's tables on any device")
     return parser.parse_args()
 
 
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)",
-                      info.read_text() if info.exists() else "")
-    return (f"{model[1] if model else platform.machine()}, "
-            f"{len(os.sched_getaffinity(0))} cores")
+def versions() -> str:
+    found = [run(["gst-launch-1.0", "--gst-version"]).strip()]
+    found += [f"{package.name} {package.version}"
+              for package in metadata.distributions()
+              if re.match("halide|opencv", package.name or "", re.IGNORECASE)]
+    if shutil.which("ffmpeg"):
+        found.append("FFmpeg " + run(["ffmpeg", "-version"]).split()[2])
+    if npp := find_npp():
+        found.append(npp.name)
+    return ", ".join(found)
 
 
 def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     start = time.monotonic()
     driver = Driver(arguments.driver, arguments.seconds, scratch)
-    device = driver.device()
-    gpu = (arguments.tables or device.type.lower()) == "gpu"
-    report = Report(arguments.rows)
-    context = Context(driver, report, Peers(driver, device),
-                      Standings(driver, report, not arguments.no_peers), gpu,
-                      arguments.live_seconds or (15 if gpu else 30))
+    driver.gpu |= arguments.as_gpu
+    sections = [SECTIONS[name] for name in arguments.sections or ()] or (
+        GPU_SECTIONS if driver.gpu else CPU_SECTIONS)
+    tables = [section(driver.gpu) for section in sections]
+    passes = max(1, arguments.passes or (1 if driver.gpu else 3))
+    scores = Scores(driver)
 
-    passes = arguments.passes or (1 if gpu else 3)
-    names = [name for name in arguments.sections if name not in arguments.skip]
-
-    say(f"## {device.name}\n\nHost: {processor()}. Times are medians" +
-        (f", from the fastest of {passes} passes; memory and live run "
-         "once." if passes > 1 else "."))
+    say(f"## {driver.device_name}\n\n{CORES} host cores; {versions()}.\n\n"
+        "Frames are 4K RGBA unless noted. Times are medians, from the fastest "
+        f"of {passes} pass(es). In brackets is an output's worst error in "
+        "codes, or its PSNR, on a test card.")
     # A shared machine's speed drifts over seconds, which would decide the
-    # ratios. Peers and limits get the same passes as the plugin.
-    for _ in range(passes - 1):
-        for name in names:
-            if name not in ONCE:
-                report.rehearse_table(SECTIONS[name](context))
-        driver.begin_pass()
-    for name in names:
-        report.print_table(SECTIONS[name](context))
+    # ratios. So the passes lie apart, and only the last one is printed.
+    for scores.passes in range(1, passes + 1):
+        last = scores.passes == passes
+        report = Report(scores, arguments.rows, not arguments.no_peers)
+        for table in tables:
+            if last or not table.once:
+                report.run_table(table, quiet=not last)
     report.print_summary()
     say(f"\nThe run took {time.monotonic() - start:.0f} s.")
     return report
@@ -118,8 +105,8 @@ def main() -> None:
     try:
         with tempfile.TemporaryDirectory(prefix="bench-") as scratch:
             report = benchmark(arguments, Path(scratch))
-    except Failure as failure:
-        sys.exit(str(failure))
+    except (Failure, Unavailable) as problem:
+        sys.exit(str(problem))
     sys.exit(1 if report.failed else 0)
 
 

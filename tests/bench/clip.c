@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Well beyond the last-level cache of CPUs and GPUs. */
-#define ROTATION_BYTES (128 * 1000 * 1000)
+#define ROTATION_BYTES ((gsize) 128 * 1000 * 1000)
 #define MOST_FRAMES 64
 #define DEVICE_FRAMES 8
 
@@ -31,10 +31,8 @@ require_known_format (const gchar *name)
 static guint
 frames_to_rotate (const Options *options, gsize size)
 {
-  gsize enough = ROTATION_BYTES / options->streams / size + 1;
+  gsize enough = ROTATION_BYTES / size + 1;
 
-  if (options->frames)
-    return options->frames;
   if (options->feed == FEED_DEVICE)
     return DEVICE_FRAMES;
   return CLAMP (enough, 3, MOST_FRAMES);
@@ -64,7 +62,7 @@ random_frame (const Options *options, const GstVideoInfo *info, guint32 seed)
 }
 
 Clip *
-clip_new (const Options *options, guint stream)
+clip_new (const Options *options)
 {
   Clip *clip = g_new0 (Clip, 1);
   GstVideoInfo info;
@@ -86,7 +84,7 @@ clip_new (const Options *options, guint stream)
   clip->count = frames_to_rotate (options, clip->size);
   clip->frames = g_new (guint8 *, clip->count);
   for (guint i = 0; i < clip->count; i++)
-    clip->frames[i] = random_frame (options, &info, stream * clip->count + i);
+    clip->frames[i] = random_frame (options, &info, i);
   return clip;
 }
 
@@ -101,13 +99,15 @@ clip_free (Clip *clip)
 }
 
 void
-clip_save (const Clip *clip, const gchar *path)
+save_clip (const Options *options)
 {
-  FILE *file = fopen (path, "wb");
+  Clip *clip = clip_new (options);
+  FILE *file = fopen (options->output, "wb");
   gboolean written = file != NULL;
 
   for (guint i = 0; written && i < clip->count; i++)
     written = fwrite (clip->frames[i], clip->size, 1, file) == 1;
   if (!written || fclose (file) != 0)
-    fail ("could not write %s", path);
+    fail ("could not write \"%s\"", options->output);
+  clip_free (clip);
 }

@@ -2,7 +2,7 @@
 /* Seeded random frames in ordinary memory, in GStreamer's default layout. */
 #pragma once
 
-#include "options.h"
+#include "driver.h"
 
 #include <gst/gst.h>
 
@@ -21,9 +21,8 @@ typedef struct
   guint8 **frames;
 } Clip;
 
-/* The same options and @stream always give the same frames. */
-Clip *clip_new (const Options *options, guint stream);
+/* The same options always give the same frames. */
+Clip *clip_new (const Options *options);
 void clip_free (Clip *clip);
-void clip_save (const Clip *clip, const gchar *path);
 
 GstClockTime frame_time (guint number);

@@ -47,41 +47,9 @@ copy_into_pool (GstBufferPool *pool, guint8 *data, gsize size)
   return buffer;
 }
 
-Feeder *
-feeder_new (Feed feed, const Clip *clip, Pipeline *pipeline)
-{
-  Feeder *feeder = g_new0 (Feeder, 1);
-
-  feeder->feed = feed;
-  feeder->source = GST_APP_SRC (pipeline->source);
-  feeder->buffers =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
-  if (feed != FEED_ORDINARY)
-    feeder->pool = take_offered_pool (pipeline->source, clip);
-
-  for (guint i = 0; i < clip->count; i++) {
-    guint8 *data = clip->frames[i];
-
-    g_ptr_array_add (feeder->buffers,
-        feeder->pool ? copy_into_pool (feeder->pool, data, clip->size)
-                     : gst_buffer_new_wrapped_full (
-                           0, data, clip->size, 0, clip->size, NULL, NULL));
-  }
-  return feeder;
-}
-
-void
-feeder_free (Feeder *feeder)
-{
-  g_ptr_array_unref (feeder->buffers);
-  if (feeder->pool)
-    gst_buffer_pool_set_active (feeder->pool, FALSE);
-  gst_clear_object (&feeder->pool);
-  g_free (feeder);
-}
-
-void
-feeder_scatter_regions (Feeder *feeder, const Options *options)
+/* Gives each frame boxes in places of its own, as a detector would. */
+static void
+scatter_regions (Feeder *feeder, const Options *options)
 {
   g_autoptr (GRand) places = g_rand_new_with_seed (0);
   const gint side = options->region_side;
@@ -95,6 +63,40 @@ feeder_scatter_regions (Feeder *feeder, const Options *options)
           feeder->buffers->pdata[i], "box", x, y, side, side);
     }
   }
+}
+
+Feeder *
+feeder_new (const Options *options, const Clip *clip, Pipeline *pipeline)
+{
+  Feeder *feeder = g_new0 (Feeder, 1);
+
+  feeder->feed = options->feed;
+  feeder->source = GST_APP_SRC (pipeline->source);
+  feeder->buffers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  if (options->feed != FEED_ORDINARY)
+    feeder->pool = take_offered_pool (pipeline->source, clip);
+
+  for (guint i = 0; i < clip->count; i++) {
+    guint8 *data = clip->frames[i];
+
+    g_ptr_array_add (feeder->buffers,
+        feeder->pool ? copy_into_pool (feeder->pool, data, clip->size)
+                     : gst_buffer_new_wrapped_full (
+                           0, data, clip->size, 0, clip->size, NULL, NULL));
+  }
+  scatter_regions (feeder, options);
+  return feeder;
+}
+
+void
+feeder_free (Feeder *feeder)
+{
+  g_ptr_array_unref (feeder->buffers);
+  if (feeder->pool)
+    gst_buffer_pool_set_active (feeder->pool, FALSE);
+  gst_clear_object (&feeder->pool);
+  g_free (feeder);
 }
 
 /* What the plugin sees of an upstream that has just written a new picture. */

@@ -7,11 +7,9 @@
 typedef struct Feeder Feeder;
 
 /* Call this from the streaming thread: it may query the filters for a pool. */
-Feeder *feeder_new (Feed feed, const Clip *clip, Pipeline *pipeline);
+Feeder *feeder_new (
+    const Options *options, const Clip *clip, Pipeline *pipeline);
 void feeder_free (Feeder *feeder);
-
-/* Gives each frame region metas in places of its own, as a detector would. */
-void feeder_scatter_regions (Feeder *feeder, const Options *options);
 
 /* Pushes the stream's frame @number, rotating over the clip. */
 void feeder_push (Feeder *feeder, guint number);

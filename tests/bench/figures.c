@@ -2,7 +2,6 @@
 #include "figures.h"
 
 #include <gst/gst.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -54,14 +53,12 @@ compare_doubles (gconstpointer left, gconstpointer right)
 }
 
 gdouble
-series_percentile (GArray *series, gdouble percent)
+series_median (GArray *series)
 {
-  guint rank = (guint) ceil (percent / 100 * series->len);
-
   if (series->len == 0)
     fail ("nothing was timed");
   g_array_sort (series, compare_doubles);
-  return series_at (series, MAX (rank, 1) - 1);
+  return series_at (series, (series->len - 1) / 2);
 }
 
 gdouble
@@ -78,5 +75,5 @@ median_of (gdouble (*step) (gpointer data, guint number), gpointer data,
     if (warm)
       series_add (times, time);
   }
-  return series_percentile (times, 50);
+  return series_median (times);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Clocks, percentiles and key=value output. */
+/* Clocks, medians and key=value output. */
 #pragma once
 
 #include <glib.h>
@@ -14,7 +14,7 @@ GArray *series_new (void);
 void series_add (GArray *series, gdouble value);
 #define series_at(series, i) g_array_index (series, gdouble, i)
 /* Sorts @series. */
-gdouble series_percentile (GArray *series, gdouble percent);
+gdouble series_median (GArray *series);
 
 /* The median of @step's own figure, after a warm-up. */
 gdouble median_of (gdouble (*step) (gpointer data, guint number), gpointer data,

@@ -1,21 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "limit.h"
-
+/* Moving a frame's bytes with plain OpenCL: on the device, and over its bus. */
+#include "clip.h"
 #include "figures.h"
 #include "opencl.h"
 
 #define ROTATION 8
 #define COPY_GROUP 256
 
+/* The input or the output. */
 typedef struct
 {
   gsize size;
-  const Clip *clip;
+  cl_command_queue queue;
+  cl_mem buffers[ROTATION];
+  guint8 *pinned;
+} Side;
+
+/* It lasts until the process ends. */
+typedef struct
+{
   cl_context context;
-  cl_command_queue up, down, profiled;
-  cl_kernel copy, read;
-  cl_mem in[ROTATION], out[ROTATION], pinned[2];
-  guint8 *host_in, *host_out;
+  cl_command_queue profiled;
+  cl_kernel copy;
+  Side in, out;
 } Device;
 
 static cl_command_queue
@@ -30,41 +37,62 @@ new_queue (cl_context context, cl_device_id id, cl_bitfield properties)
 }
 
 static cl_mem
-new_buffer (const Device *device, cl_mem_flags flags, guint frame)
+new_buffer (cl_context context, cl_mem_flags flags, gsize size)
 {
-  const Clip *clip = device->clip;
   cl_int status;
-  cl_mem buffer =
-      clCreateBuffer (device->context, flags, clip->size, NULL, &status);
+  cl_mem buffer = clCreateBuffer (context, flags, size, NULL, &status);
 
   check_cl (status, "clCreateBuffer");
-  CHECK (clEnqueueWriteBuffer (device->up, buffer, CL_TRUE, 0, clip->size,
-      clip->frames[frame % clip->count], 0, NULL, NULL));
   return buffer;
 }
 
-static guint8 *
-map_pinned (Device *device, guint index)
+static Side
+open_side (cl_context context, cl_device_id id, const Clip *clip, gsize size)
 {
+  Side side = { .size = size, .queue = new_queue (context, id, 0) };
   cl_int status;
-  guint8 *data;
 
-  device->pinned[index] = new_buffer (device, CL_MEM_ALLOC_HOST_PTR, index);
-  data = clEnqueueMapBuffer (device->up, device->pinned[index], CL_TRUE,
-      CL_MAP_READ | CL_MAP_WRITE, 0, device->size, 0, NULL, NULL, &status);
+  side.pinned = clEnqueueMapBuffer (side.queue,
+      new_buffer (context, CL_MEM_ALLOC_HOST_PTR, size), CL_TRUE,
+      CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &status);
   check_cl (status, "clEnqueueMapBuffer");
-  return data;
+  for (guint i = 0; i < ROTATION; i++) {
+    side.buffers[i] = new_buffer (context, CL_MEM_READ_WRITE, size);
+    CHECK (clEnqueueWriteBuffer (side.queue, side.buffers[i], CL_TRUE, 0,
+        MIN (size, clip->size), clip->frames[i % clip->count], 0, NULL, NULL));
+  }
+  return side;
+}
+
+static Device
+open_device (const Options *options)
+{
+  cl_device_id id = find_plugin_device ();
+  Clip *clip = clip_new (options);
+  cl_int status;
+  Device device = { .context =
+                        clCreateContext (NULL, 1, &id, NULL, NULL, &status) };
+
+  check_cl (status, "clCreateContext");
+  device.profiled = new_queue (device.context, id, CL_QUEUE_PROFILING_ENABLE);
+  device.in = open_side (device.context, id, clip, clip->size);
+  device.out = open_side (device.context, id, clip,
+      options->out_bytes ? (gsize) options->out_bytes : clip->size);
+  clip_free (clip);
+  return device;
 }
 
 static cl_kernel
-build_kernel (cl_context context, const gchar *name)
+build_copy_kernel (cl_context context)
 {
+  /* The last line keeps the reads that nothing is written for. */
   const gchar *source =
-      "kernel void copy (global const uint4 *in, global uint4 *out, ulong n)"
-      "{ size_t i = get_global_id (0); if (i < n) out[i] = in[i]; }"
-      "kernel void read (global const uint4 *in, global uint4 *out, ulong n)"
+      "kernel void copy (global const uint4 *in, global uint4 *out,"
+      "    ulong reads, ulong writes)"
       "{ size_t i = get_global_id (0);"
-      "  if (i < n && all (in[i] == 0x12345678)) out[i] = 0; }";
+      "  uint4 v = i < reads ? in[i] : (uint4) (0);"
+      "  if (i < writes) out[i] = v;"
+      "  else if (all (v == 0x12345678)) out[0] = v; }";
   cl_int status;
   cl_program program =
       clCreateProgramWithSource (context, 1, &source, NULL, &status);
@@ -72,213 +100,87 @@ build_kernel (cl_context context, const gchar *name)
 
   check_cl (status, "clCreateProgramWithSource");
   CHECK (clBuildProgram (program, 0, NULL, "", NULL, NULL));
-  kernel = clCreateKernel (program, name, &status);
+  kernel = clCreateKernel (program, "copy", &status);
   check_cl (status, "clCreateKernel");
   clReleaseProgram (program);
   return kernel;
 }
 
-static void
-device_open (Device *device, cl_device_id id, const Clip *clip)
-{
-  cl_int status;
-
-  *device = (Device){ .size = clip->size, .clip = clip };
-  device->context = clCreateContext (NULL, 1, &id, NULL, NULL, &status);
-  check_cl (status, "clCreateContext");
-  device->up = new_queue (device->context, id, 0);
-  device->down = new_queue (device->context, id, 0);
-  device->profiled = new_queue (device->context, id, CL_QUEUE_PROFILING_ENABLE);
-  device->copy = build_kernel (device->context, "copy");
-  device->read = build_kernel (device->context, "read");
-  for (guint i = 0; i < ROTATION; i++) {
-    device->in[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
-    device->out[i] = new_buffer (device, CL_MEM_READ_WRITE, i);
-  }
-  device->host_in = map_pinned (device, 0);
-  device->host_out = map_pinned (device, 1);
-}
-
-static void
-device_close (Device *device)
-{
-  guint8 *mapped[] = { device->host_in, device->host_out };
-
-  for (guint i = 0; i < G_N_ELEMENTS (mapped); i++) {
-    clEnqueueUnmapMemObject (
-        device->up, device->pinned[i], mapped[i], 0, NULL, NULL);
-    clFinish (device->up);
-    clReleaseMemObject (device->pinned[i]);
-  }
-  for (guint i = 0; i < ROTATION; i++) {
-    clReleaseMemObject (device->in[i]);
-    clReleaseMemObject (device->out[i]);
-  }
-  clReleaseKernel (device->copy);
-  clReleaseKernel (device->read);
-  clReleaseCommandQueue (device->up);
-  clReleaseCommandQueue (device->down);
-  clReleaseCommandQueue (device->profiled);
-  clReleaseContext (device->context);
-}
-
-static void
-launch (Device *device, cl_kernel kernel, cl_command_queue queue, guint i,
-    cl_event *event)
-{
-  cl_ulong items = device->size / sizeof (cl_uint4);
-  gsize local = COPY_GROUP, global = (items / local + 1) * local;
-
-  CHECK (clSetKernelArg (kernel, 0, sizeof (cl_mem), &device->in[i]));
-  CHECK (clSetKernelArg (kernel, 1, sizeof (cl_mem), &device->out[i]));
-  CHECK (clSetKernelArg (kernel, 2, sizeof items, &items));
-  CHECK (clEnqueueNDRangeKernel (
-      queue, kernel, 1, NULL, &global, &local, 0, NULL, event));
-}
-
-/* Waits for a rotation's events and gives their mean length. */
-static gdouble
-mean_event_ms (cl_event *events)
-{
-  cl_ulong sum = 0;
-
-  CHECK (clWaitForEvents (ROTATION, events));
-  for (guint i = 0; i < ROTATION; i++) {
-    cl_ulong start, end;
-
-    CHECK (clGetEventProfilingInfo (
-        events[i], CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
-    CHECK (clGetEventProfilingInfo (
-        events[i], CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
-    sum += end - start;
-    clReleaseEvent (events[i]);
-  }
-  return (gdouble) sum / ROTATION / GST_MSECOND;
-}
-
+/* As in a pipeline, each launch finds the device idle. */
 static gdouble
 time_copy_kernel (gpointer data, guint number)
 {
-  Device *device = data;
-  cl_event events[ROTATION];
+  const Device *device = data;
+  const cl_ulong reads = device->in.size / sizeof (cl_uint4);
+  const cl_ulong writes = device->out.size / sizeof (cl_uint4);
+  const gsize local = COPY_GROUP;
+  const gsize global = (MAX (reads, writes) / local + 1) * local;
+  const guint i = number % ROTATION;
+  cl_kernel copy = device->copy;
+  cl_ulong start, end;
+  cl_event event;
 
-  for (guint i = 0; i < ROTATION; i++)
-    launch (device, device->copy, device->profiled, i, &events[i]);
-  return mean_event_ms (events);
+  CHECK (clSetKernelArg (copy, 0, sizeof (cl_mem), &device->in.buffers[i]));
+  CHECK (clSetKernelArg (copy, 1, sizeof (cl_mem), &device->out.buffers[i]));
+  CHECK (clSetKernelArg (copy, 2, sizeof reads, &reads));
+  CHECK (clSetKernelArg (copy, 3, sizeof writes, &writes));
+  CHECK (clEnqueueNDRangeKernel (
+      device->profiled, copy, 1, NULL, &global, &local, 0, NULL, &event));
+  CHECK (clFinish (device->profiled));
+  CHECK (clGetEventProfilingInfo (
+      event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+  CHECK (clGetEventProfilingInfo (
+      event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+  clReleaseEvent (event);
+  return (gdouble) (end - start) / GST_MSECOND;
 }
 
-/* As in a pipeline, where each launch finds the device idle. */
 static gdouble
-time_lone_kernel (Device *device, cl_kernel kernel)
+time_transfers (const Device *device, cl_command_queue down, guint frames)
 {
-  cl_event events[ROTATION];
+  const Side *in = &device->in, *out = &device->out;
+  const gdouble start = now_ms ();
 
-  for (guint i = 0; i < ROTATION; i++) {
-    launch (device, kernel, device->profiled, i, &events[i]);
-    CHECK (clFinish (device->profiled));
+  for (guint i = 0; i < frames; i++) {
+    CHECK (clEnqueueWriteBuffer (in->queue, in->buffers[i], CL_FALSE, 0,
+        in->size, in->pinned, 0, NULL, NULL));
+    CHECK (clEnqueueReadBuffer (down, out->buffers[i], CL_FALSE, 0, out->size,
+        out->pinned, 0, NULL, NULL));
+    CHECK (clFlush (in->queue));
+    CHECK (clFlush (down));
   }
-  return mean_event_ms (events);
+  CHECK (clFinish (in->queue));
+  CHECK (clFinish (down));
+  return (now_ms () - start) / frames;
 }
 
 static gdouble
-time_lone_copy_kernel (gpointer device, guint number)
+time_round_trip (gpointer device, guint number)
 {
-  return time_lone_kernel (device, ((Device *) device)->copy);
+  return time_transfers (device, ((Device *) device)->in.queue, 1);
 }
 
 static gdouble
-time_lone_read_kernel (gpointer device, guint number)
+time_both_ways_at_once (gpointer device, guint number)
 {
-  return time_lone_kernel (device, ((Device *) device)->read);
-}
-
-static gdouble
-time_copy_command (gpointer data, guint number)
-{
-  Device *device = data;
-  cl_event events[ROTATION];
-
-  for (guint i = 0; i < ROTATION; i++)
-    CHECK (clEnqueueCopyBuffer (device->profiled, device->in[i], device->out[i],
-        0, 0, device->size, 0, NULL, &events[i]));
-  return mean_event_ms (events);
-}
-
-static gdouble
-round_trip (Device *device, const guint8 *from, guint8 *to)
-{
-  gdouble start = now_ms ();
-
-  CHECK (clEnqueueWriteBuffer (device->up, device->in[0], CL_FALSE, 0,
-      device->size, from, 0, NULL, NULL));
-  launch (device, device->copy, device->up, 0, NULL);
-  CHECK (clEnqueueReadBuffer (
-      device->up, device->out[0], CL_TRUE, 0, device->size, to, 0, NULL, NULL));
-  return now_ms () - start;
-}
-
-static gdouble
-time_pinned_round_trip (gpointer data, guint number)
-{
-  Device *device = data;
-
-  return round_trip (device, device->host_in, device->host_out);
-}
-
-static gdouble
-time_ordinary_round_trip (gpointer data, guint number)
-{
-  Device *device = data;
-  const Clip *clip = device->clip;
-
-  return round_trip (device, clip->frames[number % clip->count],
-      clip->frames[(number + clip->count - 1) % clip->count]);
-}
-
-static gdouble
-time_two_queues (gpointer data, guint number)
-{
-  Device *device = data;
-  gdouble start = now_ms ();
-
-  for (guint i = 0; i < ROTATION; i++) {
-    CHECK (clEnqueueWriteBuffer (device->up, device->in[i], CL_FALSE, 0,
-        device->size, device->host_in, 0, NULL, NULL));
-    CHECK (clEnqueueReadBuffer (device->down, device->out[i], CL_FALSE, 0,
-        device->size, device->host_out, 0, NULL, NULL));
-    CHECK (clFlush (device->up));
-    CHECK (clFlush (device->down));
-  }
-  CHECK (clFinish (device->up));
-  CHECK (clFinish (device->down));
-  return (now_ms () - start) / ROTATION;
+  return time_transfers (device, ((Device *) device)->out.queue, ROTATION);
 }
 
 void
-report_copy_limit (cl_device_id id, const Clip *clip, gdouble seconds)
+measure_device_copy (const Options *options)
 {
-  Device device;
-  gdouble kernel, command;
+  Device device = open_device (options);
 
-  device_open (&device, id, clip);
-  kernel = median_of (time_copy_kernel, &device, seconds);
-  command = median_of (time_copy_command, &device, seconds);
-  report ("device-copy-ms", MIN (kernel, command));
-  report ("lone-copy-ms", median_of (time_lone_copy_kernel, &device, seconds));
-  report ("lone-read-ms", median_of (time_lone_read_kernel, &device, seconds));
-  device_close (&device);
+  device.copy = build_copy_kernel (device.context);
+  report ("kernel-ms", median_of (time_copy_kernel, &device, options->seconds));
 }
 
 void
-report_transfer_limits (cl_device_id id, const Clip *clip, gdouble seconds)
+measure_bus (const Options *options)
 {
-  Device device;
+  Device device = open_device (options);
 
-  device_open (&device, id, clip);
-  report ("pinned-round-trip-ms",
-      median_of (time_pinned_round_trip, &device, seconds));
-  report ("pinned-stream-ms", median_of (time_two_queues, &device, seconds));
-  report ("ordinary-round-trip-ms",
-      median_of (time_ordinary_round_trip, &device, seconds));
-  device_close (&device);
+  report ("frame-ms",
+      median_of (options->queue ? time_both_ways_at_once : time_round_trip,
+          &device, options->seconds));
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "limit.h"
-
+/* The fastest pass from one frame in host memory to another, on all cores. */
+#include "clip.h"
 #include "figures.h"
 
 #include <pthread.h>
@@ -12,7 +12,6 @@
 #endif
 
 #define PAGE_BYTES 4096
-#define LINE_BYTES 64
 /* Workers take a piece at a time, so that a slow core does not hold up all. */
 #define PIECE_BYTES (256 << 10)
 
@@ -57,23 +56,6 @@ stream_bytes (guint8 *out, const guint8 *in, gsize size)
 }
 #endif
 
-/* Writes only what keeps the compiler from dropping the loop. */
-#if defined(__x86_64__) && defined(__GLIBC__)
-__attribute__ ((target_clones ("avx2", "default")))
-#endif
-static void
-read_bytes (guint8 *out, const guint8 *in, gsize size)
-{
-  guint8 all[LINE_BYTES] = { 0 };
-
-  for (gsize at = 0; at + LINE_BYTES <= size; at += LINE_BYTES) {
-    __builtin_prefetch (in + at + PAGE_BYTES / 2);
-    for (gsize i = 0; i < LINE_BYTES; i++)
-      all[i] ^= in[at + i];
-  }
-  memcpy (out, all, MIN (size, LINE_BYTES));
-}
-
 static const PassFunc pass_functions[] = {
   copy_bytes,
   invert_bytes,
@@ -113,8 +95,9 @@ time_pass (gpointer data, guint number)
 }
 
 void
-report_host_limit (const Clip *clip, gdouble seconds)
+measure_host_copy (const Options *options)
 {
+  Clip *clip = clip_new (options);
   guint n_workers = g_get_num_processors ();
   gsize out_size = GST_ROUND_UP_N (clip->size, PAGE_BYTES);
   Pass pass = { .clip = clip, .out = aligned_alloc (PAGE_BYTES, out_size) };
@@ -133,12 +116,10 @@ report_host_limit (const Clip *clip, gdouble seconds)
 
   for (guint i = 0; i < G_N_ELEMENTS (pass_functions); i++) {
     pass.function = pass_functions[i];
-    gdouble median = median_of (time_pass, &pass, seconds);
+    gdouble median = median_of (time_pass, &pass, options->seconds / 4);
     least = MIN (least, median);
   }
-  report ("host-pass-ms", least);
-  pass.function = read_bytes;
-  report ("host-read-ms", median_of (time_pass, &pass, seconds));
+  report ("frame-ms", least);
 
   pass.function = NULL;
   pthread_barrier_wait (&pass.barrier);
@@ -146,4 +127,5 @@ report_host_limit (const Clip *clip, gdouble seconds)
     g_thread_join (workers->pdata[i]);
   pthread_barrier_destroy (&pass.barrier);
   free (pass.out);
+  clip_free (clip);
 }

@@ -1,7 +1,7 @@
 bench_driver = executable('driver',
-  'card.c',
   'clip.c',
   'driver.c',
+  'expected.c',
   'feed.c',
   'figures.c',
   'limit-device.c',
@@ -10,24 +10,21 @@ bench_driver = executable('driver',
   'opencl.c',
   'pipeline.c',
   'stream.c',
-  'usage.c',
   'verify.c',
-  dependencies: [
-    frames_dep,
-    gst_app_dep,
-    opencl_dep,
-    dependency('dl'),
-    dependency('threads'),
-  ],
-  # Lets usage.c see the plugin's OpenCL calls, and vectorises the host's pass.
-  export_dynamic: true,
+  dependencies: [frames_dep, gst_app_dep, opencl_dep, dependency('threads')],
+  # Vectorises the host's pass.
   override_options: ['optimization=3'])
 
-python = find_program('python3', required: false)
-if python.found()
-  benchmark('bench', python,
-    args: ['-B', files('bench.py'), '--driver', bench_driver],
-    env: base_env,
-    depends: [gstopencl, helper],
-    timeout: 1800)
-endif
+# The first python3 on PATH may be one without the system's modules.
+foreach candidate : ['python3', '/usr/bin/python3']
+  python = import('python').find_installation(candidate,
+    modules: ['numpy'], required: false)
+  if python.found()
+    benchmark('bench', python,
+      args: ['-B', files('bench.py'), '--driver', bench_driver],
+      env: base_env,
+      depends: [gstopencl, helper],
+      timeout: 3600)
+    break
+  endif
+endforeach

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "opencl.h"
 
+#include "driver.h"
 #include "figures.h"
 
 #include <gst/gst.h>
@@ -34,7 +35,7 @@ plugin_device_name (void)
 }
 
 cl_device_id
-report_plugin_device (void)
+find_plugin_device (void)
 {
   g_autofree gchar *wanted = plugin_device_name ();
   cl_platform_id platforms[MAX_LISTED];
@@ -57,10 +58,16 @@ report_plugin_device (void)
         continue;
       CHECK (clGetDeviceInfo (
           devices[d], CL_DEVICE_TYPE, sizeof type, &type, NULL));
-      g_print ("opencl-name=%s\nopencl-type=%s\nopencl-index=%u.%u\n", name,
+      g_print ("device-name=%s\ndevice-type=%s\ndevice-index=%u.%u\n", name,
           type & CL_DEVICE_TYPE_GPU ? "GPU" : "CPU", p, d);
       return devices[d];
     }
   }
   fail ("no OpenCL device is called \"%s\"", wanted);
+}
+
+void
+report_device (const Options *options)
+{
+  find_plugin_device ();
 }

@@ -9,6 +9,5 @@
 void check_cl (cl_int status, const gchar *step);
 #define CHECK(call) check_cl (call, #call)
 
-/* Finds the device that the plugin picks, and prints its name, type and index.
- */
-cl_device_id report_plugin_device (void);
+/* Also prints its name, type and index. */
+cl_device_id find_plugin_device (void);

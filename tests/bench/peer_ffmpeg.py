@@ -2,107 +2,110 @@
 """FFmpeg's filters, timed on frames that it loops in memory."""
 
 import functools
-import os
 import shutil
 import statistics
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from jobs import BOUND, Job
-from runner import Clip, Device, Failure, run
+from jobs import Job, Way
+from runner import CORES, Driver, Failure, Unavailable, run
+from ways import cache_env
 
 PIXEL_FORMATS = {"RGBA": "rgba", "GRAY8": "gray"}
 # The CPU filters take only planar frames. Without alpha they are quickest.
 PLANAR_FORMATS = {"RGBA": "gbrp", "GRAY8": "gray"}
+# It is timed so many times as long as others, to drown its start-up's noise.
+LENGTH = 4
 
 
 @functools.cache
-def version() -> str | None:
-    if not shutil.which("ffmpeg"):
-        return None
-    return run(["ffmpeg", "-version"]).split()[2].split("-")[0]
-
-
-@functools.cache
-def installed_filters() -> set[str]:
-    listing = run(["ffmpeg", "-hide_banner", "-filters"]) if version() else ""
-    lines = (line.split() for line in listing.splitlines())
-    return {words[1] for words in lines if len(words) > 2}
-
-
-def _convolution(name: str, job: Job, planes: int) -> str:
-    taps = " ".join(str(tap) for row in job.taps for tap in row)
-    return name + "=" + ":".join(
-        f"{plane}m={taps}:{plane}rdiv={1 / job.divisor}"
-        for plane in range(planes))
+def _installed_filters() -> list[str]:
+    found = shutil.which("ffmpeg")
+    return run([found, "-hide_banner", "-filters"]).split() if found else []
 
 
 @dataclass(frozen=True)
-class Graph:
-    # The filter that does the work.
-    name: str
-    filters: str
-    # The pixel format that the filters take.
-    format: str
-    options: tuple[str, ...] = ()
+class FFmpeg(Way):
+    filter: str
+    is_peer = True
 
-    @property
-    def installed(self) -> bool:
-        return self.name in installed_filters()
+    def _run(self, driver: Driver, job: Job, clip: Path, before: str,
+             output: list[str], env: Mapping[str, str] = {}) -> float:
+        """Gives the milliseconds that the process took."""
+        name, format = self.filter.partition("=")[0], job.source.format
+        if name not in _installed_filters():
+            raise Unavailable(f"no FFmpeg with {name}")
+        device = []
+        graph = f"format={PLANAR_FORMATS[format]},{before}{self.filter}"
+        if name.endswith("_opencl"):
+            device = ["-init_hw_device", f"opencl=cl:{driver.device_index}",
+                      "-filter_hw_device", "cl"]
+            graph = (f"{before}hwupload,{self.filter},hwdownload,"
+                     f"format={PIXEL_FORMATS[format]}")
+        start = time.perf_counter()
+        run(["ffmpeg", "-v", "error", *device, "-filter_threads", str(CORES),
+             "-f", "rawvideo", "-pixel_format", PIXEL_FORMATS[format],
+             "-video_size", "{}x{}".format(*job.source.size), "-i", str(clip),
+             "-vf", graph, *output], env)
+        return (time.perf_counter() - start) * 1000
 
-    def _run(self, clip: Clip, source: str, output: list[str],
-             env: dict[str, str] | None = None) -> None:
-        run(["ffmpeg", "-v", "error", *self.options,
-             "-filter_threads", str(len(os.sched_getaffinity(0))),
-             "-f", "rawvideo", "-pixel_format", PIXEL_FORMATS[clip.format],
-             "-video_size", "{}x{}".format(*clip.size), "-i", str(clip.path),
-             "-vf", f"format={self.format},{source}{self.filters}", *output],
-            env)
+    def _save(self, driver: Driver, job: Job,
+              env: Mapping[str, str] = {}) -> float:
+        return self._run(driver, job, driver.card(job.source), "", [
+            "-pix_fmt", PIXEL_FORMATS[job.output.format], "-f", "rawvideo",
+            "-y", str(driver.scratch / "picture.raw")], env)
 
-    def save(self, clip: Clip, output: Path,
-             env: dict[str, str] | None = None) -> None:
-        self._run(clip, "", ["-pix_fmt", PIXEL_FORMATS[clip.format],
-                             "-f", "rawvideo", "-y", str(output)], env)
+    def picture(self, driver: Driver, job: Job) -> Any:
+        self._save(driver, job)
+        return job.output.load(driver.scratch / "picture.raw")[0]
 
-    def frame_ms(self, clip: Clip, seconds: float) -> float:
+    def measure(self, driver: Driver, job: Job) -> float:
         """Start-up and the format conversion cancel between two lengths."""
+        clip = driver.clip(job.source)
+        count = clip.stat().st_size // job.source.bytes
+        wanted_ms = 1000 * LENGTH * driver.seconds
 
-        def elapsed(frames: int) -> float:
-            start = time.perf_counter()
+        def elapsed_ms(extra: int) -> float:
             # loop passes references on, and copies nothing.
-            self._run(clip, f"loop=-1:{clip.count},", [
-                "-frames:v", str(clip.count + frames), "-f", "null", "-"])
-            return time.perf_counter() - start
+            return self._run(driver, job, clip, f"loop=-1:{count},", [
+                "-frames:v", str(count + extra), "-f", "null", "-"])
 
-        start_up = statistics.median(elapsed(0) for _ in range(3))
-        extra = clip.count
+        start_up = statistics.median(elapsed_ms(0) for _ in range(3))
+        extra = count
         while extra < 100_000:
-            difference = elapsed(extra) - start_up
-            if difference >= seconds:
-                return difference / extra * 1000
-            growth = min(10, 1.5 * seconds / max(difference, 1e-3))
+            difference = elapsed_ms(extra) - start_up
+            if difference >= wanted_ms:
+                return difference / extra
+            growth = min(10, 1.5 * wanted_ms / max(difference, 1))
             extra = int(extra * growth + 1)
         raise Failure("more frames took no more time")
 
 
-def cpu_graph(job: Job) -> Graph | None:
-    filters = _convolution("convolution", job, 3) if job.taps else {
-        "gradient": "sobel",
-        "gaussian": f"gblur=sigma={job.sigma}",
-        "box": f"avgblur=sizeX={job.reach}:sizeY={job.reach}",
-        "threshold": f"limiter=max={BOUND}",
-    }.get(job.operation)
-    if not filters:
+@dataclass(frozen=True)
+class FFmpegStart(FFmpeg):
+    def measure(self, driver: Driver, job: Job) -> float:
+        """One cold process, on an RGBA frame whatever the job's format."""
+        return self._save(driver, Job("", "", job.on("RGBA").source),
+                          cache_env(driver, cold=True))
+
+    def picture(self, driver: Driver, job: Job) -> Any:
         return None
-    return Graph(filters.partition("=")[0], filters,
-                 PLANAR_FORMATS[job.format])
 
 
-def opencl_graph(job: Job, device: Device) -> Graph:
-    name, format = "convolution_opencl", PIXEL_FORMATS[job.format]
-    return Graph(
-        name,
-        f"hwupload,{_convolution(name, job, 1)},hwdownload,format={format}",
-        format, ("-init_hw_device", f"opencl=cl:{device.index}",
-                 "-filter_hw_device", "cl"))
+def ffmpeg(filter: str) -> FFmpeg:
+    return FFmpeg(f"FFmpeg `{filter.partition('=')[0]}`", filter)
+
+
+def convolution(job: Job, name: str = "convolution") -> FFmpeg:
+    taps = " ".join(str(tap) for row in job.taps for tap in row)
+    return ffmpeg(name + "=" + ":".join(
+        f"{plane}m={taps}:{plane}rdiv={1 / job.divisor}"
+        for plane in range(1 if name.endswith("_opencl") else 3)))
+
+
+def program(kernel: str) -> FFmpeg:
+    source = Path(__file__).resolve().with_name("peer_program.cl")
+    return ffmpeg(f"program_opencl=source={source}:kernel={kernel}")

@@ -12,8 +12,9 @@ from importlib import import_module
 from operator import add
 from typing import Any
 
+from frames import np
 from jobs import BLUR, BOUND, Job
-from peer_host import Prepared, timed
+from peer_worker import Library, Prepared, timed
 
 STRIP_ROWS = 32
 # Computed together, so that they share their row sums in registers.
@@ -32,7 +33,7 @@ class _Pipeline:
     def __init__(self, job: Job, row_bytes: int, rows: int) -> None:
         hl = self.hl = import_module("halide")
         self.job = job
-        self.step = 4 if job.format == "RGBA" else 1
+        self.step = 4 if job.source.format == "RGBA" else 1
         self.target = (hl.get_jit_target_from_environment()
                        .with_feature(hl.TargetFeature.NoAsserts)
                        .with_feature(hl.TargetFeature.NoBoundsQuery))
@@ -82,7 +83,6 @@ class _Pipeline:
         if self.step == 1:
             return value
         # A select on x % 4 is lowered to shuffles that double the time.
-        np = import_module("numpy")
         mask = self.hl.Buffer(
             np.tile(np.array([0, 0, 0, 255], "uint8"), row_bytes // 4)).copy()
         return ((value & ~mask[self.x]) |
@@ -143,14 +143,14 @@ class _Pipeline:
 
 
 def _aligned_copy(rows: Any) -> Any:
-    room = import_module("numpy").empty(rows.size + CACHE_LINE, "uint8")
+    room = np.empty(rows.size + CACHE_LINE, "uint8")
     start = -room.ctypes.data % CACHE_LINE
     copy = room[start:start + rows.size].reshape(len(rows), -1)
     copy[:] = rows.reshape(copy.shape)
     return copy
 
 
-def halide(job: Job, frames: list[Any]) -> Prepared:
+def _halide(job: Job, frames: list[Any]) -> Prepared:
     hl = import_module("halide")
     # One more row, for the reads that run over a row's ends.
     margin = job.reach + 1
@@ -163,4 +163,8 @@ def halide(job: Job, frames: list[Any]) -> Prepared:
     output = hl.Buffer(interior)
     rows, row_bytes = interior.shape
     run = _Pipeline(job, row_bytes, rows).compile()
-    return timed(lambda frame: run(frame, output), inputs, lambda: out)
+    return timed(lambda frame: run(frame, output), inputs,
+                 lambda: out.reshape(frames[0].shape))
+
+
+HALIDE = Library("Halide", _halide)

@@ -1,64 +1,102 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs one Python peer, in whichever interpreter has its module.
+"""Runs peers that are libraries in a process of their own, which may crash."""
 
-Usage: peer_worker.py PEER JOB FILE WIDTH HEIGHT time SECONDS
-       peer_worker.py PEER JOB FILE WIDTH HEIGHT save OUTPUT
-"""
-
+import functools
+import multiprocessing
 import statistics
-import sys
 import time
 from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import peer_cuda
-import peer_halide
-import peer_host
-from jobs import JOBS, Job
+from jobs import Job, Way
+from runner import Driver, Failure, Unavailable
 
-PEERS = {
-    "halide": peer_halide.halide,
-    "opencv": peer_host.opencv,
-    "opencv-stack-blur": peer_host.opencv_stack_blur,
-    "opencv-umat": peer_host.opencv_umat,
-    "numpy": peer_host.numpy,
-    "npp": peer_cuda.npp,
-    "npp-advanced": peer_cuda.npp_advanced,
-    "npp-float-lines": peer_cuda.npp_float_lines,
-    "npp-integer-lines": peer_cuda.npp_integer_lines,
-    "cupy": peer_cuda.cupy,
-}
+LEAST_SAMPLES = 3
 
 
-def load_frames(job: Job, path: str, width: int, height: int) -> list[Any]:
-    dtype = "complex64" if job.format == "GRAY_CF32LE" else "uint8"
-    shape = (height, width, 4) if job.format == "RGBA" else (height, width)
-    return list(import_module("numpy").fromfile(path, dtype)
-                .reshape(-1, *shape))
+class Prepared(NamedTuple):
+    """A peer that is ready to run."""
+
+    # Works on the frame with this index and gives the milliseconds it took.
+    timer: Callable[[int], float]
+    # The latest result, as a NumPy array.
+    output: Callable[[], Any]
 
 
-def median_ms(timer: Callable[[int], float], count: int,
-              seconds: float) -> float:
-    for index in range(count):
-        timer(index)
+Prepare = Callable[[Job, list[Any]], Prepared]
+
+
+def timed(work: Callable[[Any], object], frames: list[Any],
+          output: Callable[[], Any]) -> Prepared:
+    def timer(index: int) -> float:
+        start = time.perf_counter()
+        work(frames[index])
+        return (time.perf_counter() - start) * 1000
+
+    return Prepared(timer, output)
+
+
+def _median_ms(prepare: Prepare, job: Job, clip: Path,
+               seconds: float) -> float:
+    frames = list(job.source.load(clip))
+    timer = prepare(job, frames).timer
     samples: list[float] = []
-    end = time.perf_counter() + seconds
-    while len(samples) < count or time.perf_counter() < end:
-        samples.append(timer(len(samples) % count))
-    return statistics.median(samples)
+
+    def sample(least: int, length: float) -> list[float]:
+        first, end = len(samples), time.perf_counter() + length
+        while len(samples) < first + least or time.perf_counter() < end:
+            samples.append(timer(len(samples) % len(frames)))
+        return samples[first:]
+
+    sample(1, seconds / 4)
+    return statistics.median(sample(LEAST_SAMPLES, seconds))
 
 
-def main() -> None:
-    peer, name, path, width, height, action, argument = sys.argv[1:]
-    frames = load_frames(JOBS[name], path, int(width), int(height))
-    timer, output = PEERS[peer](JOBS[name], frames)
-    if action == "time":
-        print(f"frame-ms={median_ms(timer, len(frames), float(argument))}")
-    else:
-        timer(0)
-        output().tofile(argument)
+def _picture(prepare: Prepare, job: Job, card: Path) -> Any:
+    timer, output = prepare(job, list(job.source.load(card)))
+    timer(0)
+    return output()
 
 
-if __name__ == "__main__":
-    main()
+@functools.cache
+def _worker() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
+def stop_worker() -> None:
+    """Frees whatever the peers hold, such as a GPU's context."""
+    _worker().shutdown()
+    _worker.cache_clear()
+
+
+@dataclass(frozen=True)
+class Library(Way):
+    prepare: Prepare
+    # Whose frames it gets.
+    feed: str = "ordinary"
+    is_peer = True
+
+    def _call(self, function: Callable[..., Any], job: Job,
+              *arguments: object) -> Any:
+        try:
+            return _worker().submit(function, self.prepare,
+                                    replace(job, witness=None),
+                                    *arguments).result()
+        except ModuleNotFoundError as error:
+            raise Unavailable(f"no Python module {error.name}") from error
+        except Unavailable:
+            raise
+        except Exception as error:
+            stop_worker()
+            raise Failure(repr(error)) from error
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        return float(self._call(
+            _median_ms, job, driver.clip(job.source, self.feed),
+            driver.seconds))
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        return self._call(_picture, job, driver.card(job.source))

@@ -81,19 +81,25 @@ pipeline_free (Pipeline *pipeline)
 }
 
 void
-pipeline_start (Pipeline *pipeline)
+pipeline_end (Pipeline *pipeline)
 {
-  if (gst_element_set_state (pipeline->bin, GST_STATE_PLAYING) !=
+  gst_app_src_end_of_stream (GST_APP_SRC (pipeline->source));
+}
+
+void
+pipeline_start (GstElement *bin)
+{
+  if (gst_element_set_state (bin, GST_STATE_PLAYING) !=
       GST_STATE_CHANGE_FAILURE)
     return;
-  pipeline_wait (pipeline, 0);
+  pipeline_wait (bin, 0);
   fail ("the pipeline did not start");
 }
 
 gboolean
-pipeline_wait (Pipeline *pipeline, GstClockTime timeout)
+pipeline_wait (GstElement *bin, GstClockTime timeout)
 {
-  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline->bin);
+  g_autoptr (GstBus) bus = gst_element_get_bus (bin);
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
       bus, timeout, GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
   GError *error = NULL;
@@ -103,7 +109,7 @@ pipeline_wait (Pipeline *pipeline, GstClockTime timeout)
     return message != NULL;
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     gst_message_parse_error (message, &error, &details);
-  else if (GST_MESSAGE_SRC (message) == GST_OBJECT (pipeline->sink))
+  else if (g_str_equal (GST_MESSAGE_SRC_NAME (message), "sink"))
     return FALSE; /* It warns of dropped frames, which are counted. */
   else
     gst_message_parse_warning (message, &error, &details);

@@ -24,10 +24,12 @@ Pipeline *pipeline_new (const Options *options, const Clip *clip,
     PipelineFeedFunc feed, PipelineTakeFunc take, gpointer user_data);
 void pipeline_free (Pipeline *pipeline);
 
-void pipeline_start (Pipeline *pipeline);
+void pipeline_end (Pipeline *pipeline);
+
+void pipeline_start (GstElement *bin);
 /* TRUE once the stream has ended. An error, or a filter's warning, ends the
  * program. */
-gboolean pipeline_wait (Pipeline *pipeline, GstClockTime timeout);
+gboolean pipeline_wait (GstElement *bin, GstClockTime timeout);
 
 /* A field of the element's stats; 0 for an element of another plugin. */
 guint64 filter_stat (GstElement *filter, const gchar *field);

@@ -29,8 +29,7 @@ rows_reached (GstElement *filter, const gchar *description)
   guint radius = 0, taps = 0;
   gdouble sigma = 0;
 
-  if (strstr (description, "roi-") || strstr (description, "index") ||
-      strstr (description, "length"))
+  if (strstr (description, "roi-"))
     return EVERY_ROW;
   if (!g_str_has_prefix (description, "clconvolve"))
     return 1;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""NPP and CuPy kernels, on frames that stay on the first CUDA device."""
+"""NPP's kernels, on frames that stay on the first CUDA device."""
 
 import ctypes
 import os
@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from jobs import BOUND, Job
-from peer_host import Prepared
+from peer_worker import Library, Prepared
+from runner import Failure, Unavailable
 
 NPP_BORDER_REPLICATE = 2
 # Launches are timed in batches, so that the events' own cost does not count.
@@ -76,15 +77,6 @@ def _timed(launch: Callable[[Any, Any], object],
                     pairs[0][1].get)
 
 
-def cupy(job: Job, frames: list[Any]) -> Prepared:
-    cp = import_module("cupy")
-    if job.operation == "magnitude":
-        return _timed(lambda source, out: cp.abs(source, out=out), frames)
-    bound = cp.uint8(BOUND)
-    return _timed(
-        lambda source, out: cp.minimum(source, bound, out=out), frames)
-
-
 def _stream_context() -> StreamContext:
     """For CUDA's default stream, which CuPy uses too."""
     device = import_module("cupy").cuda.Device()
@@ -100,7 +92,7 @@ def _npp_function(library: str, name: str) -> Callable[..., None]:
     """A name that ends in _Ctx gets the context as its last argument."""
     core = find_npp()
     if not core:
-        raise SystemExit("NPP was not found")
+        raise Unavailable("no NPP")
     ctypes.CDLL(str(core), ctypes.RTLD_GLOBAL)
     path = core.with_name(core.name.replace("nppc", library))
     function = ctypes.CDLL(str(path))[name]
@@ -108,7 +100,7 @@ def _npp_function(library: str, name: str) -> Callable[..., None]:
 
     def call(*arguments: object) -> None:
         if status := function(*arguments, *context):
-            raise SystemExit(f"{name} gave status {status}")
+            raise Failure(f"{name} gave status {status}")
 
     return call
 
@@ -142,7 +134,7 @@ def _border_filter(name: str, frame: Any,
         *_image(source), size, origin, *_image(out), size, *settings)
 
 
-def npp(job: Job, frames: list[Any]) -> Prepared:
+def _plain(job: Job, frames: list[Any]) -> Prepared:
     size = _size(frames[0])
     if job.operation == "magnitude":
         magnitude = _npp_function("nppist", "nppiMagnitude_32fc32f_C1R_Ctx")
@@ -165,7 +157,7 @@ def npp(job: Job, frames: list[Any]) -> Prepared:
         job.divisor, NPP_BORDER_REPLICATE), frames)
 
 
-def npp_advanced(job: Job, frames: list[Any]) -> Prepared:
+def _advanced(job: Job, frames: list[Any]) -> Prepared:
     """The functions that NPP has for Gaussians and boxes of any size."""
     side = 2 * job.reach + 1
     if job.operation == "gaussian":
@@ -196,12 +188,19 @@ def _row_then_column(suffix: str, frames: list[Any],
     return _timed(launch, frames)
 
 
-def npp_float_lines(job: Job, frames: list[Any]) -> Prepared:
+def _float_lines(job: Job, frames: list[Any]) -> Prepared:
     return _row_then_column("32f", frames, _on_device(job.line, "float32"),
                             len(job.line), job.reach)
 
 
-def npp_integer_lines(job: Job, frames: list[Any]) -> Prepared:
+def _integer_lines(job: Job, frames: list[Any]) -> Prepared:
     taps = [round(weight * (1 << 16)) for weight in job.line]
     return _row_then_column("", frames, _on_device(taps, "int32"), len(taps),
                             job.reach, sum(taps))
+
+
+NPP = Library("NPP", _plain, "device")
+# NPP's other ways to do a Gaussian or a box, of which the fastest counts.
+NPP_WIDE = (Library("NPP `Advanced`", _advanced, "device"),
+            Library("NPP float lines", _float_lines, "device"),
+            Library("NPP integer lines", _integer_lines, "device"))

@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The ways to do a job that GStreamer and the C driver provide."""
+
+import re
+import shutil
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from frames import np
+from jobs import Job, Way
+from runner import NO_HELPER, Driver, Failure, launch
+
+CACHE_VARIABLES = ("GST_CL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
+# The live run is this many times as long as another measurement.
+LIVE_LENGTH = 50
+
+
+def _card_through(driver: Driver, job: Job) -> str:
+    return (f'filesrc location="{driver.card(job.source)}" '
+            f"blocksize={job.source.bytes} ! {job.source.caps},framerate=60/1 "
+            f"! {job.filters}{job.output_caps}")
+
+
+def _filter_card(driver: Driver, job: Job,
+                 env: Mapping[str, str] = NO_HELPER) -> Path:
+    output = driver.scratch / "picture.raw"
+    launch(f'{_card_through(driver, job)} ! filesink location="{output}"', env)
+    if output.stat().st_size != job.output.bytes:
+        raise Failure(f"{job.filters} did not give one frame")
+    return output
+
+
+@dataclass(frozen=True)
+class Pipeline(Way):
+    """The plugin. With no feed it gives the filters' own cost, which on a GPU
+    is their kernels' time."""
+
+    feed: str = ""
+    queue: bool = False
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        if job.witness:
+            return self._run(driver, job, no_check=True)
+        # The reference would take minutes over these two at full size.
+        if job.regions:
+            self._run(driver, job.at((192, 108)), seconds=0, region_side=10)
+        elif job.reach > 10:
+            self._run(driver, job.at((1280, 288)), seconds=0)
+        else:
+            return self._run(driver, job)
+        return self._run(driver, job, no_check=True)
+
+    def _run(self, driver: Driver, job: Job, **options: object) -> float:
+        return driver.ms(
+            job.source, filters=job.filters + job.output_caps,
+            feed=self.feed or ("device" if driver.gpu else "ordinary"),
+            queue=self.queue, regions=job.regions, **options)
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        return job.output.load(_filter_card(driver, job))[0]
+
+
+@dataclass(frozen=True)
+class Statistics(Pipeline):
+    """clstats, whose result is a message."""
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        messages = launch(f"{_card_through(driver, job)} ! fakesink")
+        return np.array(re.findall(
+            r" (?:min|max|mean|variance)=\(double\)([^,]+)", messages), float)
+
+
+@dataclass(frozen=True)
+class Limit(Way):
+    """Moves the job's bytes and does nothing else."""
+
+    kind: str
+    both_ways_at_once: bool = False
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        return driver.ms(
+            job.source, measure=self.kind, out_bytes=job.output.bytes,
+            feed="device" if driver.gpu else "ordinary",
+            queue=self.both_ways_at_once)
+
+
+def cache_env(driver: Driver, cold: bool) -> dict[str, str]:
+    """Kernel caches that are empty, or as the last cold start left them."""
+    folder = driver.scratch / "caches"
+    if cold:
+        shutil.rmtree(folder, ignore_errors=True)
+        for name in CACHE_VARIABLES:
+            (folder / name).mkdir(parents=True)
+    return {name: str(folder / name) for name in CACHE_VARIABLES}
+
+
+@dataclass(frozen=True)
+class Start(Way):
+    """A whole process that filters one frame. A warm one follows its cold."""
+
+    cold: bool
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        env = cache_env(driver, self.cold)
+        driver.card(job.source)
+        start = time.perf_counter()
+        _filter_card(driver, job, env)
+        return (time.perf_counter() - start) * 1000
+
+
+@dataclass(frozen=True)
+class Live(Way):
+    def measure(self, driver: Driver, job: Job) -> float:
+        return float(driver.run(
+            job.source, measure="live", filters=job.filters,
+            seconds=LIVE_LENGTH * driver.seconds)["dropped"])
+
+    def show(self, dropped: float) -> str:
+        return f"{dropped:.0f} dropped"
+
+
+@dataclass(frozen=True)
+class Reference(Way):
+    def picture(self, driver: Driver, job: Job) -> Any:
+        output = driver.scratch / "expected.raw"
+        driver.run(job.source, measure="expected", filters=job.filters,
+                   input=driver.card(job.source), output=output)
+        return np.fromfile(output).reshape(job.output.shape)
+
+
+OURS = Pipeline("this plugin")
+HOST_COPY = Limit("a copy", "host-copy")
+DEVICE_COPY = Limit("a copy kernel", "device-copy")
+ROUND_TRIP = Limit("an upload, then a download", "bus")
+BOTH_WAYS = Limit("uploads and downloads at once", "bus", True)
