@@ -20,10 +20,11 @@ from report import Report, say
 from runner import CORES, Driver, Failure, Unavailable, run
 from scores import Scores
 from tables_camera import live, startup
+from tables_convert import convert, jobs
 from tables_filters import filters, formats, settings, transfers
 
-CPU_SECTIONS = (filters, settings, formats, startup, live)
-GPU_SECTIONS = (filters, transfers, startup)
+CPU_SECTIONS = (filters, settings, formats, convert, jobs, startup, live)
+GPU_SECTIONS = (filters, transfers, convert, jobs, startup)
 SECTIONS = {each.__name__: each for each in CPU_SECTIONS + GPU_SECTIONS}
 
 
@@ -50,8 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--rows", type=row_pattern, default="", metavar="REGEX",
         help="measure only rows whose name matches")
     add("--no-peers", action="store_true", help="time only the plugin")
-    add("--seconds", type=float, default=0.4, metavar="S",
-        help="timed part of each figure (%(default)s)")
+    add("--seconds", type=float, metavar="S",
+        help="timed part of each figure (0.4 on a CPU, 0.15 on a GPU)")
     add("--passes", type=int, metavar="N",
         help="times to take each figure (3 on a CPU, 1 on a GPU)")
     add("--as-gpu", action="store_true",
@@ -73,8 +74,8 @@ def versions() -> str:
 
 def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     start = time.monotonic()
-    driver = Driver(arguments.driver, arguments.seconds, scratch)
-    driver.gpu |= arguments.as_gpu
+    driver = Driver(arguments.driver, scratch, arguments.seconds,
+                    arguments.as_gpu)
     sections = [SECTIONS[name] for name in arguments.sections or ()] or (
         GPU_SECTIONS if driver.gpu else CPU_SECTIONS)
     tables = [section(driver.gpu) for section in sections]

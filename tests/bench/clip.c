@@ -80,6 +80,12 @@ clip_new (const Options *options)
     info.size = (gsize) info.stride[0] * options->height;
   }
 
+  if (options->caps) {
+    gst_caps_unref (clip->caps);
+    if (!(clip->caps = gst_caps_from_string (options->caps)))
+      fail ("--caps could not be read");
+  }
+
   clip->size = info.size;
   clip->count = frames_to_rotate (options, clip->size);
   clip->frames = g_new (guint8 *, clip->count);

@@ -38,11 +38,11 @@ int
 main (int argc, char **argv)
 {
   static const gchar *const feeds[] = { "ordinary", "pool", "device", NULL };
-  static const gchar *const measures[] = { "stream", "live", "host-copy",
-    "device-copy", "bus", "expected", "clip", "device", NULL };
+  static const gchar *const measures[] = { "stream", "live", "launch",
+    "host-copy", "device-copy", "bus", "expected", "clip", "device", NULL };
   static void (*const functions[]) (const Options *) = { measure_stream,
-    measure_live, measure_host_copy, measure_device_copy, measure_bus,
-    save_expected, save_clip, report_device };
+    measure_live, measure_launch, measure_host_copy, measure_device_copy,
+    measure_bus, save_expected, save_clip, report_device };
   static const gchar *measure = "stream", *size = "3840x2160";
   static const gchar *feed = "ordinary";
   static Options options = {
@@ -56,13 +56,15 @@ main (int argc, char **argv)
   };
   const GOptionEntry entries[] = {
     { "measure", 0, 0, G_OPTION_ARG_STRING, &measure,
-        "stream (default), live, host-copy, device-copy, bus or device; clip "
-        "and expected write a file",
+        "stream (default), live, launch for filters that start with a source, "
+        "host-copy, device-copy, bus or device; clip and expected write a file",
         "WHAT" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &options.format,
         "A video, float or complex format (RGBA)", "NAME" },
     { "size", 0, 0, G_OPTION_ARG_STRING, &size, "Frame size (3840x2160)",
         "WxH" },
+    { "caps", 0, 0, G_OPTION_ARG_STRING, &options.caps,
+        "What to call those frames instead, such as Bayer for GRAY8", "CAPS" },
     { "filters", 0, 0, G_OPTION_ARG_STRING, &options.filters,
         "What goes between the source and the sink", "LAUNCH" },
     { "feed", 0, 0, G_OPTION_ARG_STRING, &feed,

@@ -14,6 +14,7 @@ typedef enum
 typedef struct
 {
   const gchar *format;
+  const gchar *caps; /* NULL for those of the format and size */
   gint width, height;
   const gchar *filters;
   Feed feed;
@@ -28,6 +29,7 @@ typedef struct
 /* Each of these prints figures or writes a file, or ends the program. */
 void measure_stream (const Options *options);
 void measure_live (const Options *options);
+void measure_launch (const Options *options);
 /* The least time that moving a frame takes, with no filter and no plugin. */
 void measure_host_copy (const Options *options);
 void measure_device_copy (const Options *options);

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from frames import FULL_HD, Frames, Size
+from frames import FULL_HD, PLANAR_FLOATS, Frames, Size
 from runner import Driver
 
 BOUND = 200
@@ -29,6 +29,10 @@ class Way:
     def picture(self, driver: Driver, job: "Job") -> Any:
         """Its output for the card as an array, or None if it has none."""
         return None
+
+    def key(self, job: "Job") -> object:
+        """Jobs with equal keys share one measurement."""
+        return job
 
     def show(self, ms: float) -> str:
         return f"{number(ms * 1000)} µs" if ms < 0.5 else f"{number(ms)} ms"
@@ -83,6 +87,12 @@ class Job:
     def at(self, size: Size) -> "Job":
         return replace(self, source=replace(self.source, size=size),
                        result=self.result and replace(self.result, size=size))
+
+    def in_bytes(self) -> "Job":
+        """For peers that cannot give planar floats."""
+        if self.output.format != PLANAR_FLOATS:
+            return self
+        return replace(self, result=replace(self.output, format="RGB"))
 
     def with_setting(self, setting: str) -> "Job":
         return replace(self, name=f"{self.name}, {setting}",

@@ -14,11 +14,12 @@ from jobs import Job, Way
 from runner import CORES, Driver, Failure, Unavailable, run
 from ways import cache_env
 
-PIXEL_FORMATS = {"RGBA": "rgba", "GRAY8": "gray"}
+PIXEL_FORMATS = {"RGBA": "rgba", "GRAY8": "gray", "NV12": "nv12",
+                 "RGB": "rgb24"}
 # The CPU filters take only planar frames. Without alpha they are quickest.
-PLANAR_FORMATS = {"RGBA": "gbrp", "GRAY8": "gray"}
+PLANAR_FORMATS = {"RGBA": "gbrp", "GRAY8": "gray", "NV12": "yuv420p"}
 # It is timed so many times as long as others, to drown its start-up's noise.
-LENGTH = 4
+CPU_LENGTH, GPU_LENGTH = 4, 12
 
 
 @functools.cache
@@ -30,6 +31,10 @@ def _installed_filters() -> list[str]:
 @dataclass(frozen=True)
 class FFmpeg(Way):
     filter: str
+    # Its input format, if that is not the planar one.
+    takes: str = ""
+    # Filters that complete its picture, and are not timed.
+    border: str = ""
     is_peer = True
 
     def _run(self, driver: Driver, job: Job, clip: Path, before: str,
@@ -39,12 +44,15 @@ class FFmpeg(Way):
         if name not in _installed_filters():
             raise Unavailable(f"no FFmpeg with {name}")
         device = []
-        graph = f"format={PLANAR_FORMATS[format]},{before}{self.filter}"
+        graph = (f"format={self.takes or PLANAR_FORMATS[format]},"
+                 f"{before}{self.filter}")
         if name.endswith("_opencl"):
             device = ["-init_hw_device", f"opencl=cl:{driver.device_index}",
                       "-filter_hw_device", "cl"]
             graph = (f"{before}hwupload,{self.filter},hwdownload,"
                      f"format={PIXEL_FORMATS[format]}")
+        if self.border and not before:
+            graph += f",{self.border}"
         start = time.perf_counter()
         run(["ffmpeg", "-v", "error", *device, "-filter_threads", str(CORES),
              "-f", "rawvideo", "-pixel_format", PIXEL_FORMATS[format],
@@ -59,6 +67,7 @@ class FFmpeg(Way):
             "-y", str(driver.scratch / "picture.raw")], env)
 
     def picture(self, driver: Driver, job: Job) -> Any:
+        job = job.in_bytes()
         self._save(driver, job)
         return job.output.load(driver.scratch / "picture.raw")[0]
 
@@ -66,7 +75,8 @@ class FFmpeg(Way):
         """Start-up and the format conversion cancel between two lengths."""
         clip = driver.clip(job.source)
         count = clip.stat().st_size // job.source.bytes
-        wanted_ms = 1000 * LENGTH * driver.seconds
+        wanted_ms = 1000 * driver.seconds * (
+            GPU_LENGTH if driver.gpu else CPU_LENGTH)
 
         def elapsed_ms(extra: int) -> float:
             # loop passes references on, and copies nothing.

@@ -11,11 +11,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from frames import Size, np, planes
 from jobs import BOUND, Job
 from peer_worker import Library, Prepared
 from runner import Failure, Unavailable
 
 NPP_BORDER_REPLICATE = 2
+NPP_BAYER_RGGB = 1
+NPP_INTERPOLATIONS = {"undefined": 0, "bilinear": 2, "area": 8, "lanczos": 16}
 # Launches are timed in batches, so that the events' own cost does not count.
 ROTATIONS = 8
 # Beyond this a launch needs no batch, and a batch would take long.
@@ -26,6 +29,12 @@ class Pair(ctypes.Structure):
     """NppiSize or NppiPoint."""
 
     _fields_ = [("x", c_int), ("y", c_int)]
+
+
+class Rectangle(ctypes.Structure):
+    """NppiRect."""
+
+    _fields_ = [(name, c_int) for name in ("x", "y", "width", "height")]
 
 
 class StreamContext(ctypes.Structure):
@@ -55,10 +64,11 @@ def find_npp() -> Path | None:
     return None
 
 
-def _timed(launch: Callable[[Any, Any], object],
-           frames: list[Any]) -> Prepared:
+def _timed(launch: Callable[[Any, Any], object], frames: list[Any],
+           out_shape: tuple[int, ...] = ()) -> Prepared:
     cp = import_module("cupy")
-    pairs = [(cp.asarray(frame), cp.zeros(frame.shape, frame.real.dtype))
+    pairs = [(cp.asarray(frame),
+              cp.zeros(out_shape or frame.shape, frame.real.dtype))
              for frame in frames]
     start, end = cp.cuda.Event(), cp.cuda.Event()
 
@@ -199,6 +209,75 @@ def _integer_lines(job: Job, frames: list[Any]) -> Prepared:
                             job.reach, sum(taps))
 
 
+def _resizer(channels: int, method: str, size: Size,
+             out_size: Size) -> Callable[[int, int], None]:
+    """Takes the addresses of two tight images."""
+    resize = _npp_function("nppig", f"nppiResize_8u_C{channels}R_Ctx")
+    source, out = ((channels * each[0], Pair(*each), Rectangle(0, 0, *each))
+                   for each in (size, out_size))
+    return lambda source_at, out_at: resize(
+        c_void_p(source_at), *source, c_void_p(out_at), *out,
+        NPP_INTERPOLATIONS[method])
+
+
+def _to_rgb(job: Job, frames: list[Any]) -> Prepared:
+    """Into the middle of the output, through a resize if that is smaller."""
+    convert = _npp_function("nppicc", "nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx")
+    (width, height), (out_width, out_height) = job.source.size, job.output.size
+    rows = height * out_width // width
+    border_bytes = (out_height - rows) // 2 * 3 * out_width
+    resize = _resizer(3, "bilinear", job.source.size, (out_width, rows))
+    between = import_module("cupy").zeros((height, width, 3), "uint8")
+
+    def launch(source: Any, out: Any) -> None:
+        luma = source.data.ptr
+        convert((c_void_p * 2)(luma, luma + width * height), width,
+                *_image(out if width == out_width else between),
+                Pair(width, height))
+        if width != out_width:
+            resize(between.data.ptr, out.data.ptr + border_bytes)
+
+    return _timed(launch, frames, (out_height, out_width, 3))
+
+
+def _scale(job: Job, frames: list[Any]) -> Prepared:
+    """NPP cannot resize pairs of chroma, so it gets and gives I420."""
+    (w, h), (out_w, out_h) = job.source.size, job.output.size
+    luma = _resizer(1, job.operation, (w, h), (out_w, out_h))
+    chroma = _resizer(1, job.operation, (w // 2, h // 2),
+                      (out_w // 2, out_h // 2))
+
+    def launch(source: Any, out: Any) -> None:
+        luma(source.data.ptr, out.data.ptr)
+        for quarters in 4, 5:
+            chroma(source.data.ptr + w * h * quarters // 4,
+                   out.data.ptr + out_w * out_h * quarters // 4)
+
+    def as_nv12() -> Any:
+        out = output()
+        planes(out)[1][:] = np.dstack(out[out_h:].reshape(2, out_h // 2, -1))
+        return out
+
+    timer, output = _timed(launch, [
+        np.append(y, np.moveaxis(uv, 2, 0)) for y, uv in map(planes, frames)
+    ], job.output.shape)
+    return Prepared(timer, as_nv12)
+
+
+def _convert(job: Job, frames: list[Any]) -> Prepared:
+    if job.operation in NPP_INTERPOLATIONS:
+        return _scale(job, frames)
+    if job.operation != "demosaic":
+        return _to_rgb(job, frames)
+    demosaic = _npp_function("nppicc", "nppiCFAToRGBA_8u_C1AC4R_Ctx")
+    whole = Pair(*job.source.size), Rectangle(0, 0, *job.source.size)
+    return _timed(lambda source, out: demosaic(
+        *_image(source), *whole, *_image(out), NPP_BAYER_RGGB,
+        NPP_INTERPOLATIONS["undefined"], ctypes.c_ubyte(255)),
+        frames, job.output.shape)
+
+
+NPP_CONVERT = Library("NPP", _convert, "device")
 NPP = Library("NPP", _plain, "device")
 # NPP's other ways to do a Gaussian or a box, of which the fastest counts.
 NPP_WIDE = (Library("NPP `Advanced`", _advanced, "device"),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from frames import np
+from frames import np, planes
 from jobs import BOUND, Job
 from peer_worker import Library, Prepared, timed
 from runner import CORES
@@ -87,7 +87,27 @@ def _false_colour(job: Job, frames: list[Any]) -> Prepared:
     return timed(work, frames, lambda: out)
 
 
+def _convert(job: Job, frames: list[Any]) -> Prepared:
+    cv2, out = _load(), np.zeros(job.output.shape, "uint8")
+
+    def shrink(frame: Any) -> None:
+        for plane, small in zip(planes(frame), planes(out)):
+            cv2.resize(plane, small.shape[1::-1], small,
+                       interpolation=cv2.INTER_AREA)
+
+    calls: dict[str, Callable[[Any], object]] = {
+        "colour": lambda frame: cv2.cvtColor(
+            frame, cv2.COLOR_YUV2RGBA_NV12, out),
+        # OpenCV names a pattern by its second row, from the second column.
+        "demosaic": lambda frame: cv2.cvtColor(
+            frame, cv2.COLOR_BayerBG2RGBA, out),
+        "area": shrink,
+    }
+    return timed(calls[job.operation], frames, lambda: out)
+
+
 OPENCV = Library("OpenCV", _filter)
+OPENCV_CONVERT = Library("OpenCV", _convert)
 OPENCV_STACK_BLUR = Library("OpenCV `stackBlur`", _stack_blur)
 OPENCV_STATISTICS = Library("OpenCV", _statistics)
 OPENCV_FALSE_COLOUR = Library("OpenCV", _false_colour)

@@ -42,13 +42,13 @@ def timed(work: Callable[[Any], object], frames: list[Any],
 def _median_ms(prepare: Prepare, job: Job, clip: Path,
                seconds: float) -> float:
     frames = list(job.source.load(clip))
-    timer = prepare(job, frames).timer
+    peer = prepare(job, frames)
     samples: list[float] = []
 
     def sample(least: int, length: float) -> list[float]:
         first, end = len(samples), time.perf_counter() + length
         while len(samples) < first + least or time.perf_counter() < end:
-            samples.append(timer(len(samples) % len(frames)))
+            samples.append(peer.timer(len(samples) % len(frames)))
         return samples[first:]
 
     sample(1, seconds / 4)

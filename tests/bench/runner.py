@@ -8,7 +8,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from frames import Frames
+from frames import BAYER, Frames
 
 CORES = len(os.sched_getaffinity(0))
 TIMEOUT_SECONDS = 600
@@ -46,19 +46,24 @@ def launch(line: str, env: Mapping[str, str] = NO_HELPER) -> str:
 
 
 class Driver:
-    def __init__(self, path: Path, seconds: float, scratch: Path) -> None:
+    def __init__(self, path: Path, scratch: Path, seconds: float | None,
+                 as_gpu: bool) -> None:
         self.path = path.resolve()
-        self.seconds = seconds
+        self.seconds = 0.0
         self.scratch = scratch
         device = self.run(Frames(), measure="device")
         self.device_name = device["device-name"]
         # "platform.device", as FFmpeg takes it.
         self.device_index = device["device-index"]
-        self.gpu = device["device-type"] == "GPU"
+        self.gpu = as_gpu or device["device-type"] == "GPU"
+        usual = 0.15 if self.gpu else 0.4
+        self.seconds = usual if seconds is None else seconds
 
     def run(self, frames: Frames, **options: object) -> dict[str, str]:
-        command = [str(self.path), f"--format={frames.format}",
-                   "--size={}x{}".format(*frames.size)]
+        format = "GRAY8" if frames.format == BAYER else frames.format
+        command = [str(self.path), f"--format={format}",
+                   "--size={}x{}".format(*frames.size),
+                   f"--caps={frames.caps},framerate=60/1"]
         options.setdefault("seconds", self.seconds)
         for name, value in options.items():
             flag = "--" + name.replace("_", "-")

@@ -39,7 +39,7 @@ class Scores:
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
         self.passes = 0
-        self._scores: dict[tuple[Way, Job], Score] = {}
+        self._scores: dict[tuple[Way, object], Score] = {}
         self._truths: dict[Job, Any] = {}
 
     def _check(self, way: Way, job: Job) -> str:
@@ -47,7 +47,8 @@ class Scores:
         # Where the reference knows the job, the driver checks the plugin.
         if way == job.witness or not (way.is_peer or job.witness):
             return ""
-        job = job.at(CARD_SIZE)
+        if job.output.size == job.source.size:
+            job = job.at(CARD_SIZE)
         if (picture := way.picture(self.driver, job)) is None:
             return ""
         if job not in self._truths:
@@ -73,7 +74,7 @@ class Scores:
 
     def take(self, way: Way, job: Job) -> Score:
         """Measures once a pass, however many rows ask."""
-        score = self._scores.setdefault((way, job), Score(way))
+        score = self._scores.setdefault((way, way.key(job)), Score(way))
         if score.passes < self.passes and not score.problem:
             try:
                 cost = way.measure(self.driver, job)

@@ -5,6 +5,7 @@ from frames import FULL_HD, Frames
 from jobs import BLUR, BOX, GAUSSIAN_3, GRADIENT, SHARPEN, THRESHOLD, Job
 from peer_ffmpeg import FFmpegStart, convolution
 from report import Row, Table, Target
+from tables_convert import TO_RGBA
 from tables_filters import MEDIAN, NEGATIVE
 from ways import Live, Start
 
@@ -25,9 +26,10 @@ def startup(gpu: bool) -> Table:
             Target(times_the_cost=times_ffmpeg),
             [Start("warm", cold=False)], Start("cold", cold=True), ", cold")
 
-    singles = [SHARPEN, GAUSSIAN_3]
+    singles = [SHARPEN, TO_RGBA]
     if not gpu:
-        singles += [BLUR, BOX, GRADIENT, THRESHOLD, NEGATIVE, MEDIAN]
+        singles += [BLUR, GAUSSIAN_3, BOX, GRADIENT, THRESHOLD, NEGATIVE,
+                    MEDIAN]
     return Table(
         "First frame",
         "A whole `gst-launch-1.0` process that filters one 720p frame, with "

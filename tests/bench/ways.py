@@ -5,7 +5,7 @@ import re
 import shutil
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +74,51 @@ class Statistics(Pipeline):
 
 
 @dataclass(frozen=True)
+class Stock(Pipeline):
+    """GStreamer's own elements in place of the job's."""
+
+    filters: str = ""
+    is_peer = True
+
+    def _job(self, job: Job) -> Job:
+        return replace(job.in_bytes(), filters=self.filters)
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        return super().measure(driver, self._job(job))
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        return super().picture(driver, self._job(job))
+
+
+@dataclass(frozen=True)
+class CudaConvert(Way):
+    is_peer = True
+
+    @staticmethod
+    def _filters(job: Job) -> str:
+        return "cudaconvertscale ! " + job.output.caps.replace(
+            "x-raw", "x-raw(memory:CUDAMemory)")
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        line = _card_through(driver, replace(job, result=None, filters=(
+            f"cudaupload ! imagefreeze ! {self._filters(job)}")))
+        return driver.ms(job.source, measure="launch", feed="device",
+                         filters=line)
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        return OURS.picture(driver, replace(job, filters=(
+            f"cudaupload ! {self._filters(job)} ! cudadownload")))
+
+
+@dataclass(frozen=True)
 class Limit(Way):
     """Moves the job's bytes and does nothing else."""
 
     kind: str
     both_ways_at_once: bool = False
+
+    def key(self, job: Job) -> object:
+        return job.source.bytes, job.output.bytes
 
     def measure(self, driver: Driver, job: Job) -> float:
         return driver.ms(
