@@ -55,6 +55,8 @@ def parse_arguments() -> argparse.Namespace:
         help="timed part of each figure (0.4 on a CPU, 0.15 on a GPU)")
     add("--passes", type=int, metavar="N",
         help="times to take each figure (3 on a CPU, 1 on a GPU)")
+    add("--h264", type=Path, metavar="FILE",
+        help="a 4K H.264 byte stream for the jobs that start at NVDEC")
     add("--as-gpu", action="store_true",
         help="use a GPU's tables on any device")
     return parser.parse_args()
@@ -75,7 +77,7 @@ def versions() -> str:
 def benchmark(arguments: argparse.Namespace, scratch: Path) -> Report:
     start = time.monotonic()
     driver = Driver(arguments.driver, scratch, arguments.seconds,
-                    arguments.as_gpu)
+                    arguments.as_gpu, arguments.h264)
     sections = [SECTIONS[name] for name in arguments.sections or ()] or (
         GPU_SECTIONS if driver.gpu else CPU_SECTIONS)
     tables = [section(driver.gpu) for section in sections]

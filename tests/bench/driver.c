@@ -49,6 +49,7 @@ main (int argc, char **argv)
     .format = "RGBA",
     .filters = "clconvolve effect=sharpen",
     .check = TRUE,
+    .streams = 1,
     .region_side = 100,
     .seconds = 1,
     .input = "",
@@ -71,6 +72,8 @@ main (int argc, char **argv)
         "ordinary (default), pool, or device to time kernels", "FEED" },
     { "queue", 0, 0, G_OPTION_ARG_NONE, &options.queue,
         "Put a queue before the sink", NULL },
+    { "streams", 0, 0, G_OPTION_ARG_INT, &options.streams,
+        "Copies of the line that launch runs at once (1)", "N" },
     { "regions", 0, 0, G_OPTION_ARG_INT, &options.regions,
         "Region metas to scatter over each frame (0)", "N" },
     { "region-side", 0, 0, G_OPTION_ARG_INT, &options.region_side,
@@ -98,6 +101,8 @@ main (int argc, char **argv)
     fail ("unexpected argument \"%s\"", argv[1]);
   if (options.regions < 0 || options.out_bytes < 0 || options.seconds < 0)
     fail ("--regions, --out-bytes and --seconds start at 0");
+  if (options.streams < 1)
+    fail ("--streams starts at 1");
   parse_size (size, &options);
   if (options.regions &&
       (options.region_side < 1 ||

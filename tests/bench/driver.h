@@ -20,6 +20,7 @@ typedef struct
   Feed feed;
   gboolean queue;
   gboolean check;
+  gint streams;              /* copies of a launch line */
   gint regions, region_side; /* square region metas on each frame */
   gint out_bytes;            /* what a device's limit writes; 0 is a frame */
   gdouble seconds;

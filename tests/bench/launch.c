@@ -31,7 +31,7 @@ take_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Run *run)
   g_mutex_lock (&run->lock);
   run->last = (Mark){ now_ms (), (gdouble) clock () * 1000 / CLOCKS_PER_SEC,
     ++run->frames };
-  if (run->frames == WARM_UP_FRAMES)
+  if (run->frames == WARM_UP_FRAMES * (guint) run->options->streams)
     run->warm = run->last;
   /* Meanwhile clocks settle, and a device's queue of launches fills. */
   if (run->warm.frames && !run->first.frames &&
@@ -49,20 +49,36 @@ has_run_long_enough (Run *run)
       run->last.ms - run->first.ms > run->options->seconds * 1000;
 }
 
+/* One pipeline, so that the streams share their contexts and start together. */
+static GstElement *
+streams_new (Run *run)
+{
+  g_autoptr (GString) line = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  for (gint i = 0; i < run->options->streams; i++)
+    g_string_append_printf (line,
+        "%s ! fakesink name=sink%d signal-handoffs=true "
+        "enable-last-sample=false ",
+        run->options->filters, i);
+
+  GstElement *bin = gst_parse_launch (line->str, &error);
+  if (error)
+    fail ("%s", error->message);
+  for (gint i = 0; i < run->options->streams; i++) {
+    g_autofree gchar *name = g_strdup_printf ("sink%d", i);
+    g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (bin), name);
+
+    g_signal_connect (sink, "handoff", G_CALLBACK (take_frame), run);
+  }
+  return bin;
+}
+
 void
 measure_launch (const Options *options)
 {
   Run run = { .options = options };
-  g_autoptr (GError) error = NULL;
-  g_autofree gchar *line = g_strdup_printf (
-      "%s ! fakesink name=sink signal-handoffs=true enable-last-sample=false",
-      options->filters);
-  g_autoptr (GstElement) bin = gst_parse_launch (line, &error);
-
-  if (error)
-    fail ("%s", error->message);
-  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (bin), "sink");
-  g_signal_connect (sink, "handoff", G_CALLBACK (take_frame), &run);
+  g_autoptr (GstElement) bin = streams_new (&run);
 
   pipeline_start (bin);
   while (!pipeline_wait (bin, POLL_INTERVAL) && !has_run_long_enough (&run))

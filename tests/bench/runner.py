@@ -47,7 +47,8 @@ def launch(line: str, env: Mapping[str, str] = NO_HELPER) -> str:
 
 class Driver:
     def __init__(self, path: Path, scratch: Path, seconds: float | None,
-                 as_gpu: bool) -> None:
+                 as_gpu: bool, h264: Path | None) -> None:
+        self.h264 = h264
         self.path = path.resolve()
         self.seconds = 0.0
         self.scratch = scratch

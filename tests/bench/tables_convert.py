@@ -11,7 +11,8 @@ from peer_npp import NPP_CONVERT
 from peer_opencv import OPENCV_CONVERT
 from report import Row, Table, Target
 from runner import CORES
-from ways import DEVICE_COPY, OURS, ROUND_TRIP, CudaConvert, Pipeline, Stock
+from ways import (DEVICE_COPY, OURS, ROUND_TRIP, CudaConvert, Decoded,
+                  Pipeline, Stock, StockDecoded)
 
 # Converters differ in their filters and in where they take chroma from. A
 # wrong matrix, range or pattern falls below this.
@@ -101,6 +102,22 @@ def convert(gpu: bool) -> Table:
     return _gpu_convert() if gpu else _cpu_convert()
 
 
+def _behind_nvdec() -> list[Row]:
+    witness = StockDecoded(STOCK.label, filters=(
+        f"video/x-raw ! {SHARPEN.filters} ! {STOCK.filters}"))
+    # Converters agree less on footage than on the card.
+    job = Job("NVDEC, sharpen, 640x640 RGB",
+              f"{SHARPEN.filters} ! clconvertscale", NV12, LETTERBOX.result,
+              witness=witness, floor_db=FLOOR_DB - 5)
+    return [
+        Row(job, [StockDecoded("CUDA's elements, with no sharpen", *how,
+                               "cudaconvertscale ! cudadownload")],
+            Target(times_the_cost=times), (), Decoded(OURS.label, *how), name)
+        for name, how, times in ((", time", ("frame-ms", 1), 1.1),
+                                 (", CPU time", ("cpu-ms", 1), 2),
+                                 (", eight streams", ("frame-ms", 8), None))]
+
+
 def jobs(gpu: bool) -> Table:
     feed = "pool" if gpu else "ordinary"
     stock = replace(STOCK, feed=feed,
@@ -110,6 +127,6 @@ def jobs(gpu: bool) -> Table:
                  witness=stock, floor_db=FLOOR_DB)
     ours = Pipeline(OURS.label, feed)
     return Table(
-        "Whole jobs", "From host memory to host memory.",
-        [Row(window, [ROUND_TRIP], Target(times_the_cost=1.3), [stock], ours)
-         if gpu else Row(window, [stock], ours=ours)])
+        "Whole jobs", "Each ends in host memory.",
+        [Row(window, [ROUND_TRIP], Target(times_the_cost=1.3), [stock], ours),
+         *_behind_nvdec()] if gpu else [Row(window, [stock], ours=ours)])

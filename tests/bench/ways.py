@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from frames import np
-from jobs import Job, Way
-from runner import NO_HELPER, Driver, Failure, launch
+from jobs import Job, Way, number
+from runner import NO_HELPER, Driver, Failure, Unavailable, launch
 
 CACHE_VARIABLES = ("GST_CL_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH")
-# The live run is this many times as long as another measurement.
-LIVE_LENGTH = 50
+# These runs are so many times as long as another measurement.
+LIVE_LENGTH, DECODING_LENGTH = 50, 8
+DECODER = "nvh264dec"
 
 
 def _card_through(driver: Driver, job: Job) -> str:
@@ -108,6 +109,49 @@ class CudaConvert(Way):
     def picture(self, driver: Driver, job: Job) -> Any:
         return OURS.picture(driver, replace(job, filters=(
             f"cudaupload ! {self._filters(job)} ! cudadownload")))
+
+
+@dataclass(frozen=True)
+class Decoded(Way):
+    """The job behind NVDEC, by the clock or by the process's CPU time."""
+
+    figure: str = "frame-ms"
+    streams: int = 1
+
+    def _line(self, driver: Driver, job: Job) -> str:
+        if not driver.h264:
+            raise Unavailable("no --h264 file")
+        return (f'filesrc location="{driver.h264}" ! h264parse ! {DECODER} ! '
+                f"{job.filters}{job.output_caps}")
+
+    def measure(self, driver: Driver, job: Job) -> float:
+        return float(driver.run(
+            job.source, measure="launch", filters=self._line(driver, job),
+            streams=self.streams,
+            seconds=DECODING_LENGTH * driver.seconds)[self.figure])
+
+    def picture(self, driver: Driver, job: Job) -> Any:
+        if (self.figure, self.streams) != ("frame-ms", 1):
+            return None
+        output = driver.scratch / "picture.raw"
+        launch(f"{self._line(driver, job)} ! identity eos-after=3 ! "
+               f'filesink location="{output}"')
+        if not output.stat().st_size:
+            raise Failure(f"no frame came out of {job.filters}")
+        return job.output.load(output)[0]
+
+    def show(self, ms: float) -> str:
+        return (super().show(ms) if self.streams == 1 else
+                f"{number(1000 / ms)} frames a second")
+
+
+@dataclass(frozen=True)
+class StockDecoded(Decoded):
+    filters: str = ""
+    is_peer = True
+
+    def _line(self, driver: Driver, job: Job) -> str:
+        return super()._line(driver, replace(job, filters=self.filters))
 
 
 @dataclass(frozen=True)
