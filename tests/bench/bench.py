@@ -22,8 +22,10 @@ from scores import Scores
 from tables_camera import live, startup
 from tables_convert import convert, jobs
 from tables_filters import filters, formats, settings, transfers
+from tables_kernel import kernel
 
-CPU_SECTIONS = (filters, settings, formats, convert, jobs, startup, live)
+CPU_SECTIONS = (filters, settings, formats, convert, jobs, kernel, startup,
+                live)
 GPU_SECTIONS = (filters, transfers, convert, jobs, startup)
 SECTIONS = {each.__name__: each for each in CPU_SECTIONS + GPU_SECTIONS}
 

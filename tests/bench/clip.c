@@ -87,7 +87,8 @@ clip_new (const Options *options)
   }
 
   clip->size = info.size;
-  clip->count = frames_to_rotate (options, clip->size);
+  clip->count =
+      frames_to_rotate (options, clip->size) * (options->two_inputs ? 2 : 1);
   clip->frames = g_new (guint8 *, clip->count);
   for (guint i = 0; i < clip->count; i++)
     clip->frames[i] = random_frame (options, &info, i);

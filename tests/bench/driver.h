@@ -19,6 +19,7 @@ typedef struct
   const gchar *filters;
   Feed feed;
   gboolean queue;
+  gboolean two_inputs;
   gboolean check;
   gint streams;              /* copies of a launch line */
   gint regions, region_side; /* square region metas on each frame */

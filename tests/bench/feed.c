@@ -8,7 +8,7 @@
 struct Feeder
 {
   Feed feed;
-  GstAppSrc *source;
+  const Pipeline *pipeline;
   GstBufferPool *pool;
   GPtrArray *buffers;
 };
@@ -71,7 +71,7 @@ feeder_new (const Options *options, const Clip *clip, Pipeline *pipeline)
   Feeder *feeder = g_new0 (Feeder, 1);
 
   feeder->feed = options->feed;
-  feeder->source = GST_APP_SRC (pipeline->source);
+  feeder->pipeline = pipeline;
   feeder->buffers =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
   if (options->feed != FEED_ORDINARY)
@@ -111,16 +111,29 @@ map_for_writing (GstBuffer *buffer)
   gst_memory_unmap (memory, &map);
 }
 
-void
-feeder_push (Feeder *feeder, guint number)
+static void
+push_frame (Feeder *feeder, GstElement *source, guint number, guint offset)
 {
-  GstBuffer *buffer = feeder->buffers->pdata[number % feeder->buffers->len];
+  GstBuffer *buffer =
+      feeder->buffers->pdata[(number + offset) % feeder->buffers->len];
 
   if (feeder->feed == FEED_POOL)
     map_for_writing (buffer);
   GST_BUFFER_PTS (buffer) = frame_time (number);
   GST_BUFFER_DURATION (buffer) = frame_time (1);
-  gst_app_src_push_buffer (feeder->source, gst_buffer_ref (buffer));
+  gst_app_src_push_buffer (GST_APP_SRC (source), gst_buffer_ref (buffer));
+}
+
+void
+feeder_push (Feeder *feeder, guint number)
+{
+  const Pipeline *pipeline = feeder->pipeline;
+
+  /* Half a clip apart, neither input finds the other's frame in a cache. */
+  if (pipeline->second_source)
+    push_frame (
+        feeder, pipeline->second_source, number, feeder->buffers->len / 2);
+  push_frame (feeder, pipeline->source, number, 0);
 }
 
 static GstPadProbeReturn

@@ -46,6 +46,8 @@ class Job:
     # Where the output differs from the input.
     result: Frames | None = None
     regions: int = 0
+    # The second goes to the element that is named "mixer".
+    two_inputs: bool = False
 
     # What the peers need to know.
     operation: str = ""

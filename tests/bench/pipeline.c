@@ -42,14 +42,17 @@ pipeline_new (const Options *options, const Clip *clip, PipelineFeedFunc feed,
   g_autofree gchar *launch = g_strdup_printf (
       "appsrc name=source format=time ! %s ! %s "
       "fakesink name=sink "
-      "signal-handoffs=true enable-last-sample=false async=false",
-      options->filters, options->queue ? "queue !" : "");
+      "signal-handoffs=true enable-last-sample=false async=false %s",
+      options->filters, options->queue ? "queue !" : "",
+      options->two_inputs ? "appsrc name=second format=time ! mixer." : "");
 
   pipeline->bin = gst_parse_launch (launch, &error);
   if (error)
     fail ("%s", error->message);
   pipeline->source = gst_bin_get_by_name (GST_BIN (pipeline->bin), "source");
   pipeline->sink = gst_bin_get_by_name (GST_BIN (pipeline->bin), "sink");
+  pipeline->second_source =
+      gst_bin_get_by_name (GST_BIN (pipeline->bin), "second");
   pipeline->feed = feed;
   pipeline->take = take;
   pipeline->user_data = user_data;
@@ -62,6 +65,8 @@ pipeline_new (const Options *options, const Clip *clip, PipelineFeedFunc feed,
     g_ptr_array_remove_index (pipeline->filters, pipeline->filters->len - 1);
 
   gst_app_src_set_caps (GST_APP_SRC (pipeline->source), clip->caps);
+  if (pipeline->second_source)
+    gst_app_src_set_caps (GST_APP_SRC (pipeline->second_source), clip->caps);
   gst_app_src_set_callbacks (
       GST_APP_SRC (pipeline->source), &callbacks, pipeline, NULL);
   g_signal_connect (
@@ -75,6 +80,7 @@ pipeline_free (Pipeline *pipeline)
   gst_element_set_state (pipeline->bin, GST_STATE_NULL);
   g_ptr_array_unref (pipeline->filters);
   gst_object_unref (pipeline->source);
+  gst_clear_object (&pipeline->second_source);
   gst_object_unref (pipeline->sink);
   gst_object_unref (pipeline->bin);
   g_free (pipeline);
@@ -84,6 +90,8 @@ void
 pipeline_end (Pipeline *pipeline)
 {
   gst_app_src_end_of_stream (GST_APP_SRC (pipeline->source));
+  if (pipeline->second_source)
+    gst_app_src_end_of_stream (GST_APP_SRC (pipeline->second_source));
 }
 
 void

@@ -12,7 +12,8 @@ typedef void (*PipelineTakeFunc) (GstBuffer *buffer, gpointer user_data);
 typedef struct
 {
   GstElement *bin, *source, *sink;
-  GPtrArray *filters; /* in stream order; without the optional queue */
+  GstElement *second_source; /* or NULL; `feed` pushes to it too */
+  GPtrArray *filters;        /* in stream order; without the optional queue */
   PipelineFeedFunc feed;
   PipelineTakeFunc take;
   gpointer user_data;

@@ -87,7 +87,8 @@ class Driver:
             self.run(frames, measure="clip", feed=feed, output=path)
         return path
 
-    def card(self, frames: Frames) -> Path:
-        if not (path := self._file(frames, "card")).exists():
-            frames.card().tofile(path)
+    def card(self, frames: Frames, upside_down: bool = False) -> Path:
+        path = self._file(frames, "flipped" if upside_down else "card")
+        if not path.exists():
+            frames.card()[::-1 if upside_down else 1].tofile(path)
         return path

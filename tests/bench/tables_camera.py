@@ -6,7 +6,7 @@ from jobs import BLUR, BOX, GAUSSIAN_3, GRADIENT, SHARPEN, THRESHOLD, Job
 from peer_ffmpeg import FFmpegStart, convolution
 from report import Row, Table, Target
 from tables_convert import TO_RGBA
-from tables_filters import MEDIAN, NEGATIVE
+from tables_kernel import MEDIAN, NEGATIVE
 from ways import Live, Start
 
 THREE_FILTERS = Job(

@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The filters beside their peers, the hardware's limits and one another."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
 from frames import Frames
 from jobs import (BLUR, BOUND, BOX, CHAIN, GAUSSIAN_3, GAUSSIAN_15,
@@ -15,24 +13,10 @@ from peer_npp import NPP, NPP_WIDE
 from peer_opencv import (OPENCV, OPENCV_FALSE_COLOUR, OPENCV_STACK_BLUR,
                          OPENCV_STATISTICS)
 from report import Row, Table, Target
-from runner import Driver
+from tables_kernel import MEDIAN, NEGATIVE
 from ways import (BOTH_WAYS, DEVICE_COPY, HOST_COPY, OURS, ROUND_TRIP,
                   Pipeline, Statistics)
 
-KERNELS = Path(__file__).resolve().parents[2] / "docs/examples/kernels"
-
-
-@dataclass(frozen=True)
-class Negative(Way):
-    def picture(self, driver: Driver, job: Job) -> Any:
-        return 255 - job.source.card()
-
-
-NEGATIVE = Job("clkernel, 255 - v", "clkernel expression=255-v",
-               witness=Negative("NumPy"))
-MEDIAN = Job("clkernel, 3x3 median",
-             f'clkernel location="{KERNELS}/median.cl"',
-             operation="median", reach=1, witness=OPENCV)
 STATISTICS = Job("clstats, GRAY16_LE", "clstats", Frames("GRAY16_LE"),
                  witness=OPENCV_STATISTICS)
 # Adaptation costs nothing, but the driver checks that output repeats.

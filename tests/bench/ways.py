@@ -19,16 +19,27 @@ LIVE_LENGTH, DECODING_LENGTH = 50, 8
 DECODER = "nvh264dec"
 
 
+def _card_source(driver: Driver, job: Job, upside_down: bool = False) -> str:
+    source = f'filesrc location="{driver.card(job.source, upside_down)}"'
+    if job.two_inputs:
+        # An aggregator needs timestamps.
+        return "{} ! rawvideoparse format={} width={} height={}".format(
+            source, job.source.format.lower(), *job.source.size)
+    return (f"{source} blocksize={job.source.bytes} ! "
+            f"{job.source.caps},framerate=60/1")
+
+
 def _card_through(driver: Driver, job: Job) -> str:
-    return (f'filesrc location="{driver.card(job.source)}" '
-            f"blocksize={job.source.bytes} ! {job.source.caps},framerate=60/1 "
-            f"! {job.filters}{job.output_caps}")
+    return f"{_card_source(driver, job)} ! {job.filters}{job.output_caps}"
 
 
 def _filter_card(driver: Driver, job: Job,
                  env: Mapping[str, str] = NO_HELPER) -> Path:
     output = driver.scratch / "picture.raw"
-    launch(f'{_card_through(driver, job)} ! filesink location="{output}"', env)
+    line = f'{_card_through(driver, job)} ! filesink location="{output}"'
+    if job.two_inputs:
+        line += f" {_card_source(driver, job, upside_down=True)} ! mixer."
+    launch(line, env)
     if output.stat().st_size != job.output.bytes:
         raise Failure(f"{job.filters} did not give one frame")
     return output
@@ -58,7 +69,8 @@ class Pipeline(Way):
         return driver.ms(
             job.source, filters=job.filters + job.output_caps,
             feed=self.feed or ("device" if driver.gpu else "ordinary"),
-            queue=self.queue, regions=job.regions, **options)
+            queue=self.queue, regions=job.regions,
+            two_inputs=job.two_inputs, **options)
 
     def picture(self, driver: Driver, job: Job) -> Any:
         return job.output.load(_filter_card(driver, job))[0]
