@@ -52,7 +52,7 @@ launch_sums (const GstClConvolution *self, const GstClPass *pass,
     const KernelAlpha *settings, gint products, gint sums)
 {
   const GstClConvolution mean = { self->taps,
-    { .total = self->taps->sum, .divisor = self->taps->size, .strength = 1 },
+    { .total = self->taps->sum, .divisor = self->taps->sum, .strength = 1 },
     self->border };
   GstClPass floats = *pass;
   KernelPass *kernel = &floats.kernel;

@@ -176,8 +176,8 @@ launch (const GstClConvolution *self, GstClPass *pass)
       radius < (GST_CL_PASS_IS_ON_CPU (pass) ? TERMS : GPU_MIN_RADIUS))
     return FALSE;
 
-  GstClSums sums =
-      gst_cl_convolution_get_sums (self, pass, GST_CL_SUMS_FLOATS, 1 / total);
+  GstClSums sums = gst_cl_convolution_get_sums (self, pass, GST_CL_SUMS_FLOATS,
+      (GST_CL_PASS_IS_ON_CPU (pass) ? 1 : SMOOTH_UNIT) / total);
   sums.error =
       (2 * fit_cosines (taps->column, amplitudes) + DRIFT) * fabs (total);
   if (!gst_cl_finish_fit (&self->finish, &sums, pass, &settings.finish))

@@ -13,7 +13,7 @@
 
 #include "gstclconvolve.h"
 
-#include "filter/gstclscope.h"
+#include "engine/gstclscope.h"
 #include "gstclconvolveplanner.h"
 
 struct _GstClConvolve
@@ -163,7 +163,7 @@ find_taps (const GstStructure *values, Effect effect,
 }
 
 static void
-add_doubts (const GstStructure *values, Effect effect, GstStructure *doubts)
+add_warnings (const GstStructure *values, Effect effect, GstStructure *warnings)
 {
   GObjectClass *klass = g_type_class_peek (GST_TYPE_CL_CONVOLVE);
 
@@ -178,16 +178,16 @@ add_doubts (const GstStructure *values, Effect effect, GstStructure *doubts)
       continue;
 
     if (!(limited[i].effects & 1U << effect)) {
-      gst_cl_doubt (
-          doubts, name, "%s has no effect %s", name, limited[i].where);
+      gst_cl_warn (
+          warnings, name, "%s has no effect %s", name, limited[i].where);
     } else if (text && !*text) {
-      gst_cl_doubt (doubts, name, "%s has no effect, as it is empty", name);
+      gst_cl_warn (warnings, name, "%s has no effect, as it is empty", name);
     } else if (text) {
       g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
       g_autofree gchar *doubt = gst_cl_matrix_describe_doubt (matrix);
 
       if (doubt)
-        gst_cl_doubt (doubts, name, "%s: %s", name, doubt);
+        gst_cl_warn (warnings, name, "%s: %s", name, doubt);
     }
   }
 }
@@ -217,7 +217,7 @@ gst_cl_convolve_create_op (const GstStructure *values, GError **error)
       ? gst_cl_convolve_op_new (&settings, error)
       : NULL;
   if (op)
-    add_doubts (values, effect, op->doubts);
+    add_warnings (values, effect, op->warnings);
   return op;
 }
 
@@ -225,7 +225,7 @@ static void
 gst_cl_convolve_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  gst_cl_filter_set_setting (GST_CL_FILTER (object), pspec->name, value);
+  gst_cl_properties_set (object, pspec, pspec->name, value);
 
   /* Empty text too, which may come from a file that should have held taps. */
   if (g_str_has_prefix (pspec->name, "matrix") && g_value_get_string (value))
@@ -285,7 +285,7 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
   G_OBJECT_CLASS (klass)->set_property = gst_cl_convolve_set_property;
   gst_cl_filter_class_install_settings (
       filter_class, properties, G_N_ELEMENTS (properties));
-  filter_class->create_op = gst_cl_convolve_create_op;
+  filter_class->engine.create_op = gst_cl_convolve_create_op;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL convolution", "Filter/Effect/Video",

@@ -109,8 +109,8 @@ convolve_check (const GstClOp *op, const GstClLayout *in,
 }
 
 static void
-doubt_real_settings (
-    const GstClConvolveSettings *settings, GstStructure *doubts)
+warn_of_real_settings (
+    const GstClConvolveSettings *settings, GstStructure *warnings)
 {
   const gchar *const ignored[] = { settings->bias != 0 ? "bias" : NULL,
     settings->absolute ? "absolute" : NULL,
@@ -119,23 +119,23 @@ doubt_real_settings (
 
   for (guint i = 0; i < G_N_ELEMENTS (ignored); i++) {
     if (ignored[i])
-      gst_cl_doubt (
-          doubts, ignored[i], "%s has no effect on complex output", ignored[i]);
+      gst_cl_warn (warnings, ignored[i], "%s has no effect on complex output",
+          ignored[i]);
   }
 }
 
 static void
-convolve_list_doubts (const GstClOp *op, const GstClLayout *in,
-    const GstClLayout *out, GstStructure *doubts)
+convolve_list_warnings (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *warnings)
 {
   const GstClConvolveSettings *settings = op_settings (op);
 
   if (settings->alpha_weighted &&
       !(gst_cl_layout_components (in) & GST_CL_COMPONENT_ALPHA))
-    gst_cl_doubt (doubts, "alpha-weighted",
+    gst_cl_warn (warnings, "alpha-weighted",
         "alpha-weighted has no effect, as %s has no alpha", in->name);
   if (in->is_complex)
-    doubt_real_settings (settings, doubts);
+    warn_of_real_settings (settings, warnings);
 }
 
 static gboolean
@@ -155,7 +155,7 @@ convolve_clear (GstClOp *op)
 
 #define SHARED_FUNCTIONS \
   .list_variants = convolve_list_variants, .launch = convolve_launch, \
-  .check = convolve_check, .list_doubts = convolve_list_doubts, \
+  .check = convolve_check, .list_warnings = convolve_list_warnings, \
   .is_idle = convolve_is_idle, .clear = convolve_clear
 
 static const GstClOpClass convolve_class = { SHARED_FUNCTIONS,
@@ -210,9 +210,9 @@ gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
     op->auto_chroma = GST_CL_ACTION_FILTER;
 
   if (settings->imaginary)
-    doubt_real_settings (settings, op->doubts);
+    warn_of_real_settings (settings, op->warnings);
   if (settings->alpha_weighted && !weighs_by_alpha (settings))
-    gst_cl_doubt (op->doubts, "alpha-weighted",
+    gst_cl_warn (op->warnings, "alpha-weighted",
         "alpha-weighted has no effect, as it needs a matrix with no negative "
         "tap");
 

@@ -34,6 +34,12 @@ slot_offset (const GstClLayout *in, gint slot)
   return slot * kept_offset (in, in->n_planes);
 }
 
+static gint
+own_slot (const GstClUserOp *self, const GstClPlan *plan)
+{
+  return self->code->reads_previous && plan->moment.n_kept % 2;
+}
+
 static gboolean
 reads_kept_planes (const GstClUserOp *self, const GstClLayout *in)
 {
@@ -151,7 +157,8 @@ add_components (
     }
   }
 
-  settings->kept_offset = kept ? slot_offset (in, self->moment.slot) : -1;
+  settings->kept_offset =
+      kept ? slot_offset (in, own_slot (self, pass->plan)) : -1;
   if (self->code->reads_components)
     settings->components = gst_cl_plan_add_list (pass->plan, components);
 }
@@ -165,13 +172,15 @@ user_launch (const GstClOp *op, GstClPass *pass)
   const GstClLayout *codes =
       GST_CL_LAYOUT_IS_FLOAT (pass->in) ? pass->out : pass->in;
   const gint64 stride = kept_stride (in, pass->plane);
+  const GstClMoment *moment = &pass->plan->moment;
   KernelUser settings = {
-    .previous_offset = slot_offset (in, self->moment.previous_slot) +
+    .previous_offset =
+        slot_offset (in, moment->n_kept ? !own_slot (self, pass->plan) : 0) +
         kept_offset (in, pass->plane) + pass->grid.field * stride,
     .previous_stride = stride * pass->grid.fields,
     .y_shift = pass->grid.y_shift,
-    .frame_number = self->moment.number,
-    .time = self->moment.time,
+    .frame_number = moment->number,
+    .time = moment->time,
   };
 
   for (gint i = 0; i < 4; i++) {
@@ -182,12 +191,15 @@ user_launch (const GstClOp *op, GstClPass *pass)
         ? settings.black.s[i]
         : (gfloat) gst_cl_layout_white (codes, component);
   }
-  memcpy (settings.params, self->moment.params, sizeof (settings.params));
+  memcpy (settings.params, self->params, sizeof (settings.params));
   add_components (self, pass, &settings);
   pass->kernel.border = (cl_int) self->border;
 
+  const gchar *variant =
+      gst_cl_user_code_get_variant (self->code, pass->kind.bits);
   GstClLaunch *launch =
-      GST_CL_PASS_LAUNCH (pass, "user's code", self->variant, settings);
+      GST_CL_PASS_LAUNCH (pass, "user's code", variant, settings);
+  gst_cl_variant_unref (variant);
   launch->scratch = get_kept_buffer (self, pass->plan, in);
   gst_cl_launch_by_blocks (launch, pass->plan, GPU_ROWS);
 }
@@ -205,7 +217,7 @@ user_prepare (const GstClOp *op, GstClPlan *plan, const GstClImage *source)
       .kernel = { .src_offset = in->placement.offset[i],
           .src_stride = in->placement.stride[i],
           .dst_offset =
-              slot_offset (in, self->moment.slot) + kept_offset (in, i),
+              slot_offset (in, own_slot (self, plan)) + kept_offset (in, i),
           .dst_stride = kept_stride (in, i),
           .x1 = in->planes[i].samples,
           .y1 = count_rows (in, i),
@@ -230,13 +242,13 @@ user_check (const GstClOp *op, const GstClLayout *in, const GstClLayout *out,
 }
 
 static void
-user_list_doubts (const GstClOp *op, const GstClLayout *in,
-    const GstClLayout *out, GstStructure *doubts)
+user_list_warnings (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *warnings)
 {
   const GstClUserCode *code = ((const GstClUserOp *) op)->code;
 
   if (code->highest_component >= count_components (in))
-    gst_cl_doubt (doubts, "source",
+    gst_cl_warn (warnings, "source",
         "%s: component (%d) is 0, as the last component of %s is number %d",
         code->origin, code->highest_component, in->name,
         count_components (in) - 1);
@@ -248,21 +260,37 @@ user_is_idle (const GstClOp *op, const GstClLayout *layout)
   return ((const GstClUserOp *) op)->is_idle;
 }
 
+/* A filter that changes the format works in floats. */
+static const gchar *
+user_name_code (
+    const GstClOp *op, const GstClLayout *inputs, const GstClLayout *out)
+{
+  return gst_cl_user_code_get_variant (((const GstClUserOp *) op)->code,
+      inputs->name == out->name ? inputs->bits : 32);
+}
+
+static void
+user_explain (const GstClOp *op, GError *error)
+{
+  gst_cl_user_code_explain (((const GstClUserOp *) op)->code, error);
+}
+
 static void
 user_clear (GstClOp *op)
 {
   GstClUserOp *self = (GstClUserOp *) op;
 
   gst_cl_user_code_unref (self->code);
-  g_clear_pointer (&self->variant, gst_cl_variant_unref);
 }
 
 static const GstClOpClass user_class = {
   .launch = user_launch,
   .prepare = user_prepare,
   .check = user_check,
-  .list_doubts = user_list_doubts,
+  .list_warnings = user_list_warnings,
   .is_idle = user_is_idle,
+  .name_code = user_name_code,
+  .explain = user_explain,
   .clear = user_clear,
 };
 
@@ -273,23 +301,9 @@ gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
 
   self->parent.auto_chroma = GST_CL_ACTION_FILTER;
   self->parent.reads_other_components = code->reads_components;
+  self->parent.keeps_frames = code->reads_previous;
+  self->parent.code = code->appendix;
   self->code = gst_cl_user_code_ref (code);
   self->border = border;
   return self;
-}
-
-GstClOp *
-gst_cl_user_op_new_for_frame (
-    const GstClUserOp *op, gint bits, const GstClUserMoment *moment)
-{
-  GstClUserCode *code = op->code;
-  GstClUserOp *self = gst_cl_user_op_new (code, op->border);
-
-  self->parent.scope = op->parent.scope;
-  self->parent.scope.labels = g_strdupv (op->parent.scope.labels);
-  self->parent.needs_every_frame = code->reads_previous;
-  self->is_idle = op->is_idle;
-  self->variant = gst_cl_user_code_get_variant (code, bits);
-  self->moment = *moment;
-  return &self->parent;
 }

@@ -98,7 +98,7 @@ gst_cl_magnitude_class_init (GstClMagnitudeClass *klass)
 
   gst_cl_filter_class_install_settings (
       filter_class, properties, G_N_ELEMENTS (properties));
-  filter_class->create_op = gst_cl_magnitude_create_op;
+  filter_class->engine.create_op = gst_cl_magnitude_create_op;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL magnitude", "Filter/Effect/Video",

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "filter/gstclfilter.h"
+#include "engine/gstclfilter.h"
 
 G_BEGIN_DECLS
 

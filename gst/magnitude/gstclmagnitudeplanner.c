@@ -125,13 +125,13 @@ magnitude_check (const GstClOp *op, const GstClLayout *in,
 }
 
 static void
-magnitude_list_doubts (const GstClOp *op, const GstClLayout *in,
-    const GstClLayout *out, GstStructure *doubts)
+magnitude_list_warnings (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *warnings)
 {
   if (in->is_complex &&
       ((const MagnitudeOp *) op)->settings.gradient != GST_CL_GRADIENT_SOBEL)
-    gst_cl_doubt (
-        doubts, "gradient", "gradient has no effect on complex frames");
+    gst_cl_warn (
+        warnings, "gradient", "gradient has no effect on complex frames");
 }
 
 static const GstClOpClass magnitude_class = {
@@ -139,7 +139,7 @@ static const GstClOpClass magnitude_class = {
   .mixes_grids = TRUE,
   .launch = magnitude_launch,
   .check = magnitude_check,
-  .list_doubts = magnitude_list_doubts,
+  .list_warnings = magnitude_list_warnings,
   .check_device = magnitude_check_device,
 };
 
@@ -155,7 +155,7 @@ gst_cl_magnitude_op_new (const GstClMagnitudeSettings *settings)
       settings->mapping == MAPPING_PHASE || fabs (settings->scale) < 1;
   if (settings->source == GST_CL_SOURCE_SAMPLE &&
       settings->gradient != GST_CL_GRADIENT_SOBEL)
-    gst_cl_doubt (self->parent.doubts, "gradient",
+    gst_cl_warn (self->parent.warnings, "gradient",
         "gradient has no effect with source=sample");
   return &self->parent;
 }

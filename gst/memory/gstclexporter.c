@@ -84,7 +84,7 @@ configure_pool (Offer *offer, GstQuery *query, guint frame_size)
   gst_query_parse_allocation (query, &caps, NULL);
   gst_buffer_pool_config_set_params (
       config, caps, size, offer->min_buffers, offer->max_buffers);
-  offer->params.align |= GST_CL_BLOCK_ALIGNMENT - 1;
+  offer->params.align |= GST_CL_STORAGE_ALIGNMENT - 1;
   gst_buffer_pool_config_set_allocator (
       config, offer->allocator, &offer->params);
   if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
@@ -208,7 +208,7 @@ can_write_in_place (GstClExporter *self)
   }
   return device->transfer != GST_CL_TRANSFER_STAGED &&
       gst_buffer_n_memory (self->frame.buffer) == 1 &&
-      (guintptr) map->data % GST_CL_BLOCK_ALIGNMENT == 0 &&
+      (guintptr) map->data % GST_CL_STORAGE_ALIGNMENT == 0 &&
       map->size <= device->max_allocation;
 }
 
@@ -255,9 +255,10 @@ gst_cl_exporter_collect (
 }
 
 gboolean
-gst_cl_exporter_copy (GstClExporter *self, GstClBlock *block, GError **error)
+gst_cl_exporter_copy (
+    GstClExporter *self, GstClStorage *storage, GError **error)
 {
-  guint8 *data = gst_cl_block_map (block, FALSE, error);
+  guint8 *data = gst_cl_storage_map (storage, FALSE, error);
 
   if (!data)
     return FALSE;
@@ -268,7 +269,7 @@ gst_cl_exporter_copy (GstClExporter *self, GstClBlock *block, GError **error)
   gst_cl_copier_start (
       self->copier, &self->layout, &from, &self->frame.rows, NULL, NULL);
   gst_cl_copier_finish (self->copier);
-  gst_cl_block_unmap (block, FALSE);
+  gst_cl_storage_unmap (storage, FALSE);
 
   /* A staged frame has been counted already. */
   if (self->queues->context->device.transfer != GST_CL_TRANSFER_STAGED)

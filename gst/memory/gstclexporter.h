@@ -42,9 +42,9 @@ cl_mem gst_cl_exporter_get_target (
 gboolean gst_cl_exporter_collect (
     GstClExporter *exporter, GstClBatch *kernels, GError **error);
 
-/* By copy: waits for the contents of @block. */
+/* By copy: waits for the contents of @storage. */
 gboolean gst_cl_exporter_copy (
-    GstClExporter *exporter, GstClBlock *block, GError **error);
+    GstClExporter *exporter, GstClStorage *storage, GError **error);
 
 /* Follows every gst_cl_exporter_begin(). Returns the buffer, if it took one. */
 GstBuffer *gst_cl_exporter_end (GstClExporter *exporter);

@@ -10,9 +10,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_importer_debug);
 
 typedef struct
 {
-  GstClBlock *block; /* if it is read on the device */
-  guint8 *data;      /* or else its lowest byte, in the mapped frame */
-  cl_mem buffer;     /* a reference to what kernels read, or NULL */
+  GstClStorage *storage; /* if it is read on the device */
+  guint8 *data;          /* or else its lowest byte, in the mapped frame */
+  cl_mem buffer;         /* a reference to what kernels read, or NULL */
   gint64 start, size;
 } Plane;
 
@@ -67,10 +67,10 @@ is_aligned (GstClImporter *self, guint64 address, gint64 stride)
 }
 
 static gboolean
-find_blocks (GstClImporter *self, GstClInput *input)
+find_storage (GstClImporter *self, GstClInput *input)
 {
   GstClPlacement placement = input->placement;
-  GstClBlock *blocks[GST_CL_MAX_PLANES] = { NULL };
+  GstClStorage *storages[GST_CL_MAX_PLANES] = { NULL };
 
   for (gint i = 0; i < self->layout.n_planes; i++) {
     const Plane *plane = &self->planes[i];
@@ -83,32 +83,32 @@ find_blocks (GstClImporter *self, GstClInput *input)
       return FALSE;
 
     GstMemory *memory = gst_buffer_peek_memory (self->buffer, index);
-    blocks[i] = gst_cl_memory_get_block (memory, self->queues->context);
+    storages[i] = gst_cl_memory_get_storage (memory, self->queues->context);
     placement.offset[i] += (gint64) (memory->offset + skip) - plane->start;
-    if (!blocks[i] || gst_cl_block_is_held_by_host (blocks[i]) ||
+    if (!storages[i] || gst_cl_storage_is_held_by_host (storages[i]) ||
         !is_aligned (self, placement.offset[i], placement.stride[i]))
       return FALSE;
   }
 
   for (gint i = 0; i < self->layout.n_planes; i++)
-    self->planes[i].block = blocks[i];
+    self->planes[i].storage = storages[i];
   input->placement = placement;
   return TRUE;
 }
 
 static gboolean
-read_blocks (
+read_storage (
     GstClImporter *self, GstClBatch *batch, GstClInput *input, GError **error)
 {
   for (gint i = 0; i < self->layout.n_planes; i++) {
     Plane *plane = &self->planes[i];
 
-    if (i > 0 && plane->block == self->planes[i - 1].block) {
+    if (i > 0 && plane->storage == self->planes[i - 1].storage) {
       input->buffers[i] = input->buffers[i - 1];
       continue;
     }
-    input->buffers[i] = plane->buffer =
-        gst_cl_block_begin_read (plane->block, batch, &self->unguarded, error);
+    input->buffers[i] = plane->buffer = gst_cl_storage_begin_read (
+        plane->storage, batch, &self->unguarded, error);
     if (!plane->buffer)
       return FALSE;
   }
@@ -205,9 +205,9 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
     gst_cl_layout_get_extent (&self->layout, placement, i,
         &self->planes[i].start, &self->planes[i].size);
 
-  if (find_blocks (self, input)) {
+  if (find_storage (self, input)) {
     log_route (self, "is in OpenCL memory, and is read on the device");
-    return read_blocks (self, batch, input, error);
+    return read_storage (self, batch, input, error);
   }
   if (!map_planes (self, placement, error))
     return FALSE;
@@ -229,8 +229,8 @@ gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
   if (self->staged)
     gst_cl_stager_end_read (self->stager, batch);
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    if (self->planes[i].block)
-      gst_cl_block_end_read (self->planes[i].block, batch);
+    if (self->planes[i].storage)
+      gst_cl_storage_end_read (self->planes[i].storage, batch);
   }
   release_planes (self);
   gst_cl_host_frame_unmap (&self->frame);

@@ -29,8 +29,9 @@ gboolean gst_cl_importer_begin (GstClImporter *importer, GstBuffer *buffer,
     const GstClPlacement *placement, GstClBatch *batch, GstClInput *input,
     GError **error);
 
-/* Follows every gst_cl_importer_begin(). @batch is the last to read the frame,
- * and has all its commands. Afterwards the buffer may go back upstream. */
+/* Follows every gst_cl_importer_begin(), and does nothing without one. @batch
+ * is the last to read the frame, and has all its commands. Afterwards the
+ * buffer may go back upstream. */
 void gst_cl_importer_end (GstClImporter *importer, GstClBatch *batch);
 
 G_END_DECLS

@@ -8,7 +8,7 @@
 typedef struct
 {
   GstMemory parent;
-  GstClBlock *block;
+  GstClStorage *storage;
 } GstClMemory;
 
 struct _GstClAllocator
@@ -23,30 +23,31 @@ struct _GstClAllocator
   gsize spare_size;
   gboolean retired;
 
-  GQueue donors; /* the blocks last written for the host, the oldest first */
+  GQueue donors; /* the storages last written for the host, the oldest first */
 };
 
 G_DEFINE_TYPE (GstClAllocator, gst_cl_allocator, GST_TYPE_ALLOCATOR);
 
-static GstClBlock *
-memory_block (GstMemory *memory)
+static GstClStorage *
+memory_storage (GstMemory *memory)
 {
-  return ((GstClMemory *) memory)->block;
+  return ((GstClMemory *) memory)->storage;
 }
 
 static gpointer
 memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
   GstClQueues *queues = GST_CL_ALLOCATOR (memory->allocator)->queues;
-  GstClBlock *block = memory_block (memory);
+  GstClStorage *storage = memory_storage (memory);
   g_autoptr (GError) error = NULL;
   gpointer data = NULL;
 
   /* GStreamer adds the offset to the result, which would spoil a cl_mem. */
   if (!(info->flags & GST_MAP_CL))
-    data = gst_cl_block_map (block, (info->flags & GST_MAP_WRITE) != 0, &error);
+    data = gst_cl_storage_map (
+        storage, (info->flags & GST_MAP_WRITE) != 0, &error);
   else if (memory->offset == 0)
-    data = gst_cl_block_lend (block, queues, info->flags, &error);
+    data = gst_cl_storage_lend (storage, queues, info->flags, &error);
 
   if (error)
     gst_cl_queues_fail (queues, error);
@@ -59,13 +60,14 @@ memory_unmap (GstMemory *memory, GstMapInfo *info)
   const gboolean write = (info->flags & GST_MAP_WRITE) != 0;
 
   if (info->flags & GST_MAP_CL)
-    gst_cl_block_take_back (memory_block (memory), (cl_mem) info->data, write);
+    gst_cl_storage_take_back (
+        memory_storage (memory), (cl_mem) info->data, write);
   else
-    gst_cl_block_unmap (memory_block (memory), write);
+    gst_cl_storage_unmap (memory_storage (memory), write);
 }
 
 /* GStreamer then copies a part of a memory, and references a whole one. The
- * NO_SHARE flag would make it copy, and so download, integer ones too. */
+ * NO_SHARE flag would make it copy, and so download, the whole one too. */
 static GstMemory *
 memory_share (GstMemory *memory, gssize offset, gssize size)
 {
@@ -91,7 +93,7 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
       : gst_allocator_alloc (NULL, 0, NULL);
 }
 
-/* Frees the spare blocks unless they have @size. */
+/* Frees the spare storage unless it has @size. */
 static void
 keep_spares_of (GstClAllocator *self, gsize size)
 {
@@ -104,7 +106,7 @@ keep_spares_of (GstClAllocator *self, gsize size)
     self->spare_size = size;
   }
   GST_OBJECT_UNLOCK (self);
-  g_queue_clear_full (&unwanted, (GDestroyNotify) gst_cl_block_unref);
+  g_queue_clear_full (&unwanted, (GDestroyNotify) gst_cl_storage_unref);
 }
 
 static GstMemory *
@@ -115,17 +117,17 @@ memory_new (GstClAllocator *self, gsize size, const GstAllocationParams *params,
 
   keep_spares_of (self, maxsize);
   GST_OBJECT_LOCK (self);
-  GstClBlock *block =
+  GstClStorage *storage =
       self->spare_size == maxsize ? g_queue_pop_head (&self->spare) : NULL;
   GST_OBJECT_UNLOCK (self);
 
-  if (!block)
-    block = gst_cl_block_new (self->queues->context, maxsize, error);
-  if (!block)
+  if (!storage)
+    storage = gst_cl_storage_new (self->queues->context, maxsize, error);
+  if (!storage)
     return NULL;
 
   GstClMemory *memory = g_new0 (GstClMemory, 1);
-  memory->block = block;
+  memory->storage = storage;
   gst_memory_init (&memory->parent, params->flags, GST_ALLOCATOR (self), NULL,
       maxsize, params->align, params->prefix, size);
   return &memory->parent;
@@ -147,7 +149,7 @@ allocator_alloc (
   g_autoptr (GError) error = NULL;
 
   /* The filters take ordinary memory too, which can meet any wish. */
-  if (size == 0 || params->align >= GST_CL_BLOCK_ALIGNMENT ||
+  if (size == 0 || params->align >= GST_CL_STORAGE_ALIGNMENT ||
       params->flags &
           (GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED))
     return gst_allocator_alloc (NULL, size, params);
@@ -162,16 +164,16 @@ static void
 allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   GstClAllocator *self = GST_CL_ALLOCATOR (allocator);
-  GstClBlock *block = memory_block (memory);
+  GstClStorage *storage = memory_storage (memory);
 
   g_free (memory);
-  gst_cl_block_reset (block);
+  gst_cl_storage_reset (storage);
 
   GST_OBJECT_LOCK (self);
-  if (!self->retired && gst_cl_block_get_size (block) == self->spare_size)
-    g_queue_push_tail (&self->spare, g_steal_pointer (&block));
+  if (!self->retired && gst_cl_storage_get_size (storage) == self->spare_size)
+    g_queue_push_tail (&self->spare, g_steal_pointer (&storage));
   GST_OBJECT_UNLOCK (self);
-  g_clear_pointer (&block, gst_cl_block_unref);
+  g_clear_pointer (&storage, gst_cl_storage_unref);
 }
 
 static void
@@ -215,23 +217,23 @@ gst_cl_allocator_new (GstClQueues *queues)
 }
 
 void
-gst_cl_allocator_pass_on_buffer (GstClAllocator *self, GstClBlock *block)
+gst_cl_allocator_pass_on_buffer (GstClAllocator *self, GstClStorage *storage)
 {
-  if (!g_queue_remove (&self->donors, block))
-    gst_cl_block_ref (block);
-  g_queue_push_tail (&self->donors, block);
+  if (!g_queue_remove (&self->donors, storage))
+    gst_cl_storage_ref (storage);
+  g_queue_push_tail (&self->donors, storage);
 
   if (self->donors.length > DEVICE_BUFFERS) {
-    g_autoptr (GstClBlock) oldest = g_queue_pop_head (&self->donors);
+    g_autoptr (GstClStorage) oldest = g_queue_pop_head (&self->donors);
 
-    gst_cl_block_take_buffer (block, oldest);
+    gst_cl_storage_take_buffer (storage, oldest);
   }
 }
 
 void
 gst_cl_allocator_retire (GstClAllocator *self)
 {
-  g_queue_clear_full (&self->donors, (GDestroyNotify) gst_cl_block_unref);
+  g_queue_clear_full (&self->donors, (GDestroyNotify) gst_cl_storage_unref);
 
   GST_OBJECT_LOCK (self);
   self->retired = TRUE;
@@ -239,12 +241,12 @@ gst_cl_allocator_retire (GstClAllocator *self)
   keep_spares_of (self, 0);
 }
 
-GstClBlock *
-gst_cl_memory_get_block (GstMemory *memory, GstClContext *context)
+GstClStorage *
+gst_cl_memory_get_storage (GstMemory *memory, GstClContext *context)
 {
   return GST_IS_CL_ALLOCATOR (memory->allocator) &&
           GST_CL_ALLOCATOR (memory->allocator)->queues->context == context
-      ? memory_block (memory)
+      ? memory_storage (memory)
       : NULL;
 }
 
@@ -256,7 +258,7 @@ gst_cl_buffer_is_on_device (GstBuffer *buffer, GstClContext *context)
       : NULL;
 
   return memory && memory->offset == 0 &&
-      gst_cl_memory_get_block (memory, context);
+      gst_cl_memory_get_storage (memory, context);
 }
 
 GType

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "format/gstcllayout.h"
-#include "gstclblock.h"
+#include "gstclstorage.h"
 #include "gstclfeature.h"
 
 G_BEGIN_DECLS
@@ -22,17 +22,18 @@ GstClAllocator *gst_cl_allocator_new (GstClQueues *queues);
 GstMemory *gst_cl_allocator_alloc (
     GstClAllocator *allocator, gsize size, GError **error);
 
-/* Before kernels write @block for the host. Frames that wait there need no
+/* Before kernels write @storage for the host. Frames that wait there need no
  * device memory, so however many they are, they pass a few buffers round. Only
  * the thread that retires the allocator may call this. */
 void gst_cl_allocator_pass_on_buffer (
-    GstClAllocator *allocator, GstClBlock *block);
+    GstClAllocator *allocator, GstClStorage *storage);
 
 /* Frees the spare storage and keeps no more, for a stream that has ended. */
 void gst_cl_allocator_retire (GstClAllocator *allocator);
 
 /* NULL unless @memory is OpenCL memory of @context. */
-GstClBlock *gst_cl_memory_get_block (GstMemory *memory, GstClContext *context);
+GstClStorage *gst_cl_memory_get_storage (
+    GstMemory *memory, GstClContext *context);
 
 /* Whether @buffer is one memory of @context that GST_MAP_CL can map. */
 gboolean gst_cl_buffer_is_on_device (GstBuffer *buffer, GstClContext *context);

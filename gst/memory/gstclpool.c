@@ -2,6 +2,9 @@
 
 #include "gstclpool.h"
 
+/* Upstream fills one while the device reads the other. */
+#define MIN_BUFFERS 2
+
 #define GST_TYPE_CL_VIDEO_POOL (gst_cl_video_pool_get_type ())
 G_DECLARE_FINAL_TYPE (
     GstClVideoPool, gst_cl_video_pool, GST, CL_VIDEO_POOL, GstVideoBufferPool)
@@ -27,7 +30,7 @@ gst_cl_video_pool_set_config (GstBufferPool *pool, GstStructure *config)
     g_autoptr (GstCaps) caps = gst_caps_ref (borrowed);
 
     gst_buffer_pool_config_set_params (
-        config, caps, size, MIN (min, GST_CL_POOL_MIN_BUFFERS), max);
+        config, caps, size, MIN (min, MIN_BUFFERS), max);
   }
   return GST_BUFFER_POOL_CLASS (gst_cl_video_pool_parent_class)
       ->set_config (pool, config);
@@ -44,9 +47,8 @@ gst_cl_video_pool_init (GstClVideoPool *self)
 {
 }
 
-GstBufferPool *
-gst_cl_pool_new (
-    GstAllocator *allocator, GstCaps *caps, const GstClLayout *layout)
+static GstBufferPool *
+new_pool (GstAllocator *allocator, GstCaps *caps, const GstClLayout *layout)
 {
   /* A video pool takes float caps for an encoded format of no size. */
   GstBufferPool *pool = layout->format == GST_VIDEO_FORMAT_UNKNOWN
@@ -55,9 +57,36 @@ gst_cl_pool_new (
   GstStructure *config = gst_buffer_pool_get_config (pool);
 
   gst_buffer_pool_config_set_params (
-      config, caps, layout->size, GST_CL_POOL_MIN_BUFFERS, 0);
+      config, caps, layout->size, MIN_BUFFERS, 0);
   gst_buffer_pool_config_set_allocator (config, allocator, NULL);
   if (!gst_buffer_pool_set_config (pool, config))
     gst_clear_object (&pool);
   return pool;
+}
+
+gboolean
+gst_cl_pool_propose (GstClQueues *queues, GstQuery *query, guint held)
+{
+  GstClLayout layout;
+  GstCaps *caps;
+  gboolean need_pool;
+
+  gst_query_parse_allocation (query, &caps, &need_pool);
+  if (!caps || !gst_caps_is_fixed (caps) ||
+      !gst_cl_layout_from_caps (&layout, caps, NULL))
+    return FALSE;
+
+  gst_query_add_allocation_meta (query, GST_CL_CONSUMER_META_API_TYPE, NULL);
+  if (layout.format != GST_VIDEO_FORMAT_UNKNOWN)
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (layout.size > G_MAXUINT)
+    return TRUE;
+
+  g_autoptr (GstClAllocator) allocator = gst_cl_allocator_new (queues);
+  g_autoptr (GstBufferPool) pool =
+      need_pool ? new_pool (GST_ALLOCATOR (allocator), caps, &layout) : NULL;
+  gst_query_add_allocation_pool (
+      query, pool, layout.size, MIN_BUFFERS + held, 0);
+  gst_query_add_allocation_param (query, GST_ALLOCATOR (allocator), NULL);
+  return TRUE;
 }

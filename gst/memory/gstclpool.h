@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The pool that a filter offers upstream. */
+/* The pool that an element offers upstream. */
 
 #pragma once
 
-#include "format/gstcllayout.h"
+#include "gstclmemory.h"
 
 G_BEGIN_DECLS
 
-/* Upstream fills one while the device reads the other. */
-#define GST_CL_POOL_MIN_BUFFERS 2
-
-/* Configured, or NULL. */
-GstBufferPool *gst_cl_pool_new (
-    GstAllocator *allocator, GstCaps *caps, const GstClLayout *layout);
+/* Answers an allocation @query. Downstream may come to hold @held of the
+ * buffers. */
+gboolean gst_cl_pool_propose (GstClQueues *queues, GstQuery *query, guint held);
 
 G_END_DECLS

@@ -2,7 +2,7 @@
 
 #include "gstclstager.h"
 
-#include "gstclblock.h"
+#include "gstclstorage.h"
 
 /* The bus idles until the first piece is copied, but each piece costs a call.
  * So they start small and double. */
@@ -19,7 +19,7 @@ struct _GstClStager
 {
   GstClQueues *queues;
   GstClCopier *copier;
-  GstClBlock *block;
+  GstClStorage *storage;
   guint8 *host;
 
   /* The last frame's, with staged transfer. */
@@ -53,15 +53,16 @@ pieces_new (void)
 GstClStager *
 gst_cl_stager_new (GstClQueues *queues, gsize frame_size, GError **error)
 {
-  GstClBlock *block = gst_cl_block_new (queues->context, frame_size, error);
+  GstClStorage *storage =
+      gst_cl_storage_new (queues->context, frame_size, error);
 
-  if (!block)
+  if (!storage)
     return NULL;
 
   GstClStager *self = g_new0 (GstClStager, 1);
   self->queues = gst_object_ref (queues);
   self->copier = gst_cl_copier_new (frame_size);
-  self->block = block;
+  self->storage = storage;
   self->pieces = pieces_new ();
   return self;
 }
@@ -71,7 +72,7 @@ gst_cl_stager_free (GstClStager *self)
 {
   g_clear_pointer (&self->reader, finish);
   g_array_unref (self->pieces);
-  gst_cl_block_unref (self->block);
+  gst_cl_storage_unref (self->storage);
   gst_cl_copier_free (self->copier);
   gst_object_unref (self->queues);
   g_free (self);
@@ -96,7 +97,7 @@ wait_for_room (const guint8 *end, gpointer data)
 static gboolean
 upload_pieces (GstClStager *self, cl_mem buffer, GArray *pieces, GError **error)
 {
-  const gsize size = gst_cl_block_get_size (self->block);
+  const gsize size = gst_cl_storage_get_size (self->storage);
 
   for (gsize start = 0; start < size;) {
     const gsize bytes =
@@ -117,16 +118,16 @@ upload_pieces (GstClStager *self, cl_mem buffer, GArray *pieces, GError **error)
   return TRUE;
 }
 
-/* The block is only storage here: it cannot track a frame piece by piece. */
+/* The storage is only storage here: it cannot track a frame piece by piece. */
 static cl_mem
 stage_in_pieces (GstClStager *self, const GstClLayout *layout,
     const GstClRows *from, GstClBatch *reader, GError **error)
 {
   if (!self->host)
-    self->host = gst_cl_block_map (self->block, FALSE, error);
+    self->host = gst_cl_storage_map (self->storage, FALSE, error);
 
   cl_mem buffer =
-      self->host ? gst_cl_block_get_buffer (self->block, error) : NULL;
+      self->host ? gst_cl_storage_get_buffer (self->storage, error) : NULL;
   if (!buffer)
     return NULL;
 
@@ -151,7 +152,7 @@ static cl_mem
 stage_whole (GstClStager *self, const GstClLayout *layout,
     const GstClRows *from, GstClBatch *reader, GError **error)
 {
-  guint8 *host = gst_cl_block_map (self->block, TRUE, error);
+  guint8 *host = gst_cl_storage_map (self->storage, TRUE, error);
   gboolean unguarded = FALSE;
 
   if (!host)
@@ -160,9 +161,9 @@ stage_whole (GstClStager *self, const GstClLayout *layout,
   const GstClRows to = gst_cl_rows_at (host, layout);
   gst_cl_copier_start (self->copier, layout, from, &to, NULL, NULL);
   gst_cl_copier_finish (self->copier);
-  gst_cl_block_unmap (self->block, TRUE);
+  gst_cl_storage_unmap (self->storage, TRUE);
 
-  return gst_cl_block_begin_read (self->block, reader, &unguarded, error);
+  return gst_cl_storage_begin_read (self->storage, reader, &unguarded, error);
 }
 
 cl_mem
@@ -186,6 +187,6 @@ gst_cl_stager_end_read (GstClStager *self, GstClBatch *reader)
     g_clear_pointer (&self->reader, gst_cl_batch_unref);
     self->reader = gst_cl_batch_ref (reader);
   } else {
-    gst_cl_block_end_read (self->block, reader);
+    gst_cl_storage_end_read (self->storage, reader);
   }
 }

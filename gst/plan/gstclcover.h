@@ -14,13 +14,6 @@ G_BEGIN_DECLS
 void gst_cl_plan_filter (GstClPlan *plan, const GstClOp *op,
     const GstClImage *in, const GstClImage *out, GArray *areas);
 
-/* The size of the samples that its passes have. */
-static inline gint
-gst_cl_filter_get_working_bits (const GstClLayout *in, const GstClLayout *out)
-{
-  return in->name == out->name ? in->bits : 32;
-}
-
 /* The GstClAreas that this comes to, which do not overlap. */
 GArray *gst_cl_op_list_region (
     const GstClOp *op, const GstClLayout *layout, const GArray *areas);

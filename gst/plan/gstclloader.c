@@ -177,10 +177,18 @@ gst_cl_loader_poll (GstClLoader *self, const gchar *variant, gint64 deadline,
   return gst_cl_loader_load (self, variants, pad, error);
 }
 
-void
-gst_cl_loader_unload (GstClLoader *self, const gchar *variant)
+static gboolean
+has_other_code (gpointer variant, gpointer kernel, gpointer code)
 {
-  g_hash_table_remove (self->kernels, variant);
+  const gchar *own = gst_cl_variant_get_code (variant);
+
+  return own && !g_str_equal (own, code);
+}
+
+void
+gst_cl_loader_keep_code (GstClLoader *self, const gchar *code)
+{
+  g_hash_table_foreach_remove (self->kernels, has_other_code, (gpointer) code);
 }
 
 const GstClKernel *

@@ -25,8 +25,9 @@ gboolean gst_cl_loader_load (GstClLoader *loader, const GPtrArray *variants,
 gboolean gst_cl_loader_poll (GstClLoader *loader, const gchar *variant,
     gint64 deadline, GstPad *pad, GError **error);
 
-/* For a user's code that has been replaced. No plan may launch it any more. */
-void gst_cl_loader_unload (GstClLoader *loader, const gchar *variant);
+/* Drops the kernels of any user's code but this. No plan may launch them any
+ * more. */
+void gst_cl_loader_keep_code (GstClLoader *loader, const gchar *code);
 
 const GstClKernel *gst_cl_loader_get (
     GstClLoader *loader, const gchar *variant);

@@ -8,7 +8,7 @@ gst_cl_op_alloc (const GstClOpClass *klass, gsize size)
   GstClOp *op = g_atomic_rc_box_alloc0 (size);
 
   op->klass = klass;
-  op->doubts = gst_structure_new_empty ("doubts");
+  op->warnings = gst_structure_new_empty ("warnings");
   op->neutral_strength = 1;
   return op;
 }
@@ -28,7 +28,7 @@ op_clear (gpointer data)
     op->klass->clear (op);
   g_strfreev (op->scope.labels);
   gst_clear_structure (&op->values);
-  gst_structure_free (op->doubts);
+  gst_structure_free (op->warnings);
 }
 
 void
@@ -78,7 +78,7 @@ GPtrArray *
 gst_cl_op_list_variants (const GstClOpClass *klass, const GstClDevice *device,
     const GstClLayout *in, const GstClLayout *out)
 {
-  GPtrArray *variants = g_ptr_array_new ();
+  GPtrArray *variants = gst_cl_variants_new ();
   g_autoptr (GArray) kinds =
       g_array_new (FALSE, FALSE, sizeof (GstClPlaneKind));
   guint count = 1;
@@ -106,6 +106,26 @@ gst_cl_op_list_variants (const GstClOpClass *klass, const GstClDevice *device,
   return variants;
 }
 
+void
+gst_cl_op_list_code (const GstClOp *op, const GstClLayout *inputs,
+    const GstClLayout *out, GPtrArray *variants)
+{
+  guint count = 1;
+  const GstClLayout *layouts = inputs ? NULL : gst_cl_caps_get_layouts (&count);
+
+  for (guint i = 0; op->code && i < count; i++) {
+    GstClLayout alone[GST_CL_MAX_INPUTS] = { 0 };
+
+    if (layouts)
+      alone[0] = layouts[i];
+
+    const gchar *variant = layouts ? op->klass->name_code (op, alone, alone)
+                                   : op->klass->name_code (op, inputs, out);
+    gst_cl_variants_add (variants, variant);
+    gst_cl_variant_unref (variant);
+  }
+}
+
 gboolean
 gst_cl_scope_has_rectangle (const GstClScope *scope)
 {
@@ -120,13 +140,13 @@ gst_cl_op_has_region (const GstClOp *op)
 }
 
 void
-gst_cl_doubt (
-    GstStructure *doubts, const gchar *property, const gchar *format, ...)
+gst_cl_warn (
+    GstStructure *warnings, const gchar *property, const gchar *format, ...)
 {
   va_list arguments;
 
   va_start (arguments, format);
   g_autofree gchar *text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  gst_structure_set (doubts, property, G_TYPE_STRING, text, NULL);
+  gst_structure_set (warnings, property, G_TYPE_STRING, text, NULL);
 }

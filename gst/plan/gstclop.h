@@ -57,9 +57,9 @@ typedef struct
       const GstClOp *op, const GstClDevice *device, GError **error);
   gboolean (*check) (const GstClOp *op, const GstClLayout *in,
       const GstClLayout *out, GError **error);
-  /* Adds those that depend on the formats; see gst_cl_doubt(). */
-  void (*list_doubts) (const GstClOp *op, const GstClLayout *in,
-      const GstClLayout *out, GstStructure *doubts);
+  /* Adds those that depend on the formats; see gst_cl_warn(). */
+  void (*list_warnings) (const GstClOp *op, const GstClLayout *in,
+      const GstClLayout *out, GstStructure *warnings);
   /* Whether it changes nothing in frames of @layout. */
   gboolean (*is_idle) (const GstClOp *op, const GstClLayout *layout);
   /* If it returns TRUE, @areas take the place of the scope's region. */
@@ -68,24 +68,32 @@ typedef struct
   /* Adds the launches that go before those of any pass. */
   void (*prepare) (
       const GstClOp *op, GstClPlan *plan, const GstClImage *source);
+  /* For one that has @code: a new reference to its variant for the
+   * GST_CL_MAX_INPUTS @inputs, and a rewording of the compiler's @error. */
+  const gchar *(*name_code) (
+      const GstClOp *op, const GstClLayout *inputs, const GstClLayout *out);
+  void (*explain) (const GstClOp *op, GError *error);
   void (*clear) (GstClOp *op);
 } GstClOpClass;
 
 struct _GstClOp
 {
   const GstClOpClass *klass;
-  GstStructure *values; /* of all properties */
-  GstStructure *doubts; /* that hold for any format */
+  GstStructure *values;   /* of all properties */
+  GstStructure *warnings; /* that hold for any format */
   GstClScope scope;
   GstClOutputKind output;
-  gboolean needs_every_frame; /* even one that it leaves unchanged */
+  /* A user's source, or NULL. A change of it is an edit, which takes effect
+   * only once it is built. */
+  const gchar *code;
+  gboolean keeps_frames; /* so it needs even those that it leaves unchanged */
   gboolean reads_other_components;
   gboolean measures;    /* each frame, before it is planned */
   gboolean is_identity; /* though it does the work */
   gboolean sets_levels; /* of its results, whatever the input's depth */
   /* Whether its results span the range of whichever format it writes, and
    * whether its settings then make sense only for more than 8 bits. */
-  gboolean stretches, stretches_deep_codes;
+  gboolean stretches, needs_depth;
   /* What `components=auto` does to chroma, and how far neutral is taken. */
   GstClAction auto_chroma;
   gdouble neutral_strength;
@@ -108,10 +116,14 @@ gboolean gst_cl_op_check (const GstClOp *op, const GstClLayout *in,
 GPtrArray *gst_cl_op_list_variants (const GstClOpClass *klass,
     const GstClDevice *device, const GstClLayout *in, const GstClLayout *out);
 
+/* The same for the code of @op, if it has any. */
+void gst_cl_op_list_code (const GstClOp *op, const GstClLayout *inputs,
+    const GstClLayout *out, GPtrArray *variants);
+
 gboolean gst_cl_op_has_region (const GstClOp *op);
 
 /* Notes a warning that @property does not do what it seems to. */
-void gst_cl_doubt (GstStructure *doubts, const gchar *property,
+void gst_cl_warn (GstStructure *warnings, const gchar *property,
     const gchar *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* Sets an error for a setting, and is FALSE. */

@@ -179,7 +179,8 @@ plan_lanes (const Job *job, guint lanes, const GstClLane *grid)
   const GstClWork *work = job->work;
   const gboolean moves = job->area->src_dx || job->area->src_dy;
   const gboolean is_bayer = job->layout->is_bayer;
-  const gint fields = is_bayer || (work->plan->interlaced && !moves) ? 2 : 1;
+  const gint fields =
+      is_bayer || (work->plan->moment.interlaced && !moves) ? 2 : 1;
   GstClPass all = describe_pass (job);
   const guint own = select_lanes (job, lanes, grid, &all);
   const guint selected = all.kernel.selected;

@@ -16,14 +16,15 @@ hash_start (gconstpointer list)
 }
 
 void
-gst_cl_plan_init (
-    GstClPlan *plan, const GstClDevice *device, gboolean interlaced)
+gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
+    const GstClMoment *moment, const GstClImage *inputs)
 {
   *plan = (GstClPlan){
     .device = device,
-    .interlaced = interlaced,
+    .moment = *moment,
+    .inputs = inputs,
     .launches = g_array_new (FALSE, TRUE, sizeof (GstClLaunch)),
-    .variants = g_ptr_array_new (),
+    .variants = gst_cl_variants_new (),
     .named = g_array_new (FALSE, FALSE, sizeof (GstClNamedBuffer)),
     .table = g_byte_array_new (),
     .table_offsets = g_hash_table_new_full (
@@ -97,11 +98,17 @@ gst_cl_plan_add_list (GstClPlan *plan, GArray *array)
       plan, array->data, array->len, g_array_get_element_size (array));
 }
 
+GPtrArray *
+gst_cl_variants_new (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_variant_unref);
+}
+
 void
 gst_cl_variants_add (GPtrArray *variants, const gchar *variant)
 {
   if (!g_ptr_array_find (variants, variant, NULL))
-    g_ptr_array_add (variants, (gpointer) variant);
+    g_ptr_array_add (variants, (gpointer) gst_cl_variant_ref (variant));
 }
 
 GstClLaunch *

@@ -61,11 +61,26 @@ typedef struct
   gdouble low, high;
 } GstClRange;
 
+/* What a plan depends on that differs from frame to frame. */
+typedef struct
+{
+  GstClRange range;
+  gboolean interlaced;
+  /* The rest is for a user's code, and is otherwise zero. */
+  gfloat time;
+  gint number;
+  /* How many frames in a row, just before this one, were kept by their
+   * operations. */
+  guint n_kept;
+  gboolean is_new_code; /* since the last of those */
+} GstClMoment;
+
 typedef struct
 {
   const GstClDevice *device;
-  gboolean interlaced;
-  GstClRange range;
+  GstClMoment moment;
+  /* GST_CL_MAX_INPUTS of them. One that is absent has no planes. */
+  const GstClImage *inputs;
 
   GArray *launches;
   GPtrArray *variants; /* of the launches, once each */
@@ -77,8 +92,8 @@ typedef struct
   GHashTable *table_offsets;
 } GstClPlan;
 
-void gst_cl_plan_init (
-    GstClPlan *plan, const GstClDevice *device, gboolean interlaced);
+void gst_cl_plan_init (GstClPlan *plan, const GstClDevice *device,
+    const GstClMoment *moment, const GstClImage *inputs);
 void gst_cl_plan_clear (GstClPlan *plan);
 
 /* The number of the buffer with this static @name, which gets at least @size.
@@ -119,7 +134,8 @@ gst_cl_first_sample (const GstClDevice *device, const KernelPass *pass)
 /* A line for each launch. */
 gchar *gst_cl_plan_describe (const GstClPlan *plan);
 
-/* Adds @variant to @variants, unless it is there. */
+GPtrArray *gst_cl_variants_new (void);
+/* Adds a reference to @variant, unless it is there. */
 void gst_cl_variants_add (GPtrArray *variants, const gchar *variant);
 
 G_END_DECLS

@@ -68,23 +68,26 @@ gst_cl_variant_new_with_code (const gchar *file, gsize settings_size,
   return g_ref_string_new_intern (name);
 }
 
-static gboolean
-has_user_code (const gchar *variant)
+const gchar *
+gst_cl_variant_get_code (const gchar *variant)
 {
-  return strchr (variant, '\n') != NULL;
+  const gchar *end = strchr (variant, '\n');
+
+  return end ? end + 1 : NULL;
 }
 
 const gchar *
 gst_cl_variant_ref (const gchar *variant)
 {
-  return has_user_code (variant) ? g_ref_string_acquire ((gchar *) variant)
-                                 : variant;
+  return gst_cl_variant_get_code (variant)
+      ? g_ref_string_acquire ((gchar *) variant)
+      : variant;
 }
 
 void
 gst_cl_variant_unref (const gchar *variant)
 {
-  if (has_user_code (variant))
+  if (gst_cl_variant_get_code (variant))
     g_ref_string_release ((gchar *) variant);
 }
 
@@ -334,6 +337,9 @@ build_for_group (GstClCache *self, const gchar *variant, Effort effort,
 static GstClProgram *
 build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
 {
+  if (gst_cl_variant_get_code (variant))
+    gst_cl_signals_survive_division ();
+
   GST_CL_GUARD_SIGNALS ();
   const gint64 start = g_get_monotonic_time ();
   GstClProgram program = { .kernel.group_size = self->device->group_size };
@@ -357,7 +363,7 @@ insert_locked (GstClCache *self, const gchar *variant, GstClProgram *program)
 {
   g_hash_table_insert (
       self->programs, (gpointer) gst_cl_variant_ref (variant), program);
-  if (has_user_code (variant))
+  if (gst_cl_variant_get_code (variant))
     g_queue_push_tail (&self->user_variants, (gpointer) variant);
   if (self->user_variants.length > MAX_USER_PROGRAMS)
     g_hash_table_remove (

@@ -20,9 +20,11 @@ const gchar *gst_cl_variant_name (const gchar *file, gsize settings_size,
 
 /* A new reference to the name of one whose source is @file followed by a user's
  * @code. Equal names are the same pointer. As there is no end to such variants,
- * only the latest few are cached, in memory and on disk. */
+ * only the latest few stay in memory. */
 const gchar *gst_cl_variant_new_with_code (const gchar *file,
     gsize settings_size, const gchar *words, const gchar *code);
+/* NULL for an interned name. */
+const gchar *gst_cl_variant_get_code (const gchar *variant);
 /* These do nothing to an interned name. */
 const gchar *gst_cl_variant_ref (const gchar *variant);
 void gst_cl_variant_unref (const gchar *variant);

@@ -11,7 +11,8 @@
 #include <utime.h>
 
 #define DIGEST_LENGTH 64
-#define MAX_USER_ENTRIES 64
+#define MAX_ENTRIES 512
+#define MAX_UNUSED_DAYS 90
 
 gchar *
 gst_cl_disk_get_folder (void)
@@ -66,8 +67,7 @@ gst_cl_disk_read (const gchar *key)
       size <= DIGEST_LENGTH)
     return NULL;
 
-  if (g_str_has_prefix (key, GST_CL_DISK_USER_PREFIX))
-    g_utime (path, NULL);
+  g_utime (path, NULL);
 
   const guchar *binary = (guchar *) contents + DIGEST_LENGTH;
   g_autofree gchar *expected = digest (key, binary, size - DIGEST_LENGTH);
@@ -92,8 +92,13 @@ compare_newest_first (gconstpointer a, gconstpointer b)
 
 /* Makes room for one more. */
 static void
-evict_user_entries (const gchar *folder)
+evict (const gchar *folder)
 {
+  const gint64 stale =
+      (g_get_real_time () - MAX_UNUSED_DAYS * G_TIME_SPAN_DAY) / G_USEC_PER_SEC;
+  /* The folder may hold other people's files too. */
+  g_autoptr (GRegex) ours = g_regex_new (
+      "^(" GST_CL_DISK_USER_PREFIX ")?[0-9a-f]{64}$", G_REGEX_RAW, 0, NULL);
   g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
@@ -101,10 +106,7 @@ evict_user_entries (const gchar *folder)
     g_autofree gchar *path = entry_path (key);
     GStatBuf file;
 
-    /* The folder may hold other people's files too. */
-    if (g_regex_match_simple (
-            "^" GST_CL_DISK_USER_PREFIX "[0-9a-f]{64}$", key, 0, 0) &&
-        g_stat (path, &file) == 0) {
+    if (g_regex_match (ours, key, 0, NULL) && g_stat (path, &file) == 0) {
       const Entry entry = { g_steal_pointer (&path), file.st_mtime };
 
       g_array_append_val (entries, entry);
@@ -113,9 +115,10 @@ evict_user_entries (const gchar *folder)
 
   g_array_sort (entries, compare_newest_first);
   for (guint i = 0; i < entries->len; i++) {
-    g_autofree gchar *path = g_array_index (entries, Entry, i).path;
+    const Entry *entry = &g_array_index (entries, Entry, i);
+    g_autofree gchar *path = entry->path;
 
-    if (i + 1 >= MAX_USER_ENTRIES)
+    if (i + 1 >= MAX_ENTRIES || entry->used < stale)
       g_unlink (path);
   }
 }
@@ -131,8 +134,7 @@ gst_cl_disk_write (const gchar *key, const guchar *binary, gsize size)
   g_string_append (contents, sum);
   g_string_append_len (contents, (const gchar *) binary, (gssize) size);
   g_mkdir_with_parents (folder, 0700);
-  if (g_str_has_prefix (key, GST_CL_DISK_USER_PREFIX))
-    evict_user_entries (folder);
+  evict (folder);
   /* This renames a finished file into place, so no reader sees a part. */
   g_file_set_contents_full (path, contents->str, (gssize) contents->len,
       G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0644,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Program binaries on disk, which any number of processes share. They can all
- * be built again, so a failure here is only a miss. */
+ * be built again, so a failure here is only a miss, and those that have gone
+ * unused for longest are evicted. */
 
 #pragma once
 
@@ -9,7 +10,7 @@
 
 G_BEGIN_DECLS
 
-/* Of the entries whose keys start with this, only the last used are kept. */
+/* The keys of users' kernels start with this. */
 #define GST_CL_DISK_USER_PREFIX "user-"
 
 gchar *gst_cl_disk_get_folder (void);

@@ -37,7 +37,7 @@ on_division (int number, siginfo_t *info, void *context)
 
   /* PoCL makes a library of each kernel, and names it after the kernel. */
   if (info->si_code > 0 &&
-      library_has_in_name (info->si_addr, "/clkernel_filter.so")) {
+      library_has_in_name (info->si_addr, "/gst_cl_user_code.so")) {
     pocl_division_handler (number, info, context);
   } else if (own->sa_handler == SIG_DFL || own->sa_handler == SIG_IGN) {
     sigaction (number, own, NULL);

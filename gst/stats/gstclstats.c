@@ -55,23 +55,14 @@ name_component (const GstClLayout *layout, gint number)
                                                                   : yuv[number];
 }
 
-static GstClockTime
-get_running_time (GstBaseTransform *trans, GstBuffer *buffer)
-{
-  return trans->segment.format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (
-            &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
-      : GST_CLOCK_TIME_NONE;
-}
-
 static void
-post (GstBaseTransform *trans, GstBuffer *buffer, const gchar *component,
-    const GstClArea *region, const GstClSummary *summary)
+post (const GstClJob *job, const gchar *component, const GstClArea *region,
+    const GstClSummary *summary)
 {
   /* clang-format off */
   GstStructure *fields = gst_structure_new ("clstats",
-      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS (buffer),
-      "running-time", G_TYPE_UINT64, get_running_time (trans, buffer),
+      "timestamp", G_TYPE_UINT64, GST_BUFFER_PTS (job->buffers[0]),
+      "running-time", G_TYPE_UINT64, job->running_time,
       "component", G_TYPE_STRING, component,
       "label", G_TYPE_STRING,
           region->label ? g_quark_to_string (region->label) : "",
@@ -91,21 +82,19 @@ post (GstBaseTransform *trans, GstBuffer *buffer, const gchar *component,
       NULL);
   /* clang-format on */
 
-  gst_element_post_message (GST_ELEMENT (trans),
-      gst_message_new_element (GST_OBJECT (trans), fields));
+  gst_element_post_message (job->element,
+      gst_message_new_element (GST_OBJECT (job->element), fields));
 }
 
 /* Frames between those that are measured do not reach the device. */
 static gboolean
-gst_cl_stats_skips_frame (
-    GstClFilter *filter, const GstClOp *op, GstBuffer *buffer)
+gst_cl_stats_skips_frame (GstElement *element, const GstClJob *job)
 {
-  GstClStats *self = GST_CL_STATS (filter);
-  const GstClockTime time =
-      get_running_time (GST_BASE_TRANSFORM (self), buffer);
+  GstClStats *self = GST_CL_STATS (element);
+  const GstClockTime time = job->running_time;
   guint64 interval = 0;
 
-  gst_structure_get_uint64 (op->values, "interval", &interval);
+  gst_structure_get_uint64 (job->op->values, "interval", &interval);
   if (interval > 0 && GST_CLOCK_TIME_IS_VALID (time) &&
       GST_CLOCK_TIME_IS_VALID (self->last_time) &&
       time / interval == self->last_time / interval)
@@ -127,9 +116,11 @@ gst_cl_stats_sink_event (GstBaseTransform *trans, GstEvent *event)
 
 /* Each area is a region of its own, but all that lies round them is one. */
 static gboolean
-gst_cl_stats_measure (GstClFilter *filter, const GstClOp *op, GstClMeter *meter,
-    GstBuffer *buffer, const GArray *areas, GstClRange *range, GError **error)
+gst_cl_stats_measure (
+    GstElement *element, GstClJob *job, GstClMeter *meter, GError **error)
 {
+  const GstClOp *op = job->op;
+  const GArray *areas = job->areas;
   const GstClLayout *layout = meter->layout;
   const GstClArea frame = { .width = layout->width, .height = layout->height };
   const gboolean inverted = op->scope.inverted;
@@ -156,8 +147,7 @@ gst_cl_stats_measure (GstClFilter *filter, const GstClOp *op, GstClMeter *meter,
 
   for (guint r = 0; r < n_regions; r++) {
     for (guint c = 0; c < n_components; c++)
-      post (GST_BASE_TRANSFORM (filter), buffer,
-          name_component (layout, numbers[c]), &regions[r],
+      post (job, name_component (layout, numbers[c]), &regions[r],
           &summaries[c * n_regions + r]);
   }
   return TRUE;
@@ -211,9 +201,9 @@ gst_cl_stats_class_init (GstClStatsClass *klass)
   transform_class->passthrough_on_same_caps = TRUE;
   transform_class->fixate_caps = gst_cl_stats_fixate_caps;
   transform_class->propose_allocation = gst_cl_stats_propose_allocation;
-  filter_class->create_op = gst_cl_stats_create_op;
-  filter_class->skips_frame = gst_cl_stats_skips_frame;
-  filter_class->measure = gst_cl_stats_measure;
+  filter_class->engine.create_op = gst_cl_stats_create_op;
+  filter_class->engine.skips_frame = gst_cl_stats_skips_frame;
+  filter_class->engine.measure = gst_cl_stats_measure;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL statistics", "Filter/Analyzer/Video",

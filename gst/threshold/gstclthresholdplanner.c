@@ -100,8 +100,8 @@ settings_for_plan (const GstClOp *op, const GstClPlan *plan)
   GstClThresholdSettings settings = *op_settings (op);
 
   if (op->measures) {
-    settings.bottom = plan->range.low;
-    settings.value = plan->range.high;
+    settings.bottom = plan->moment.range.low;
+    settings.value = plan->moment.range.high;
   }
   return settings;
 }
@@ -243,8 +243,8 @@ threshold_check (const GstClOp *op, const GstClLayout *in,
 }
 
 static void
-threshold_list_doubts (const GstClOp *op, const GstClLayout *in,
-    const GstClLayout *out, GstStructure *doubts)
+threshold_list_warnings (const GstClOp *op, const GstClLayout *in,
+    const GstClLayout *out, GstStructure *warnings)
 {
   const GstClThresholdSettings *settings = op_settings (op);
 
@@ -252,7 +252,7 @@ threshold_list_doubts (const GstClOp *op, const GstClLayout *in,
   if (!settings->stretch && !GST_CL_LAYOUT_IS_FLOAT (in) &&
       isfinite (settings->value) &&
       settings->value > 2.0 * gst_cl_layout_top (in))
-    gst_cl_doubt (doubts, "value",
+    gst_cl_warn (warnings, "value",
         "value has no effect, as the highest code of %s is %d", in->name,
         gst_cl_layout_top (in));
 }
@@ -319,7 +319,7 @@ static const GstClOpClass threshold_class = {
   .launch = threshold_launch,
   .describe_pixels = threshold_describe_pixels,
   .check = threshold_check,
-  .list_doubts = threshold_list_doubts,
+  .list_warnings = threshold_list_warnings,
   .is_idle = threshold_is_idle,
   .list_areas = threshold_list_areas,
 };
@@ -349,17 +349,17 @@ static void
 drop_idle_settings (GstClOp *op, GstClThresholdSettings *settings)
 {
   if (settings->bottom_percentile >= 0 && settings->bottom != -INFINITY) {
-    gst_cl_doubt (
-        op->doubts, "bottom", "bottom has no effect with bottom-percentile");
+    gst_cl_warn (
+        op->warnings, "bottom", "bottom has no effect with bottom-percentile");
     settings->bottom = -INFINITY;
   }
   if (settings->value_percentile >= 0 && settings->value != INFINITY) {
-    gst_cl_doubt (
-        op->doubts, "value", "value has no effect with value-percentile");
+    gst_cl_warn (
+        op->warnings, "value", "value has no effect with value-percentile");
     settings->value = INFINITY;
   }
   if (!op->measures && settings->adaptation != GST_CL_DEFAULT_ADAPTATION)
-    gst_cl_doubt (op->doubts, "adaptation",
+    gst_cl_warn (op->warnings, "adaptation",
         "adaptation has no effect without bottom-percentile or "
         "value-percentile");
 }
@@ -395,6 +395,6 @@ gst_cl_threshold_op_new (const GstClThresholdSettings *settings, GError **error)
   if (settings->palette)
     op->output = GST_CL_OUTPUT_COLOUR;
   drop_idle_settings (op, &self->settings);
-  op->stretches_deep_codes = op->stretches && suits_deep_codes (op);
+  op->needs_depth = op->stretches && suits_deep_codes (op);
   return op;
 }

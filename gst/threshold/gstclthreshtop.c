@@ -88,29 +88,24 @@ warn_of_open_end (GstClThreshTop *self, const GstClRange *range)
 }
 
 static gboolean
-gst_cl_thresh_top_measure (GstClFilter *filter, const GstClOp *op,
-    GstClMeter *meter, GstBuffer *buffer, const GArray *areas,
-    GstClRange *range, GError **error)
+gst_cl_thresh_top_measure (
+    GstElement *element, GstClJob *job, GstClMeter *meter, GError **error)
 {
-  GstClThreshTop *self = GST_CL_THRESH_TOP (filter);
-  const GstSegment *segment = &GST_BASE_TRANSFORM (filter)->segment;
-  const GstClockTime time = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (
-            segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
-      : GST_CLOCK_TIME_NONE;
+  GstClThreshTop *self = GST_CL_THRESH_TOP (element);
+  GstClRange *range = &job->moment.range;
 
-  if (!gst_cl_bounds_follow (
-          &self->bounds, op, meter, areas, time, range, error))
+  if (!gst_cl_bounds_follow (&self->bounds, job->op, meter, job->areas,
+          job->stream_time, range, error))
     return FALSE;
   publish (self, *range);
-  if (op->stretches && GST_CL_LAYOUT_IS_FLOAT (meter->layout))
+  if (job->op->stretches && GST_CL_LAYOUT_IS_FLOAT (meter->layout))
     warn_of_open_end (self, range);
   return TRUE;
 }
 
 static void
 gst_cl_thresh_top_add_stats (
-    GstClFilter *filter, const GstClOp *op, GstStructure *stats)
+    GstElement *filter, const GstClOp *op, GstStructure *stats)
 {
   const GstClThresholdSettings *settings = gst_cl_threshold_get_settings (op);
   GstClRange range = { settings->bottom, settings->value };
@@ -196,9 +191,9 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
 
   gst_cl_filter_class_install_settings (
       filter_class, properties, G_N_ELEMENTS (properties));
-  filter_class->create_op = gst_cl_thresh_top_create_op;
-  filter_class->measure = gst_cl_thresh_top_measure;
-  filter_class->add_stats = gst_cl_thresh_top_add_stats;
+  filter_class->engine.create_op = gst_cl_thresh_top_create_op;
+  filter_class->engine.measure = gst_cl_thresh_top_measure;
+  filter_class->engine.add_stats = gst_cl_thresh_top_add_stats;
   transform_class->start = gst_cl_thresh_top_start;
   transform_class->sink_event = gst_cl_thresh_top_sink_event;
 

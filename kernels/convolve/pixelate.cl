@@ -8,6 +8,8 @@
 
 #define COLUMNS 1024
 #define MAX_STEP 6
+/* Runs are summed apart, which keeps a float's rounding errors small. */
+#define SHORT_RUN 128
 #define INDEX(x) line_index (PARTS, COLUMNS / PARTS, x)
 
 #if SRC_IS_FLOAT
@@ -24,8 +26,6 @@ typedef VECTOR (COLUMN_SUM) vcolumn;
 
 DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE)
 
-/* Runs of rows are summed apart, which keeps a float's rounding errors small.
- */
 INLINE void
 sum_columns (
     const Frame *f, int x, int top, int bottom, LINE_SPACE COLUMN_SUM *line)
@@ -33,11 +33,11 @@ sum_columns (
   vcolumn totals[PARTS] = { 0 };
 
   NO_UNROLL
-  for (int start = top; start < bottom; start += 128) {
+  for (int start = top; start < bottom; start += SHORT_RUN) {
     vcolumn sums[PARTS] = { 0 };
 
     NO_UNROLL
-    for (int y = start; y < AT_MOST (start + 128, bottom); y++) {
+    for (int y = start; y < AT_MOST (start + SHORT_RUN, bottom); y++) {
       const Block block = read_own (f, x, y);
 
       FOR_EACH_PART (p)
@@ -98,8 +98,15 @@ find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
         if (x < start)
           x += (start - x + step - 1) / step * step;
         NO_UNROLL
-        for (; x < AT_MOST (right, stop); x += step)
-          total += columns[INDEX (x - start)];
+        while (x < AT_MOST (right, stop)) {
+          const int run_end = AT_MOST (x + SHORT_RUN, AT_MOST (right, stop));
+          TOTAL sum = 0;
+
+          NO_UNROLL
+          for (; x < run_end; x += step)
+            sum += columns[INDEX (x - start)];
+          total += sum;
+        }
         totals[cell * step + i] = total;
 
         const int width = (uint) (right - left - i + step - 1) / step;

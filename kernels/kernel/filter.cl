@@ -32,7 +32,7 @@ is_inner_row (const Frame *f, int y)
 /* Results wait in the first-level cache between their loop and the write's. */
 #define USER_RUN 1024
 
-KERNEL (clkernel_filter, KernelUser)
+KERNEL (gst_cl_user_code, KernelUser)
 {
   DECLARE_WRITING_FRAME (frame);
   const int margin = REACH * pass.step.x;
@@ -128,7 +128,7 @@ filter_by_samples (const Frame *f, const KernelUser *settings, int x, int y)
   return join_in_order (f, values);
 }
 
-KERNEL (clkernel_filter, KernelUser)
+KERNEL (gst_cl_user_code, KernelUser)
 {
   DECLARE_WRITING_FRAME (frame);
   const int x = tile_start (&frame) + get_local_id (0) * BLOCK_SAMPLES;

@@ -333,7 +333,7 @@ GST_START_TEST (test_palette_changes_while_playing)
 
   test_harness_want (h, "GRAY16_LE");
   gst_util_set_object_arg (G_OBJECT (h->element), "palette", "viridis");
-  test_expect_warning (h->element, "This palette changes the output's format");
+  test_expect_warning (h->element, "This palette makes the output RGB");
   test_harness_want (h, "RGB");
   test_harness_check (h, "clthreshtop", rgb);
   gst_util_set_object_arg (G_OBJECT (h->element), "palette", "viridis");

@@ -8,8 +8,11 @@
 #include <glib/gstdio.h>
 #include <sys/file.h>
 
+#include <glib/gstdio.h>
+#include <utime.h>
+
 #define KEPT_IN_MEMORY 4
-#define KEPT_ON_DISK 64
+#define KEPT_ON_DISK 512
 
 static GstHarness *
 start (const gchar *launch)
@@ -269,15 +272,15 @@ GST_START_TEST (test_long_sources_are_read)
 }
 GST_END_TEST;
 
-/* Files stand in for the first 500 edits. */
+/* Files stand in for the first 600 builds. */
 GST_START_TEST (test_edits_leave_the_caches_bounded)
 {
   const gchar *folder = rig_empty_cache ();
   guint references = 0;
 
-  for (guint i = 0; i <= 500; i++) {
+  for (guint i = 0; i < 600; i++) {
     g_autofree gchar *path =
-        g_strdup_printf ("%s/%s%064x", folder, i ? "user-" : "", i);
+        g_strdup_printf ("%s/%s%064x", folder, i % 2 ? "user-" : "", i);
 
     g_file_set_contents_full (path, "old", -1, 0, 0600, NULL);
   }
@@ -294,10 +297,40 @@ GST_START_TEST (test_edits_leave_the_caches_bounded)
       references = layer ()->ledger ().references;
   }
   fail_unless_equals_int (layer ()->ledger ().references, references);
-  /* The plugin's own kernels stay. */
-  fail_unless_equals_int (count_files (folder, ""), KEPT_ON_DISK + 1);
+  fail_unless_equals_int (count_files (folder, ""), KEPT_ON_DISK);
   test_harness_free (h);
   fail_unless_equals_int (layer ()->ledger ().references, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_the_disk_cache_drops_what_is_long_unused)
+{
+  static const struct
+  {
+    const gchar *prefix;
+    gint days;
+    gboolean stays;
+  } files[] = { { "", 91, FALSE }, { "user-", 91, FALSE }, { "", 89, TRUE },
+    { "notes-", 400, TRUE } };
+  const gchar *folder = rig_empty_cache ();
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++) {
+    const time_t used = time (NULL) - (time_t) files[i].days * 24 * 3600;
+
+    g_ptr_array_add (
+        paths, g_strdup_printf ("%s/%s%064x", folder, files[i].prefix, i));
+    g_file_set_contents (paths->pdata[i], "old", -1, NULL);
+    g_utime (paths->pdata[i], &(struct utimbuf){ used, used });
+  }
+  layer ()->set_device (rig_storing_device ());
+
+  GstHarness *h = start ("clkernel expression=7");
+  fail_unless_equals_int (result (h), 7);
+  for (guint i = 0; i < paths->len; i++)
+    fail_unless_equals_int (
+        g_file_test (paths->pdata[i], G_FILE_TEST_EXISTS), files[i].stays);
+  test_harness_free (h);
 }
 GST_END_TEST;
 
@@ -315,6 +348,7 @@ edits_suite (void)
   tcase_add_loop_test (tcase, test_refused_edit_changes_nothing, 0, 2);
   tcase_add_test (tcase, test_long_sources_are_read);
   tcase_add_test (tcase, test_edits_leave_the_caches_bounded);
+  tcase_add_test (tcase, test_the_disk_cache_drops_what_is_long_unused);
   return suite;
 }
 

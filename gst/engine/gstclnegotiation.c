@@ -146,7 +146,7 @@ gst_cl_negotiation_transform (const GstClOp *op, GstPadDirection direction,
    */
   if (direction == GST_PAD_SRC && filter) {
     g_autoptr (GstCaps) direct = transform (op,
-        op->stretches_deep_codes ? GST_CL_ROUTES_TO_GRAY8 : GST_CL_ROUTES_BASIC,
+        op->needs_depth ? GST_CL_ROUTES_TO_GRAY8 : GST_CL_ROUTES_BASIC,
         direction, caps, filter);
     g_autoptr (GstCaps) video = only_video (direct);
 

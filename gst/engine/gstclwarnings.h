@@ -18,18 +18,19 @@ typedef struct
   GstClOp *op; /* the last one looked at, for frames of this size and format */
   gint width, height;
   const gchar *in, *out;
-} GstClDoubts;
+} GstClWarnings;
 
 /* For a new run. A zeroed structure is ready for one too. */
-void gst_cl_doubts_clear (GstClDoubts *doubts);
+void gst_cl_warnings_clear (GstClWarnings *warnings);
 
 /* Before @op works on @buffer. */
-void gst_cl_doubts_post (GstClDoubts *doubts, GstElement *element, GstClOp *op,
-    const GstClLayout *in, const GstClLayout *out, GstBuffer *buffer);
+void gst_cl_warnings_post (GstClWarnings *warnings, GstElement *element,
+    GstClOp *op, const GstClLayout *in, const GstClLayout *out,
+    GstBuffer *buffer);
 
 /* Names the labels in @passed_over, a set of GQuarks, that are new in this run.
  */
-void gst_cl_doubts_post_labels (
-    GstClDoubts *doubts, GstElement *element, GHashTable *passed_over);
+void gst_cl_warnings_post_labels (
+    GstClWarnings *warnings, GstElement *element, GHashTable *passed_over);
 
 G_END_DECLS

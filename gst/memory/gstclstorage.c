@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gstclblock.h"
+#include "gstclstorage.h"
 
 #ifdef G_OS_UNIX
 #include <sys/mman.h>
@@ -8,7 +8,7 @@
 
 #define PAGE_BYTES 4096
 
-struct _GstClBlock
+struct _GstClStorage
 {
   GstClContext *context;
   gsize size;
@@ -29,7 +29,7 @@ struct _GstClBlock
   /* What brings the contents to each side; NULL if nothing has been asked to,
    * or they started there. */
   GstClBatch *to_device, *to_host;
-  /* Other work that may still use the block. */
+  /* Other work that may still use the storage. */
   GPtrArray *users;
 };
 
@@ -38,13 +38,13 @@ struct _GstClBlock
       g_mutex_locker_new (&(self)->lock)
 
 static gboolean
-transfer_is (const GstClBlock *self, GstClTransfer transfer)
+transfer_is (const GstClStorage *self, GstClTransfer transfer)
 {
   return self->context->device.transfer == transfer;
 }
 
 static gboolean
-share_host_memory (GstClBlock *self, GError **error)
+share_host_memory (GstClStorage *self, GError **error)
 {
   self->allocation = g_try_malloc0 (self->size + PAGE_BYTES);
   if (!self->allocation)
@@ -56,7 +56,7 @@ share_host_memory (GstClBlock *self, GError **error)
   /* Kernels walk many rows at once, each on pages of its own. */
   madvise (self->host, self->size, MADV_HUGEPAGE);
 #endif
-  /* If the driver refuses, the block gets a buffer as a staged one does. */
+  /* If the driver refuses, the storage gets a buffer as a staged one does. */
   self->buffer = gst_cl_context_wrap (
       self->context, CL_MEM_READ_WRITE, self->size, self->host);
   self->cleared = self->buffer != NULL;
@@ -65,7 +65,7 @@ share_host_memory (GstClBlock *self, GError **error)
 
 /* Some drivers copy host memory that they did not allocate themselves. */
 static gboolean
-share_driver_memory (GstClBlock *self, GError **error)
+share_driver_memory (GstClStorage *self, GError **error)
 {
   self->buffer = gst_cl_context_new_buffer (self->context,
       CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, self->size, NULL,
@@ -73,10 +73,10 @@ share_driver_memory (GstClBlock *self, GError **error)
   return self->buffer != NULL;
 }
 
-GstClBlock *
-gst_cl_block_new (GstClContext *context, gsize size, GError **error)
+GstClStorage *
+gst_cl_storage_new (GstClContext *context, gsize size, GError **error)
 {
-  GstClBlock *self = g_atomic_rc_box_new0 (GstClBlock);
+  GstClStorage *self = g_atomic_rc_box_new0 (GstClStorage);
 
   self->context = gst_object_ref (context);
   self->size = size;
@@ -88,12 +88,12 @@ gst_cl_block_new (GstClContext *context, gsize size, GError **error)
           !share_host_memory (self, error)) ||
       (transfer_is (self, GST_CL_TRANSFER_MAPPED) &&
           !share_driver_memory (self, error)))
-    g_clear_pointer (&self, gst_cl_block_unref);
+    g_clear_pointer (&self, gst_cl_storage_unref);
   return self;
 }
 
 static void
-forget_contents (GstClBlock *self)
+forget_contents (GstClStorage *self)
 {
   if (self->to_device)
     g_ptr_array_add (self->users, g_steal_pointer (&self->to_device));
@@ -104,7 +104,7 @@ forget_contents (GstClBlock *self)
 
 /* The failures of that work are its element's to report. */
 static void
-wait_until_unused (GstClBlock *self)
+wait_until_unused (GstClStorage *self)
 {
   forget_contents (self);
   for (guint i = 0; i < self->users->len; i++)
@@ -114,14 +114,14 @@ wait_until_unused (GstClBlock *self)
 
 /* The buffer of which the host side is a mapping, if it is one. */
 static cl_mem
-mapped_buffer (GstClBlock *self)
+mapped_buffer (GstClStorage *self)
 {
   return transfer_is (self, GST_CL_TRANSFER_MAPPED) ? self->buffer
                                                     : self->pinned;
 }
 
 static cl_int
-end_mapping (GstClBlock *self)
+end_mapping (GstClStorage *self)
 {
   cl_command_queue queue = self->context->service_queue;
   const cl_int status = clEnqueueUnmapMemObject (
@@ -135,9 +135,9 @@ end_mapping (GstClBlock *self)
 }
 
 static void
-block_clear (gpointer data)
+storage_clear (gpointer data)
 {
-  GstClBlock *self = data;
+  GstClStorage *self = data;
 
   wait_until_unused (self);
   if (self->host && mapped_buffer (self))
@@ -150,20 +150,20 @@ block_clear (gpointer data)
   gst_object_unref (self->context);
 }
 
-GstClBlock *
-gst_cl_block_ref (GstClBlock *self)
+GstClStorage *
+gst_cl_storage_ref (GstClStorage *self)
 {
   return g_atomic_rc_box_acquire (self);
 }
 
 void
-gst_cl_block_unref (GstClBlock *self)
+gst_cl_storage_unref (GstClStorage *self)
 {
-  g_atomic_rc_box_release_full (self, block_clear);
+  g_atomic_rc_box_release_full (self, storage_clear);
 }
 
 void
-gst_cl_block_reset (GstClBlock *self)
+gst_cl_storage_reset (GstClStorage *self)
 {
   g_mutex_lock (&self->lock);
   forget_contents (self);
@@ -172,13 +172,13 @@ gst_cl_block_reset (GstClBlock *self)
 }
 
 gsize
-gst_cl_block_get_size (GstClBlock *self)
+gst_cl_storage_get_size (GstClStorage *self)
 {
   return self->size;
 }
 
 static cl_mem
-ensure_buffer (GstClBlock *self, GError **error)
+ensure_buffer (GstClStorage *self, GError **error)
 {
   if (!self->buffer)
     self->buffer = gst_cl_context_new_buffer (self->context, CL_MEM_READ_WRITE,
@@ -187,14 +187,14 @@ ensure_buffer (GstClBlock *self, GError **error)
 }
 
 cl_mem
-gst_cl_block_get_buffer (GstClBlock *self, GError **error)
+gst_cl_storage_get_buffer (GstClStorage *self, GError **error)
 {
   LOCK_SCOPE (self);
   return ensure_buffer (self, error);
 }
 
 static cl_mem
-give_up_buffer (GstClBlock *self, gboolean *cleared)
+give_up_buffer (GstClStorage *self, gboolean *cleared)
 {
   LOCK_SCOPE (self);
   if (self->read_by_device ||
@@ -209,7 +209,7 @@ give_up_buffer (GstClBlock *self, gboolean *cleared)
 }
 
 void
-gst_cl_block_take_buffer (GstClBlock *self, GstClBlock *donor)
+gst_cl_storage_take_buffer (GstClStorage *self, GstClStorage *donor)
 {
   gboolean cleared = FALSE;
 
@@ -227,7 +227,7 @@ gst_cl_block_take_buffer (GstClBlock *self, GstClBlock *donor)
 
 static gboolean
 begin_mapping (
-    GstClBlock *self, gboolean write, const gchar *step, GError **error)
+    GstClStorage *self, gboolean write, const gchar *step, GError **error)
 {
   cl_int status;
 
@@ -241,7 +241,7 @@ begin_mapping (
 /* OpenCL 1.2 has no call that pins memory, but drivers pin the mapping of a
  * buffer that they allocate on the host. */
 static gboolean
-ensure_pinned (GstClBlock *self, GError **error)
+ensure_pinned (GstClStorage *self, GError **error)
 {
   if (self->host)
     return TRUE;
@@ -255,7 +255,7 @@ ensure_pinned (GstClBlock *self, GError **error)
 
 /* Kernels may go on reading a buffer that is mapped only for reading. */
 static gboolean
-ensure_mapping (GstClBlock *self, gboolean write, GError **error)
+ensure_mapping (GstClStorage *self, gboolean write, GError **error)
 {
   if (self->host && (self->host_is_writable || !write))
     return TRUE;
@@ -267,7 +267,7 @@ ensure_mapping (GstClBlock *self, gboolean write, GError **error)
 }
 
 static gboolean
-queue_unmap (GstClBlock *self, GstClBatch *batch, GError **error)
+queue_unmap (GstClStorage *self, GstClBatch *batch, GError **error)
 {
   if (!gst_cl_batch_unmap (batch, self->buffer, self->host, error))
     return FALSE;
@@ -278,7 +278,7 @@ queue_unmap (GstClBlock *self, GstClBatch *batch, GError **error)
 }
 
 static gboolean
-queue_upload (GstClBlock *self, GstClBatch *batch, GError **error)
+queue_upload (GstClStorage *self, GstClBatch *batch, GError **error)
 {
   if (transfer_is (self, GST_CL_TRANSFER_MAPPED))
     return !self->host_is_writable || queue_unmap (self, batch, error);
@@ -289,7 +289,7 @@ queue_upload (GstClBlock *self, GstClBatch *batch, GError **error)
 }
 
 static gboolean
-queue_download (GstClBlock *self, GstClBatch *batch, GError **error)
+queue_download (GstClStorage *self, GstClBatch *batch, GError **error)
 {
   gst_cl_batch_depend (batch, self->to_device);
   if (!transfer_is (self, GST_CL_TRANSFER_MAPPED))
@@ -305,8 +305,8 @@ queue_download (GstClBlock *self, GstClBatch *batch, GError **error)
 
 /* A transfer that fails to start is dropped, which waits for it. */
 static GstClBatch *
-start_transfer (
-    GstClBlock *self, GstClQueues *queues, GstClQueueRole role, GError **error)
+start_transfer (GstClStorage *self, GstClQueues *queues, GstClQueueRole role,
+    GError **error)
 {
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, role);
   const gboolean upload = role == GST_CL_QUEUE_UPLOAD;
@@ -322,7 +322,7 @@ start_transfer (
 }
 
 GstClBatch *
-gst_cl_block_download (GstClBlock *self, GError **error)
+gst_cl_storage_download (GstClStorage *self, GError **error)
 {
   LOCK_SCOPE (self);
 
@@ -335,7 +335,7 @@ gst_cl_block_download (GstClBlock *self, GError **error)
 
 /* Waits outside the lock, so that another branch of a tee can go on. */
 static gboolean
-wait_for_download (GstClBlock *self, GError **error)
+wait_for_download (GstClStorage *self, GError **error)
 {
   g_autoptr (GstClQueues) writer = NULL;
   g_autoptr (GError) failure = NULL;
@@ -347,7 +347,7 @@ wait_for_download (GstClBlock *self, GError **error)
   if (!writer)
     return TRUE;
 
-  g_autoptr (GstClBatch) download = gst_cl_block_download (self, &failure);
+  g_autoptr (GstClBatch) download = gst_cl_storage_download (self, &failure);
   if (download)
     gst_cl_batch_wait (download, &failure);
   if (!failure)
@@ -359,14 +359,14 @@ wait_for_download (GstClBlock *self, GError **error)
 }
 
 static gboolean
-is_lent_for_writing (GstClBlock *self)
+is_lent_for_writing (GstClStorage *self)
 {
   LOCK_SCOPE (self);
   return self->write_loans > 0;
 }
 
 gpointer
-gst_cl_block_map (GstClBlock *self, gboolean write, GError **error)
+gst_cl_storage_map (GstClStorage *self, gboolean write, GError **error)
 {
   if (is_lent_for_writing (self) || !wait_for_download (self, error))
     return NULL;
@@ -388,7 +388,7 @@ gst_cl_block_map (GstClBlock *self, gboolean write, GError **error)
 }
 
 void
-gst_cl_block_unmap (GstClBlock *self, gboolean write)
+gst_cl_storage_unmap (GstClStorage *self, gboolean write)
 {
   LOCK_SCOPE (self);
 
@@ -401,7 +401,7 @@ gst_cl_block_unmap (GstClBlock *self, gboolean write)
 
 /* A failed copy can be made again; a failed unmap has lost the contents. */
 static gboolean
-upload_is_stale (GstClBlock *self)
+upload_is_stale (GstClStorage *self)
 {
   return self->write_maps > 0 ||
       (!transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->to_device &&
@@ -410,22 +410,22 @@ upload_is_stale (GstClBlock *self)
 }
 
 static gboolean
-is_held_by_host (GstClBlock *self)
+is_held_by_host (GstClStorage *self)
 {
   return transfer_is (self, GST_CL_TRANSFER_MAPPED) && self->host_is_writable &&
       self->maps > 0;
 }
 
 gboolean
-gst_cl_block_is_held_by_host (GstClBlock *self)
+gst_cl_storage_is_held_by_host (GstClStorage *self)
 {
   LOCK_SCOPE (self);
   return is_held_by_host (self);
 }
 
 cl_mem
-gst_cl_block_begin_read (
-    GstClBlock *self, GstClBatch *batch, gboolean *unguarded, GError **error)
+gst_cl_storage_begin_read (
+    GstClStorage *self, GstClBatch *batch, gboolean *unguarded, GError **error)
 {
   LOCK_SCOPE (self);
 
@@ -451,7 +451,7 @@ gst_cl_block_begin_read (
 }
 
 void
-gst_cl_block_end_read (GstClBlock *self, GstClBatch *batch)
+gst_cl_storage_end_read (GstClStorage *self, GstClBatch *batch)
 {
   g_mutex_lock (&self->lock);
   /* A still picture is read for ever and never written. */
@@ -464,7 +464,8 @@ gst_cl_block_end_read (GstClBlock *self, GstClBatch *batch)
 }
 
 cl_mem
-gst_cl_block_begin_write (GstClBlock *self, GstClBatch *batch, GError **error)
+gst_cl_storage_begin_write (
+    GstClStorage *self, GstClBatch *batch, GError **error)
 {
   LOCK_SCOPE (self);
 
@@ -480,7 +481,7 @@ gst_cl_block_begin_write (GstClBlock *self, GstClBatch *batch, GError **error)
 }
 
 void
-gst_cl_block_end_write (GstClBlock *self, GstClBatch *batch)
+gst_cl_storage_end_write (GstClStorage *self, GstClBatch *batch)
 {
   g_mutex_lock (&self->lock);
   self->to_device = gst_cl_batch_ref (batch);
@@ -489,11 +490,11 @@ gst_cl_block_end_write (GstClBlock *self, GstClBatch *batch)
 }
 
 static cl_mem
-lend_for_reading (GstClBlock *self, GstClQueues *queues, GError **error)
+lend_for_reading (GstClStorage *self, GstClQueues *queues, GError **error)
 {
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, GST_CL_QUEUE_UPLOAD);
   gboolean unguarded = FALSE;
-  cl_mem buffer = gst_cl_block_begin_read (self, batch, &unguarded, error);
+  cl_mem buffer = gst_cl_storage_begin_read (self, batch, &unguarded, error);
 
   if (buffer && !gst_cl_batch_wait (batch, error))
     g_clear_pointer (&buffer, clReleaseMemObject);
@@ -501,7 +502,7 @@ lend_for_reading (GstClBlock *self, GstClQueues *queues, GError **error)
 }
 
 static cl_mem
-lend_for_writing (GstClBlock *self, GstClQueues *queues, GError **error)
+lend_for_writing (GstClStorage *self, GstClQueues *queues, GError **error)
 {
   g_autoptr (GstClBatch) batch = gst_cl_batch_new (queues, GST_CL_QUEUE_UPLOAD);
 
@@ -524,8 +525,8 @@ lend_for_writing (GstClBlock *self, GstClQueues *queues, GError **error)
 }
 
 cl_mem
-gst_cl_block_lend (
-    GstClBlock *self, GstClQueues *queues, GstMapFlags flags, GError **error)
+gst_cl_storage_lend (
+    GstClStorage *self, GstClQueues *queues, GstMapFlags flags, GError **error)
 {
   g_autoptr (GstClBuffer) contents = NULL;
 
@@ -537,7 +538,7 @@ gst_cl_block_lend (
 }
 
 void
-gst_cl_block_take_back (GstClBlock *self, cl_mem buffer, gboolean write)
+gst_cl_storage_take_back (GstClStorage *self, cl_mem buffer, gboolean write)
 {
   LOCK_SCOPE (self);
   self->write_loans -= write;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A filter's property values: those last found good, and each thread's change
+/* An element's property values: those last found good, and each thread's change
  * that is still to be judged. */
 
 #pragma once
@@ -29,8 +29,8 @@ void gst_cl_settings_init (
 void gst_cl_settings_clear (GstClSettings *settings);
 
 /* Adds to the calling thread's change. */
-void gst_cl_settings_set (
-    GstClSettings *settings, const gchar *name, const GValue *value);
+void gst_cl_settings_set (GstClSettings *settings, GParamSpec *property,
+    const gchar *name, const GValue *value);
 /* The newest value that has not been refused. */
 const GValue *gst_cl_settings_get (GstClSettings *settings, const gchar *name);
 
@@ -40,8 +40,9 @@ GstStructure *gst_cl_settings_propose (GstClSettings *settings);
  */
 void gst_cl_settings_decide (GstClSettings *settings, GstStructure *proposal);
 
-/* The fields of the oldest change. */
+/* The fields of the oldest change, and one of its properties. */
 const GstStructure *gst_cl_settings_peek (GstClSettings *settings);
+GParamSpec *gst_cl_settings_peek_property (GstClSettings *settings);
 /* Before that is accepted: whether it is to wait with an edit, or to apply at
  * once. */
 void gst_cl_settings_hold (GstClSettings *settings, gboolean waits);

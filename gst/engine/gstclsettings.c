@@ -6,6 +6,7 @@ typedef struct
 {
   GThread *thread;
   GstStructure *values;
+  GParamSpec *property; /* one of those that were set */
 } Change;
 
 static void
@@ -41,7 +42,7 @@ gst_cl_settings_clear (GstClSettings *self)
 
 /* It becomes the newest. */
 static Change *
-own_change (GstClSettings *self)
+own_change (GstClSettings *self, GParamSpec *property)
 {
   GList *link = self->changes.head;
 
@@ -51,8 +52,8 @@ own_change (GstClSettings *self)
     g_queue_unlink (&self->changes, link);
     g_queue_push_tail_link (&self->changes, link);
   } else {
-    const Change fresh = { g_thread_self (),
-      gst_structure_new_empty ("change") };
+    const Change fresh = { g_thread_self (), gst_structure_new_empty ("change"),
+      property };
 
     g_queue_push_tail (&self->changes, g_memdup2 (&fresh, sizeof (fresh)));
   }
@@ -60,10 +61,10 @@ own_change (GstClSettings *self)
 }
 
 void
-gst_cl_settings_set (
-    GstClSettings *self, const gchar *name, const GValue *value)
+gst_cl_settings_set (GstClSettings *self, GParamSpec *property,
+    const gchar *name, const GValue *value)
 {
-  GstStructure *values = own_change (self)->values;
+  GstStructure *values = own_change (self, property)->values;
 
   /* A structure would drop text that is not UTF-8, and so hide the mistake. */
   if (G_VALUE_HOLDS_STRING (value) && g_value_get_string (value)) {
@@ -105,6 +106,12 @@ const GstStructure *
 gst_cl_settings_peek (GstClSettings *self)
 {
   return ((const Change *) g_queue_peek_head (&self->changes))->values;
+}
+
+GParamSpec *
+gst_cl_settings_peek_property (GstClSettings *self)
+{
+  return ((const Change *) g_queue_peek_head (&self->changes))->property;
 }
 
 GstStructure *

@@ -3,7 +3,7 @@
 #include "gstclscope.h"
 
 #include "gstcldetections.h"
-#include "gstclsettings.h"
+#include "gstclproperties.h"
 
 #define MAX_HOLD 1000
 
@@ -44,7 +44,12 @@ components_get_type (void)
     { 0, NULL, NULL },
   };
 
-  return g_flags_register_static ("GstClComponents", values);
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (
+        &type, g_flags_register_static ("GstClComponents", values));
+  return type;
 }
 
 static GParamSpec *
@@ -55,15 +60,18 @@ pixels_property (const gchar *name, const gchar *nick, const gchar *blurb)
 }
 
 void
-gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
+gst_cl_scope_install_properties (GObjectClass *klass)
 {
-  const GType components = components_get_type ();
-  const GType missing_type =
-      g_enum_register_static ("GstClRegionMissing", missing);
+  static gsize missing_type;
+
+  if (g_once_init_enter (&missing_type))
+    g_once_init_leave (
+        &missing_type, g_enum_register_static ("GstClRegionMissing", missing));
+
   GParamSpec *properties[] = {
     g_param_spec_flags ("components", "Components",
-        "The components to work on; the others are copied", components,
-        GST_CL_COMPONENT_NONE, GST_CL_PARAM_LIVE),
+        "The components to work on; the others are copied",
+        components_get_type (), GST_CL_COMPONENT_NONE, GST_CL_PARAM_LIVE),
     pixels_property ("roi-x", "Region x",
         "Left edge of the rectangle to work in, in pixels; the rest of the "
         "frame is copied"),
@@ -91,10 +99,13 @@ gst_cl_scope_install_properties (GObjectClass *klass, guint first_id)
         "Work on everything but the region", FALSE, GST_CL_PARAM_ANIMATED),
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (properties); i++)
-    g_object_class_install_property (klass, first_id + i, properties[i]);
-  gst_type_mark_as_plugin_api (components, 0);
-  gst_type_mark_as_plugin_api (missing_type, 0);
+  gst_cl_properties_install (klass, properties, G_N_ELEMENTS (properties));
+}
+
+gboolean
+gst_cl_scope_has_property (const gchar *name)
+{
+  return g_str_has_prefix (name, "roi-") || g_str_equal (name, "components");
 }
 
 GParamSpec *
@@ -111,7 +122,7 @@ gst_cl_scope_new_border_property (void)
 }
 
 static void
-add_doubts (const GstClScope *scope, Missing choice, GstStructure *doubts)
+add_warnings (const GstClScope *scope, Missing choice, GstStructure *warnings)
 {
   const gchar *const idle[] = { scope->margin ? "roi-margin" : NULL,
     scope->hold ? "roi-hold" : NULL,
@@ -119,21 +130,23 @@ add_doubts (const GstClScope *scope, Missing choice, GstStructure *doubts)
 
   for (guint i = 0; !scope->labels && i < G_N_ELEMENTS (idle); i++) {
     if (idle[i])
-      gst_cl_doubt (
-          doubts, idle[i], "%s has no effect without roi-meta", idle[i]);
+      gst_cl_warn (
+          warnings, idle[i], "%s has no effect without roi-meta", idle[i]);
   }
   if (scope->inverted && !scope->labels && !gst_cl_scope_has_rectangle (scope))
-    gst_cl_doubt (doubts, "roi-invert", "%s",
+    gst_cl_warn (warnings, "roi-invert", "%s",
         scope->works_when_missing
             ? "roi-invert spares nothing, as there is no rectangle or roi-meta"
             : "roi-invert leaves nothing to work on, as the region is the "
-              "whole "
-              "frame");
+              "whole frame");
 }
 
 gboolean
 gst_cl_scope_read (GstClOp *op, GError **error)
 {
+  if (!gst_structure_has_field (op->values, "components"))
+    return TRUE;
+
   GstClScope *scope = &op->scope;
   const gchar *labels = gst_structure_get_string (op->values, "roi-meta");
   const Missing choice = gst_cl_settings_get_enum (op->values, "roi-missing");
@@ -152,6 +165,6 @@ gst_cl_scope_read (GstClOp *op, GError **error)
   if (scope->labels && !*scope->labels)
     return GST_CL_BAD_SETTING (error, "roi-meta=\"%s\" names no label", labels);
 
-  add_doubts (scope, choice, op->doubts);
+  add_warnings (scope, choice, op->warnings);
   return TRUE;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gstcldoubts.h"
+#include "gstclwarnings.h"
 
 #include "gstcldetections.h"
 #include "gstclregions.h"
@@ -9,7 +9,7 @@
 #define MAX_REPORTED_LABELS 100
 
 void
-gst_cl_doubts_clear (GstClDoubts *self)
+gst_cl_warnings_clear (GstClWarnings *self)
 {
   gst_clear_structure (&self->in_force);
   g_clear_pointer (&self->labels, g_hash_table_unref);
@@ -24,8 +24,8 @@ post (GstElement *element, const gchar *text)
 }
 
 void
-gst_cl_doubts_post_labels (
-    GstClDoubts *self, GstElement *element, GHashTable *passed_over)
+gst_cl_warnings_post_labels (
+    GstClWarnings *self, GstElement *element, GHashTable *passed_over)
 {
   g_autoptr (GString) list = g_string_new (NULL);
   GHashTableIter iter;
@@ -52,23 +52,23 @@ gst_cl_doubts_post_labels (
 }
 
 static void
-list_scope_doubts (GstClDoubts *self, const GstClOp *op, const GstClLayout *in,
-    GstStructure *doubts)
+list_scope_warnings (GstClWarnings *self, const GstClOp *op,
+    const GstClLayout *in, GstStructure *warnings)
 {
   const GstClScope *scope = &op->scope;
   GstClArea rectangle;
 
   if (scope->components && !(scope->components & gst_cl_layout_components (in)))
-    gst_cl_doubt (doubts, "components",
+    gst_cl_warn (warnings, "components",
         "components names nothing that %s has, so the frames are not filtered",
         in->name);
   if (!gst_cl_regions_get_rectangle (scope, in, &rectangle))
-    gst_cl_doubt (doubts, "roi-x",
+    gst_cl_warn (warnings, "roi-x",
         "roi-x and roi-y put the rectangle outside the frame of %dx%d",
         in->width, in->height);
   else if (self->op && gst_cl_scope_has_rectangle (scope) &&
       (in->width != self->width || in->height != self->height))
-    gst_cl_doubt (doubts, "roi-width",
+    gst_cl_warn (warnings, "roi-width",
         "The frame size has changed from %dx%d to %dx%d, but the rectangle "
         "(roi-x, roi-y, roi-width, roi-height) has not, and may miss its "
         "subject",
@@ -76,7 +76,7 @@ list_scope_doubts (GstClDoubts *self, const GstClOp *op, const GstClLayout *in,
 }
 
 void
-gst_cl_doubts_post (GstClDoubts *self, GstElement *element, GstClOp *op,
+gst_cl_warnings_post (GstClWarnings *self, GstElement *element, GstClOp *op,
     const GstClLayout *in, const GstClLayout *out, GstBuffer *buffer)
 {
   if (op->scope.labels && !self->said_unreadable &&
@@ -89,14 +89,14 @@ gst_cl_doubts_post (GstClDoubts *self, GstElement *element, GstClOp *op,
       out->name == self->out)
     return;
 
-  GstStructure *doubts = gst_structure_copy (op->doubts);
-  list_scope_doubts (self, op, in, doubts);
-  if (op->klass->list_doubts)
-    op->klass->list_doubts (op, in, out, doubts);
+  GstStructure *warnings = gst_structure_copy (op->warnings);
+  list_scope_warnings (self, op, in, warnings);
+  if (op->klass->list_warnings)
+    op->klass->list_warnings (op, in, out, warnings);
 
-  for (gint i = 0; i < gst_structure_n_fields (doubts); i++) {
-    const gchar *property = gst_structure_nth_field_name (doubts, i);
-    const gchar *text = gst_structure_get_string (doubts, property);
+  for (gint i = 0; i < gst_structure_n_fields (warnings); i++) {
+    const gchar *property = gst_structure_nth_field_name (warnings, i);
+    const gchar *text = gst_structure_get_string (warnings, property);
 
     if (!self->in_force ||
         g_strcmp0 (gst_structure_get_string (self->in_force, property), text))
@@ -106,6 +106,6 @@ gst_cl_doubts_post (GstClDoubts *self, GstElement *element, GstClOp *op,
   gst_cl_op_ref (op);
   g_clear_pointer (&self->op, gst_cl_op_unref);
   gst_clear_structure (&self->in_force);
-  *self = (GstClDoubts){ doubts, self->labels, self->said_unreadable, op,
+  *self = (GstClWarnings){ warnings, self->labels, self->said_unreadable, op,
     in->width, in->height, in->name, out->name };
 }

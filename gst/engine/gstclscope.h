@@ -8,11 +8,13 @@
 
 G_BEGIN_DECLS
 
-void gst_cl_scope_install_properties (GObjectClass *klass, guint first_id);
+void gst_cl_scope_install_properties (GObjectClass *klass);
+gboolean gst_cl_scope_has_property (const gchar *name);
 /* For a filter that reads neighbours; its value is a KernelBorder. */
 GParamSpec *gst_cl_scope_new_border_property (void);
 
-/* Sets the scope of @op from its values. For roi-missing=auto, it leaves
+/* Sets the scope of @op from its values, if they have one. For
+ * roi-missing=auto, it leaves
  * @works_when_missing as the element has set it. */
 gboolean gst_cl_scope_read (GstClOp *op, GError **error);
 

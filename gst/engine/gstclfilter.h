@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The base of the OpenCL video filters: an engine in a GstVideoFilter. A
+ * subclass installs its properties and turns their values into an operation. */
+
+#pragma once
+
+#include "gstclproperties.h"
+
+#include <gst/video/gstvideofilter.h>
+
+G_BEGIN_DECLS
+
+#define GST_TYPE_CL_FILTER (gst_cl_filter_get_type ())
+G_DECLARE_DERIVABLE_TYPE (
+    GstClFilter, gst_cl_filter, GST, CL_FILTER, GstVideoFilter)
+
+struct _GstClFilterClass
+{
+  GstVideoFilterClass parent_class;
+
+  GstClEngineClass engine;
+};
+
+/* Installs a subclass's properties, and those of regions and components. */
+void gst_cl_filter_class_install_settings (
+    GstClFilterClass *klass, GParamSpec **properties, guint count);
+
+G_END_DECLS
