@@ -20,6 +20,14 @@
   gst_cl_variant_name ( \
       "convolve/" file, sizeof (KernelBox), "SRC_BITS=%d", bits)
 
+static const gchar *
+sliding_variant (gint bits, guint steps)
+{
+  return gst_cl_variant_name ("convolve/box-cpu.cl", sizeof (KernelBox),
+      "SRC_BITS=%d FINISH_STEPS=%u", bits,
+      gst_cl_finish_widen_steps (0, steps));
+}
+
 static gboolean
 slides (const GstClDevice *device, const GstClPlaneKind *kind)
 {
@@ -31,7 +39,9 @@ list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
   if (slides (device, kind)) {
-    gst_cl_variants_add (variants, VARIANT ("box-cpu.cl", kind->bits));
+    gst_cl_variants_add (variants, sliding_variant (kind->bits, 0));
+    gst_cl_variants_add (
+        variants, sliding_variant (kind->bits, FINISH_STRENGTH));
   } else {
     gst_cl_variants_add (variants, VARIANT ("box-down.cl", kind->bits));
     gst_cl_variants_add (variants, VARIANT ("box-across.cl", kind->bits));
@@ -51,7 +61,7 @@ launch_sliding (
   const gint tile = gst_cl_pass_fit_tile (pass, BOX_CPU_LINE, CPU_TILE, 8);
   gst_cl_launch_by_tiles (
       GST_CL_BODY_LAUNCH (pass, "sliding box",
-          VARIANT ("box-cpu.cl", pass->kind.bits), *settings),
+          sliding_variant (pass->kind.bits, settings->finish.steps), *settings),
       tile, gst_cl_pass_fit_strip (pass, tile, 2));
 }
 

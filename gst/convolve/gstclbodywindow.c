@@ -98,7 +98,10 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
       "%s RADIUS=%d FINISH_STEPS=%u pass.swaps=0%s",
       gst_cl_window_literals (device, kind), radius,
-      gst_cl_finish_widen_steps (device, kind->bits, steps), literals->str);
+      gst_cl_finish_widen_steps (
+          device->cpu_variants && kind->bits == 8 ? GST_CL_WORD_STEPS : 0,
+          steps),
+      literals->str);
 }
 
 static void

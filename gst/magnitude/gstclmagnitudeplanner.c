@@ -53,18 +53,35 @@ general_variant (const GstClPlaneKind *kind, gboolean doubles)
 }
 
 static const gchar *
-bytes_variant (const GstClDevice *device, const GstClPlaneKind *kind)
+bytes_variant (
+    const GstClDevice *device, const GstClPlaneKind *kind, guint gradient)
 {
   return gst_cl_variant_name ("magnitude/gradient-bytes.cl",
-      sizeof (KernelMagnitude), "%s", gst_cl_window_literals (device, kind));
+      sizeof (KernelMagnitude), "%s settings.side=%d settings.middle=%d",
+      gst_cl_window_literals (device, kind), gradients[gradient].side,
+      gradients[gradient].middle);
+}
+
+/* Its results stay far from overflowing an int. */
+static gboolean
+suits_bytes (const KernelMagnitude *settings)
+{
+  const gdouble slope =
+      G_SQRT2 * G_MAXUINT8 * (2 * settings->side + settings->middle);
+
+  return settings->plain && !settings->of_samples &&
+      fabsf (settings->scale) * slope *
+              (settings->mapping == MAPPING_POWER ? slope : 1) +
+          fabsf (settings->offset) <
+      0x1p30;
 }
 
 static void
 magnitude_list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  if (kind->bits == 8)
-    gst_cl_variants_add (variants, bytes_variant (device, kind));
+  for (guint i = 0; kind->bits == 8 && i < G_N_ELEMENTS (gradients); i++)
+    gst_cl_variants_add (variants, bytes_variant (device, kind, i));
   for (gint doubles = FALSE; doubles <= device->has_double; doubles++)
     gst_cl_variants_add (variants, general_variant (kind, doubles));
 }
@@ -86,11 +103,11 @@ magnitude_launch (const GstClOp *op, GstClPass *pass)
   }
 
   gst_cl_pass_add_borders (pass, &neighbours, BORDER_REPLICATE);
-  if (pass->kind.bits == 8 && !doubles && settings.plain &&
-      !settings.of_samples)
+  if (pass->kind.bits == 8 && !doubles && suits_bytes (&settings))
     gst_cl_launch_by_spans (
         GST_CL_PASS_LAUNCH (pass, "gradient in words",
-            bytes_variant (pass->plan->device, &pass->kind), settings),
+            bytes_variant (pass->plan->device, &pass->kind, own->gradient),
+            settings),
         pass->plan, SPAN_ROWS);
   else
     gst_cl_launch_by_spans (

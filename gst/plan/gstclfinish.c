@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define WORD_STEPS (FINISH_IN_WORDS | FINISH_MULTIPLY)
-
 /* What a fit works from, in the body's own units. */
 typedef struct
 {
@@ -56,7 +54,7 @@ fit_words (const Numbers *n, KernelFinish *fitted)
     add.s[i] = (cl_int) rint (constant);
   }
   fitted->add = add;
-  fitted->steps = divisor > 1 ? WORD_STEPS : FINISH_IN_WORDS;
+  fitted->steps = divisor > 1 ? GST_CL_WORD_STEPS : FINISH_IN_WORDS;
   return TRUE;
 }
 
@@ -168,13 +166,11 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
 }
 
 guint
-gst_cl_finish_widen_steps (const GstClDevice *device, gint bits, guint steps)
+gst_cl_finish_widen_steps (guint plain, guint steps)
 {
-  const guint plain = device->cpu_variants && bits == 8 ? WORD_STEPS : 0;
-
-  if (plain ? steps & plain : steps == 0 && bits == 8)
-    return plain;
-  return (guint) G_MAXUINT16 & ~WORD_STEPS;
+  return (plain ? steps & plain : steps == 0)
+      ? plain
+      : (guint) G_MAXUINT16 & ~GST_CL_WORD_STEPS;
 }
 
 const gchar *

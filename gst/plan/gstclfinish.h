@@ -48,10 +48,11 @@ typedef struct
 gboolean gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
     const GstClPass *pass, KernelFinish *fitted);
 
-/* The steps that a tight loop has a variant of its own for. @steps is among
- * them, or else among all the others. */
-guint gst_cl_finish_widen_steps (
-    const GstClDevice *device, gint bits, guint steps);
+/* The FINISH_STEPS of the variant that takes @steps. A tight loop has one for
+ * its @plain steps, and one for all the others. */
+guint gst_cl_finish_widen_steps (guint plain, guint steps);
+
+#define GST_CL_WORD_STEPS (FINISH_IN_WORDS | FINISH_MULTIPLY)
 
 /* For a plan's description. */
 const gchar *gst_cl_finish_describe (const KernelFinish *finish);

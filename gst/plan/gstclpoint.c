@@ -91,7 +91,7 @@ gst_cl_pass_launch_levels (const GstClPass *pass, const KernelLevels *levels)
   gst_cl_launch_by_blocks (
       GST_CL_PASS_LAUNCH (pass, settings.mapped ? "stretch" : bounds,
           levels_variant (pass->kind.bits, settings.mapped), settings),
-      pass->plan, POINT_GPU_ROWS);
+      pass->plan, POINT_BATCH);
 }
 
 void

@@ -54,39 +54,53 @@ read_change (const Frame *f, int origin, int length, int top, int y, HALF *line)
   }
 }
 
+INLINE Half
+sum_terms (const HALF *last, int terms, int span)
+{
+  const Half two = LOAD_HALF (last) + LOAD_HALF (last - span);
+
+  return terms == 2
+      ? two
+      : two + LOAD_HALF (last - 2 * span) + LOAD_HALF (last - 3 * span);
+}
+
+INLINE void
+finish_prefixes (const HALF *from, HALF *to, int length, int terms, int span)
+{
+  Half sum = 0;
+
+  UNROLL_TWICE
+  for (long i = 0; i < length; i += HALF_LANES) {
+    /* Reading back what was just stored would stall. */
+    sum = sum_terms (from + i, terms, span) +
+        (terms * span == HALF_LANES ? sum : LOAD_HALF (to + i - terms * span));
+    STORE_HALF (to + i, sum);
+  }
+}
+
 /* Sums every @span-th entry of @from up to each place; the sums may wrap. Uses
  * both lines, and returns the one with the result. */
 INLINE HALF *
 sum_prefixes (HALF *from, HALF *to, int length, int span)
 {
-  for (;; span *= 4) {
-    /* One sweep finishes them once their span is whole vectors. */
-    const int terms = 2 * span % HALF_LANES == 0 ? 2 : 4;
-    const bool last = terms * span % HALF_LANES == 0;
-    Half previous = 0;
+  /* One sweep finishes them once their span is whole vectors. */
+  for (; 4 * span % HALF_LANES != 0; span *= 4) {
+    HALF *const done = to;
 
     UNROLL_TWICE
-    for (long i = 0; i < length; i += HALF_LANES) {
-      Half sum = LOAD_HALF (from + i) + LOAD_HALF (from + i - span);
-
-      if (terms == 4)
-        sum +=
-            LOAD_HALF (from + i - 2 * span) + LOAD_HALF (from + i - 3 * span);
-      /* Reading back what was just stored would stall. */
-      if (terms * span == HALF_LANES)
-        sum += previous;
-      else if (last)
-        sum += LOAD_HALF (to + i - terms * span);
-      previous = sum;
-      STORE_HALF (to + i, sum);
-    }
-    if (last)
-      return to;
-
-    HALF *const done = to;
+    for (long i = 0; i < length; i += HALF_LANES)
+      STORE_HALF (to + i, sum_terms (from + i, 4, span));
     to = from;
     from = done;
   }
+
+  if (2 * span == HALF_LANES)
+    finish_prefixes (from, to, length, 2, HALF_LANES / 2);
+  else if (4 * span == HALF_LANES)
+    finish_prefixes (from, to, length, 4, HALF_LANES / 4);
+  else
+    finish_prefixes (from, to, length, 2 * span % HALF_LANES ? 4 : 2, span);
+  return to;
 }
 
 /* Adds the differences of prefix sums from @before to @last, for one half. */
@@ -171,14 +185,14 @@ KERNEL (box, KernelBox)
         sums[p] = totals[b][p];
       UNROLL
       for (int k = 0; k < 4; k++) {
-        if (k < 2 || has_two_runs)
+        if (k < 2 || !USUALLY (!has_two_runs))
           add_changes (bounds[k % 2][k / 2 * 2] + i,
               bounds[k % 2][k / 2 * 2 + 1] + i, k % 2, sums);
       }
       FOR_EACH_PART (p)
         totals[b][p] = sums[p];
 
-      if (y >= top) {
+      if (USUALLY (y >= top)) {
         const Block in = read_own (&frame, x, y);
 
         write_block (

@@ -25,6 +25,9 @@ weigh_row (const Block *blocks, const int *taps, int odd)
   UNROLL
   for (int dx = 1; dx <= RADIUS; dx++)
     sum += TERM (-dx) + TERM (dx);
+#if SRC_IS_BYTES
+  KEEP_WHOLE (sum);
+#endif
   return sum;
 }
 

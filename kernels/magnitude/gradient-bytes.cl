@@ -12,28 +12,24 @@
 
 #include "../stages/span.clh"
 
-/* gx^2 + gy^2 of one part. */
-INLINE vfloat
-add_squares (const Half gx[2], const Half gy[2], int part)
-{
-#ifdef X86
-  const Block x = CAST (Block, gx[part % 2]), y = CAST (Block, gy[part % 2]);
-  const Block both =
-      part / 2 ? x >> 16 | (y & 0xffff0000) : (x & 0xffff) | y << 16;
-
-  return CONVERT (
-      float, CAST (vint, X86 (pmaddwd) (RAW (short, both), RAW (short, both))));
+/* Of each eight words of @a and of @b, the four from @at on, in turn. */
+#define PAIR_WORDS(a, b, at) \
+  RAW (short, __builtin_shufflevector (a, b, PAIRS_OF_BLOCK (at)))
+#define PAIR(i) (i), (i) + 2 * N
+#define PAIRS(i) PAIR (i), PAIR (i + 1), PAIR (i + 2), PAIR (i + 3)
+#if N == 16
+#define PAIRS_OF_BLOCK(i) \
+  PAIRS (i), PAIRS (i + 8), PAIRS (i + 16), PAIRS (i + 24)
 #else
-  /* More than any slope, so that the sums are positive. */
-  const int bias = 0x1000;
-  const Half lift = half_lanes (bias, 0);
-  const Half x[] = { gx[0] + lift, gx[1] + lift },
-             y[] = { gy[0] + lift, gy[1] + lift };
-  const vfloat re = widen_words (x, part) - (bias + WORD_EXCESS);
-  const vfloat im = widen_words (y, part) - (bias + WORD_EXCESS);
-
-  return multiply_add (re, re, im * im);
+#define PAIRS_OF_BLOCK(i) PAIRS (i), PAIRS (i + 8)
 #endif
+
+INLINE vfloat
+measure (const KernelMagnitude *s, vfloat power, vfloat scale, vfloat offset)
+{
+  return multiply_add (
+      USUALLY (s->mapping != MAPPING_POWER) ? sqrt (power) : power, scale,
+      offset);
 }
 
 INLINE Block
@@ -44,20 +40,43 @@ measure_slopes (
   const float4 scale = neutral ? (float4) 0.0f : (float4) s->scale;
   const float4 offset =
       f->pass.zero + (neutral ? (float4) 0.0f : (float4) s->offset);
-  vfloat values[PARTS];
 
   separate_halves (gx);
   separate_halves (gy);
-  FOR_EACH_PART (p)
-    values[p] = add_squares (gx, gy, p);
-  if (s->mapping != MAPPING_POWER) {
-    FOR_EACH_PART (p)
-      values[p] = sqrt (values[p]);
+
+#ifdef X86
+  /* One instruction squares and adds a pair, and packing undoes the pairing.
+   * The host keeps results within an int. */
+  Shorts halves[2];
+
+#define MEASURE(side) \
+  TRUNCATE ( \
+      measure (s, CONVERT (float, CAST (vint, X86 (pmaddwd) (side, side))), \
+          REPEAT4 (odd ? scale.ywyw : scale.xzxz), \
+          REPEAT4 (odd ? offset.ywyw : offset.xzxz) + JUST_UNDER_HALF))
+  UNROLL
+  for (int odd = 0; odd < 2; odd++)
+    halves[odd] = CAST (Shorts,
+        X86 (packssdw) (MEASURE (PAIR_WORDS (gx[odd], gy[odd], 0)),
+            MEASURE (PAIR_WORDS (gx[odd], gy[odd], 4))));
+  return join_words (halves[0], halves[1]);
+#else
+  /* More than any slope, so that the sums are positive. */
+  const int bias = 0x1000;
+  const Half lift = half_lanes (bias, 0);
+  const Half x[] = { gx[0] + lift, gx[1] + lift },
+             y[] = { gy[0] + lift, gy[1] + lift };
+  vfloat values[PARTS];
+
+  FOR_EACH_PART (p) {
+    const vfloat re = widen_words (x, p) - (bias + WORD_EXCESS);
+    const vfloat im = widen_words (y, p) - (bias + WORD_EXCESS);
+
+    values[p] = measure (s, multiply_add (re, re, im * im), BY_LANE (scale, p),
+        BY_LANE (offset, p));
   }
-  FOR_EACH_PART (p)
-    values[p] =
-        multiply_add (values[p], BY_LANE (scale, p), BY_LANE (offset, p));
   return join_parts (f, values);
+#endif
 }
 
 INLINE void

@@ -7,8 +7,8 @@
 
 #include "../stages/levels.h"
 
-/* Rows of a GPU's work-item. One load is too few to keep its memory busy. */
-#define POINT_GPU_ROWS 4
+/* Blocks at a time. One load is too few to keep a GPU's memory busy. */
+#define POINT_BATCH 4
 
 #define PIXEL_LANES 4
 /* Pixels of a GPU's work-item. */

@@ -51,32 +51,51 @@ map_block (const Frame *f, const KernelLevels *s, Block in)
   return join_parts (f, values);
 }
 
+/* A batch of blocks, which a CPU takes along a row and a GPU down a column. */
+#define ACROSS (CPU_VARIANT ? POINT_BATCH : 1)
+#define DOWN (POINT_BATCH / ACROSS)
+
+INLINE void
+map_batch (const Frame *f, const KernelLevels *s, int x, int y)
+{
+  Block in[POINT_BATCH];
+
+  UNROLL
+  for (int i = 0; i < POINT_BATCH; i++)
+    in[i] = read_aligned (f, x + i % ACROSS * BLOCK_SAMPLES, y + i / ACROSS);
+  UNROLL
+  for (int i = 0; i < POINT_BATCH; i++) {
+    const int at = x + i % ACROSS * BLOCK_SAMPLES;
+
+    store_block (dst_row (f, y + i / ACROSS) + at,
+        select_result (f, at, map_block (f, s, in[i]), in[i]),
+        should_stream (f));
+  }
+}
+
 KERNEL (levels, KernelLevels)
 {
   DECLARE_WRITING_FRAME (frame);
-  const int first = tile_start (&frame) + get_local_id (0) * BLOCK_SAMPLES;
-  const int top = strip_start (&frame);
+  const bool plain = has_aligned_source (&frame) && !pass.merges;
 
-  if (!CPU_VARIANT && is_full_run (&frame, first, BLOCK_SAMPLES) &&
-      has_aligned_source (&frame) && top + POINT_GPU_ROWS <= pass.y1) {
-    Block in[POINT_GPU_ROWS];
-
-    UNROLL
-    for (int r = 0; r < POINT_GPU_ROWS; r++)
-      in[r] = read_aligned (&frame, first, top + r);
-    UNROLL
-    for (int r = 0; r < POINT_GPU_ROWS; r++)
-      write_block (
-          &frame, first, top + r, map_block (&frame, &settings, in[r]), in[r]);
-    return;
-  }
-
-  FOR_EACH_ROW (&frame, y) {
+  for (int y = strip_start (&frame); y < strip_end (&frame); y += DOWN) {
     NO_UNROLL
-    FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), BLOCK_SAMPLES) {
-      const Block in = read_own (&frame, x, y);
+    FOR_EACH_RUN (
+        x, tile_start (&frame), tile_end (&frame), ACROSS * BLOCK_SAMPLES) {
+      if (is_full_run (&frame, x, ACROSS * BLOCK_SAMPLES) && plain &&
+          y + DOWN <= pass.y1) {
+        map_batch (&frame, &settings, x, y);
+        continue;
+      }
 
-      write_block (&frame, x, y, map_block (&frame, &settings, in), in);
+      KEEP_IN_BRANCH (x);
+      NO_UNROLL
+      for (int i = 0; i < POINT_BATCH && y + i / ACROSS < pass.y1; i++) {
+        const int at = x + i % ACROSS * BLOCK_SAMPLES, row = y + i / ACROSS;
+        const Block in = read_own (&frame, at, row);
+
+        write_block (&frame, at, row, map_block (&frame, &settings, in), in);
+      }
     }
   }
 }
