@@ -90,7 +90,9 @@ gst_cl_convolution_launch_weighted (
   KernelAlpha settings = {
     .alpha_offset = layout->placement.offset[plane] + grid->field * stride,
     .alpha_stride = stride * grid->fields,
-    .pitch = GST_ROUND_UP_64 (pass->kernel.inner),
+    /* The odd cache line keeps a column's rows from competing for one place in
+       the cache. */
+    .pitch = GST_ROUND_UP_64 (pass->kernel.inner) + CACHE_LINE / 4,
     .alpha_lane = plane == pass->plane ? lane : -1,
     .period = layout->planes[pass->plane].period,
     .x_shift = grid->x_shift,

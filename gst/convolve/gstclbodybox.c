@@ -24,8 +24,7 @@ static const gchar *
 sliding_variant (gint bits, guint steps)
 {
   return gst_cl_variant_name ("convolve/box-cpu.cl", sizeof (KernelBox),
-      "SRC_BITS=%d FINISH_STEPS=%u", bits,
-      gst_cl_finish_widen_steps (0, steps));
+      "SRC_BITS=%d FINISH_STEPS=%u", bits, gst_cl_finish_widen_steps (steps));
 }
 
 static gboolean

@@ -52,16 +52,24 @@ get_value (gchar symbol)
   return (symbol == '+') - (symbol == '-');
 }
 
-/* Negative taps leave chroma alone unless it is asked for, so they seldom meet
- * two grids. */
+/* Rare cases get no patterns of their own: negative taps on two grids, as they
+ * leave chroma alone unless it is asked for, and a CPU's bytes that finish in
+ * floats. */
 static gboolean
 suits (const Pattern *pattern, const GstClDevice *device,
-    const GstClPlaneKind *kind)
+    const GstClPlaneKind *kind, guint steps)
 {
+  const gboolean in_words = (steps & FINISH_IN_WORDS) != 0;
+
   if (!device->cpu_variants)
-    return pattern->for_gpu && kind->bits == 8;
-  return pattern->for_cpu && kind->bits <= 16 &&
-      (kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-'));
+    return pattern->for_gpu && kind->bits == 8 && !in_words;
+  if (kind->bits != 8)
+    return pattern->for_cpu && kind->bits == 16 && !in_words &&
+        (kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-'));
+  return pattern->for_cpu &&
+      (in_words
+              ? kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-')
+              : pattern->taps[0] == '?');
 }
 
 static gboolean
@@ -98,23 +106,22 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
       "%s RADIUS=%d FINISH_STEPS=%u pass.swaps=0%s",
       gst_cl_window_literals (device, kind), radius,
-      gst_cl_finish_widen_steps (
-          device->cpu_variants && kind->bits == 8 ? GST_CL_WORD_STEPS : 0,
-          steps),
-      literals->str);
+      gst_cl_finish_widen_steps (steps), literals->str);
 }
 
 static void
 list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  static const guint steps[] = { 0, FINISH_IN_WORDS, FINISH_STRENGTH };
+  static const guint steps[] = { 0, FINISH_STRENGTH, FINISH_IN_WORDS,
+    FINISH_IN_WORDS | FINISH_STRENGTH };
 
   for (guint i = 0; i < G_N_ELEMENTS (patterns); i++) {
-    for (guint s = 0;
-         suits (&patterns[i], device, kind) && s < G_N_ELEMENTS (steps); s++)
-      gst_cl_variants_add (
-          variants, name_variant (&patterns[i], device, kind, steps[s]));
+    for (guint s = 0; s < G_N_ELEMENTS (steps); s++) {
+      if (suits (&patterns[i], device, kind, steps[s]))
+        gst_cl_variants_add (
+            variants, name_variant (&patterns[i], device, kind, steps[s]));
+    }
   }
 }
 
@@ -142,8 +149,8 @@ launch (const GstClConvolution *self, GstClPass *pass)
     settings.taps[MIDDLE + tap->dy][MIDDLE + tap->dx] =
         (cl_int) rint (tap->weight * sums.unit);
   }
-  while (
-      !suits (pattern, device, &pass->kind) || !matches (pattern, &settings)) {
+  while (!suits (pattern, device, &pass->kind, settings.finish.steps) ||
+      !matches (pattern, &settings)) {
     if (++pattern == patterns + G_N_ELEMENTS (patterns))
       return FALSE;
   }

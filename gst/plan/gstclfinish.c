@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+#define WORD_STEPS (FINISH_IN_WORDS | FINISH_MULTIPLY)
+#define WORD_OPTIONS (FINISH_ABSOLUTE | FINISH_THRESHOLD | FINISH_STRENGTH)
+
 /* What a fit works from, in the body's own units. */
 typedef struct
 {
@@ -33,28 +36,58 @@ fit_multiplier (gint divisor, KernelFinish *fitted)
       unit;
 }
 
+/* The change from the input is at most @size, and is multiplied by strength /
+ * divisor. */
 static gboolean
-fit_words (const Numbers *n, KernelFinish *fitted)
+fit_gain (const Numbers *n, gdouble size, KernelFinish *fitted)
+{
+  const gdouble gain = n->finish->strength / rint (n->divisor);
+
+  while (ldexp (gain, 15 - fitted->gain_shift) > G_MAXINT16)
+    fitted->gain_shift++;
+  fitted->gain = (cl_int) rint (ldexp (gain, 15 - fitted->gain_shift));
+
+  const gdouble error =
+      fabs (ldexp (fitted->gain, fitted->gain_shift - 15) - gain);
+  return ldexp (size, fitted->gain_shift) <= G_MAXINT16 - n->top &&
+      error * MIN (size, (n->top + 1) / gain) <= GST_CL_MAX_ERROR;
+}
+
+static gboolean
+fit_words (const Numbers *n, gboolean is_exact, KernelFinish *fitted)
 {
   const gdouble divisor = rint (n->divisor);
-  cl_int4 add;
+  KernelFinish words = *fitted;
+  gdouble size = 0;
 
-  if (fitted->steps || !GST_CL_PASS_IS_ON_CPU (n->pass) ||
-      !is_whole (n->divisor) || divisor < 1 || divisor > G_MAXINT16 ||
-      (divisor > 1 && !fit_multiplier ((gint) divisor, fitted)))
+  if (words.steps & ~(is_exact ? WORD_OPTIONS : 0) ||
+      !GST_CL_PASS_IS_ON_CPU (n->pass) || !is_whole (n->divisor) ||
+      divisor < 1 || divisor > G_MAXINT16 ||
+      (divisor > 1 && !fit_multiplier ((gint) divisor, &words)))
     return FALSE;
 
   for (gint i = 0; i < 4; i++) {
-    const gdouble constant = n->finish->offset[i] * divisor -
-        n->pass->kernel.zero.s[i] * n->total + floor (divisor / 2);
+    const gdouble level = n->finish->offset[i] * divisor + floor (divisor / 2);
+    const gdouble flat = n->pass->kernel.zero.s[i] * n->total;
 
-    if (!is_whole (constant) || n->low + constant < G_MININT16 ||
-        n->high + constant > G_MAXINT16)
+    if (!is_whole (level) || !is_whole (flat) ||
+        n->low - flat + level < G_MININT16 ||
+        n->high - flat + level > G_MAXINT16)
       return FALSE;
-    add.s[i] = (cl_int) rint (constant);
+    words.add.s[i] = (cl_int) rint (level - flat);
+    words.level.s[i] = (cl_int) rint (level);
+    size = MAX (size,
+        MAX (flat - n->low, n->high - flat) + fabs (level) +
+            (n->top + 1) * divisor);
   }
-  fitted->add = add;
-  fitted->steps = divisor > 1 ? GST_CL_WORD_STEPS : FINISH_IN_WORDS;
+  if ((words.steps && size >= G_MAXINT16) ||
+      (words.steps & FINISH_STRENGTH && !fit_gain (n, size, &words)))
+    return FALSE;
+
+  words.whole_divisor = llrint (divisor);
+  words.whole_threshold = (cl_int) MIN (ceilf (words.threshold), G_MAXINT16);
+  words.steps |= divisor > 1 ? WORD_STEPS : FINISH_IN_WORDS;
+  *fitted = words;
   return TRUE;
 }
 
@@ -158,7 +191,8 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
 
   if (sums->type == GST_CL_SUMS_INTS && n.size > G_MAXINT32)
     fitted->steps |= FINISH_UNSIGNED;
-  if (sums->type == GST_CL_SUMS_WORDS && fit_words (&n, fitted))
+  if (sums->type == GST_CL_SUMS_WORDS &&
+      fit_words (&n, sums->error == 0, fitted))
     return TRUE;
   for (gint i = 0; sums->type == GST_CL_SUMS_WORDS && i < 4; i++)
     fitted->add.s[i] = (cl_int) rint (-n.low);
@@ -166,11 +200,11 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
 }
 
 guint
-gst_cl_finish_widen_steps (guint plain, guint steps)
+gst_cl_finish_widen_steps (guint steps)
 {
-  return (plain ? steps & plain : steps == 0)
-      ? plain
-      : (guint) G_MAXUINT16 & ~GST_CL_WORD_STEPS;
+  if (steps & FINISH_IN_WORDS)
+    return WORD_STEPS | (steps & WORD_OPTIONS ? WORD_OPTIONS : 0);
+  return steps ? (guint) G_MAXUINT16 & ~WORD_STEPS : 0;
 }
 
 const gchar *

@@ -48,11 +48,9 @@ typedef struct
 gboolean gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
     const GstClPass *pass, KernelFinish *fitted);
 
-/* The FINISH_STEPS of the variant that takes @steps. A tight loop has one for
- * its @plain steps, and one for all the others. */
-guint gst_cl_finish_widen_steps (guint plain, guint steps);
-
-#define GST_CL_WORD_STEPS (FINISH_IN_WORDS | FINISH_MULTIPLY)
+/* The FINISH_STEPS of the variant that takes @steps. A tight loop has one with
+ * no optional step and one with all, in words and in floats. */
+guint gst_cl_finish_widen_steps (guint steps);
 
 /* For a plan's description. */
 const gchar *gst_cl_finish_describe (const KernelFinish *finish);

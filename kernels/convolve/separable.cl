@@ -49,12 +49,21 @@ sum_down (const Frame *f, const KernelSeparable *s, int x, int y, bool inside,
       const Block block =
           inside ? read_aligned (f, x, top + t) : read_anywhere (f, x, top + t);
 
+      if (inside)
+        PREFETCH (src_row (f, top + t) + x + CACHE_LINE / sizeof (SRC));
+
+#define ADD_ROW(counts) \
+  FOR_EACH_SUM (row, p) { \
+    if (counts) \
+      sums[row][p] = \
+          ADD_PRODUCT (weights[t - row], PART_TERMS (block, p), sums[row][p]); \
+  }
       /* A padding zero would spread a float's NaN. */
-      FOR_EACH_SUM (row, p) {
-        if (!SRC_IS_FLOAT || (uint) (t - row) < taps)
-          sums[row][p] = ADD_PRODUCT (
-              weights[t - row], PART_TERMS (block, p), sums[row][p]);
-      }
+      if (!SRC_IS_FLOAT ||
+          USUALLY ((uint) (t - (ROWS - 1)) < AT_LEAST (taps - (ROWS - 1), 0)))
+        ADD_ROW (true)
+      else
+        ADD_ROW ((uint) (t - row) < taps)
     }
     FOR_EACH_SUM (row, p)
       totals[row][p] += sums[row][p];

@@ -105,8 +105,8 @@ write_run (
   Words indexed[SUMS];
 
   /* A plain blur has a loop of its own. */
-  if (TAKES (s, FINISH_IN_WORDS) && is_full_run (f, x, RUN) &&
-      !f->pass.merges) {
+  if ((s->steps & ~FINISH_MULTIPLY) == FINISH_IN_WORDS &&
+      is_full_run (f, x, RUN) && !f->pass.merges) {
     UNROLL
     for (int b = 0; b < SUMS / 2; b++, x += BLOCK) {
       const Block in = read_inside (f, src_row (f, y) + x);

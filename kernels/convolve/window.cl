@@ -49,7 +49,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
 
       UNROLL
       for (int k = 0; k < 2 * SIDE; k++) {
-        const int dy = k / 2 - RADIUS, odd = k % 2, out = row - k / 2;
+        const int dy = k % SIDE - RADIUS, odd = k / SIDE, out = row - k % SIDE;
 
         if (out < 0 || out >= ROWS)
           continue;

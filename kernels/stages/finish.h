@@ -12,8 +12,8 @@
 /* The steps that are not always needed. */
 typedef enum
 {
-  /* A CPU's 16-bit sums take no step but these two: (sum + add), and then
-   * * multiplier >> 16 + shift. */
+  /* A CPU can finish 16-bit sums as they are. It divides them by * multiplier
+   * >> 16 + shift. */
   FINISH_IN_WORDS = 1 << 0,
   FINISH_MULTIPLY = 1 << 1,
 
@@ -30,13 +30,16 @@ typedef enum
 typedef struct
 {
   cl_float4 offset;
-  cl_int4
-      add; /* to 16-bit sums; unless they end in words, it lifts them to 0 */
+  /* What is added to 16-bit sums. Unless they end in words, it lifts them to 0.
+   * If they do, it includes @level, the offset times the divisor and a half. */
+  cl_int4 add, level;
   cl_long whole_total, whole_divisor, whole_centre;
   cl_float total, divisor, reciprocal, centre;
   cl_float nudge; /* sends the halves of an even divisor up */
   cl_float strength;
   cl_float threshold; /* times the divisor */
   cl_int multiplier, shift;
+  cl_int whole_threshold;
+  cl_int gain, gain_shift; /* strength / divisor, as gain << gain_shift >> 15 */
   cl_uint steps;
 } KernelFinish;

@@ -132,8 +132,7 @@ sample_at (const TestFrame *frame, guint component, guint x, guint y)
 }
 
 static TestFrame *
-run (
-    const gchar *launch, TestFrame *in, const gchar *format, gboolean may_doubt)
+run (const gchar *launch, TestFrame *in, const gchar *format, gboolean may_warn)
 {
   GstHarness *h = test_harness_new (launch);
 
@@ -142,8 +141,8 @@ run (
 
   TestFrame *out = test_harness_process (h, in);
 
-  if (may_doubt)
-    test_allow_doubts (h->element);
+  if (may_warn)
+    test_allow_warnings (h->element);
   test_expect_no_complaint (h->element);
   test_harness_free (h);
   return out;
@@ -156,7 +155,7 @@ run_filter (const gchar *launch, TestFrame *in, const gchar *format)
 }
 
 TestFrame *
-run_doubtful_filter (const gchar *launch, TestFrame *in, const gchar *format)
+run_with_idle_settings (const gchar *launch, TestFrame *in, const gchar *format)
 {
   return run (launch, in, format, TRUE);
 }
@@ -269,4 +268,36 @@ remove_folder (const gchar *folder)
 
   fail_unless (g_spawn_sync (NULL, (gchar **) command, NULL,
       G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+}
+
+static void
+keep_plan (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message,
+    gpointer data)
+{
+  const gchar *text = gst_debug_message_get (message);
+
+  if (g_str_equal (gst_debug_category_get_name (category), "clplan") &&
+      g_str_has_prefix (text, "plan:\n"))
+    g_string_assign (data, text + strlen ("plan:\n"));
+}
+
+gchar *
+find_plan (const gchar *launch, TestFrame *in, const gchar *caps)
+{
+  GString *plan = g_string_new (NULL);
+  GstHarness *h = test_harness_new (launch);
+
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (keep_plan, plan, NULL);
+  gst_debug_set_threshold_for_name ("clplan", GST_LEVEL_INFO);
+  if (caps)
+    gst_harness_set_sink_caps_str (h, caps);
+  test_frame_free (test_harness_process (h, in));
+  test_harness_free (h);
+  gst_debug_remove_log_function (keep_plan);
+
+  g_string_truncate (plan, MAX (plan->len, 1) - 1);
+  g_string_replace (plan, "\n", " | ", 0);
+  return g_string_free (plan, FALSE);
 }

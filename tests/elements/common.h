@@ -26,7 +26,7 @@ gdouble sample_at (const TestFrame *frame, guint component, guint x, guint y);
  * NULL for anything. */
 TestFrame *run_filter (const gchar *launch, TestFrame *in, const gchar *format);
 /* The same for settings of which some may have no effect. */
-TestFrame *run_doubtful_filter (
+TestFrame *run_with_idle_settings (
     const gchar *launch, TestFrame *in, const gchar *format);
 void assert_matches_reference (
     const gchar *filter, const TestFrame *in, const TestFrame *out);
@@ -43,6 +43,10 @@ TestFrame *pipeline_run (const gchar *launch, TestFrame *in);
 /* Plays CHAIN_FRAMES frames through filters named first, second and third, and
  * returns the last. Only the two ends may copy, and `copies` times each. */
 TestFrame *pipeline_run_chain (const gchar *chain, TestFrame *in, guint copies);
+
+/* As run_filter(), but gives the plan that it prints, with " | " between the
+ * launches. */
+gchar *find_plan (const gchar *launch, TestFrame *in, const gchar *caps);
 
 /* Removes a temporary folder with all that is in it. */
 void remove_folder (const gchar *folder);

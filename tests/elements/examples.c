@@ -124,7 +124,7 @@ check_examples (const Example *examples, gsize count)
     assert_samples (reference, example->expected, context);
 
     g_autoptr (TestFrame) out =
-        run_doubtful_filter (example->filter, in, example->output_format);
+        run_with_idle_settings (example->filter, in, example->output_format);
 
     assert_samples (out, example->expected, example->filter);
   }

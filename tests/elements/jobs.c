@@ -77,7 +77,7 @@ GST_END_TEST;
 static void
 check_hidden (const gchar *filter, TestFrame *in, const RefRegion *face)
 {
-  g_autoptr (TestFrame) out = run_doubtful_filter (filter, in, NULL);
+  g_autoptr (TestFrame) out = run_with_idle_settings (filter, in, NULL);
 
   for (guint i = 0; i < in->spec.width * in->spec.height; i++) {
     guint x = i % in->spec.width, y = i / in->spec.width;

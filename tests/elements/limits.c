@@ -18,7 +18,7 @@ check (const gchar *effect, const gchar *format, guint width, guint height)
   g_autofree gchar *filter = g_strconcat ("clconvolve effect=", effect, NULL);
   g_autoptr (TestFrame) in =
       test_frame_new (&(TestFrameSpec){ format, width, height, .seed = 1 });
-  g_autoptr (TestFrame) out = run_doubtful_filter (filter, in, NULL);
+  g_autoptr (TestFrame) out = run_with_idle_settings (filter, in, NULL);
 
   assert_matches_reference (filter, in, out);
 }

@@ -17,6 +17,7 @@ element_test_sources = {
   'lines': [],
   'negotiation': [],
   'pitfalls': [],
+  'plans': [],
   'precision': [],
   'random': ['draw.c', 'drawconvolve.c'],
   'ranges': ['scenes.c'],

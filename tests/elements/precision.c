@@ -88,7 +88,7 @@ worst_ulp (const gchar *filter, const TestFrame *in, const TestFrame *out)
 static gdouble
 measure (const gchar *filter, TestFrame *in)
 {
-  g_autoptr (TestFrame) out = run_doubtful_filter (filter, in, "GRAY_F32LE");
+  g_autoptr (TestFrame) out = run_with_idle_settings (filter, in, "GRAY_F32LE");
 
   assert_matches_reference (filter, in, out);
   return worst_ulp (filter, in, out);

@@ -29,7 +29,7 @@ passes (const Draw *draw)
 
   GST_INFO ("Seed %u: %s", draw->spec.seed, filter);
 
-  g_autoptr (TestFrame) out = run_doubtful_filter (
+  g_autoptr (TestFrame) out = run_with_idle_settings (
       filter, draw->in, draw->converts ? draw->output->name : NULL);
 
   fail_unless (out->picture.format == draw->output, "Seed %u gave %s, not %s",

@@ -261,7 +261,7 @@ GST_START_TEST (test_pixelate_hides_by_default)
             cases[i].settings);
     g_autoptr (TestFrame) in =
         frame_with ("I420", 32, 16, cases[i].box, cases[i].box != NULL);
-    g_autoptr (TestFrame) out = run_doubtful_filter (launch, in, NULL);
+    g_autoptr (TestFrame) out = run_with_idle_settings (launch, in, NULL);
 
     fail_unless (!hides_corner (in) && hides_corner (out), "%s", launch);
   }

@@ -78,7 +78,7 @@ check_script (guint script, const gchar *format)
         "%s on %s was not built and launched beforehand", filter->str, format);
   }
   fail_unless_equals_uint64 (test_stat (h->element, "builds"), builds);
-  test_allow_doubts (h->element);
+  test_allow_warnings (h->element);
   test_harness_free (h);
 }
 

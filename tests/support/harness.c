@@ -187,7 +187,7 @@ test_expect_no_complaint (GstElement *element)
 }
 
 void
-test_allow_doubts (GstElement *element)
+test_allow_warnings (GstElement *element)
 {
   for (gchar *text; (text = pop_text (element, COMPLAINTS)); g_free (text))
     fail_unless (

@@ -37,7 +37,7 @@ void test_expect_error (GstElement *element, const gchar *text);
 void test_expect_warning (GstElement *element, const gchar *text);
 void test_expect_no_complaint (GstElement *element);
 /* Drops the warnings that a setting does nothing; there must be no others. */
-void test_allow_doubts (GstElement *element);
+void test_allow_warnings (GstElement *element);
 
 /* A field of a filter's `stats`. */
 guint64 test_stat (GstElement *filter, const gchar *name);

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Each fast path is still chosen. The other tests would pass without them. */
+
+#include "common.h"
+
+#define BYTES(stages) "read input (8 bits) -> " stages " -> write output"
+#define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
+#define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
+#define EFFECT "clconvolve effect="
+#define GPU_3X3 BYTES ("3x3 window -> in floats")
+
+static const struct
+{
+  const gchar *format, *launch, *cpu, *gpu; /* NULL if that is the same */
+} plans[] = {
+  { "RGBA", EFFECT "sharpen", BYTES ("centre-surround 3x3 window -> in words"),
+      GPU_3X3 },
+  { "GRAY8", EFFECT "detect-edges",
+      BYTES ("centre-surround 3x3 window -> in words"), GPU_3X3 },
+  { "RGBA", EFFECT "emboss", BYTES ("diagonal 3x3 window -> in words"),
+      GPU_3X3 },
+  { "RGBA", EFFECT "sobel-x", BYTES ("left-right 3x3 window -> in words"),
+      GPU_3X3 },
+  { "RGBA", EFFECT "gradient-horizontal",
+      BYTES ("top-down 3x3 window -> in words"), GPU_3X3 },
+  { "RGBA", EFFECT "box radius=1",
+      BYTES ("box 3x3 window -> in words, multiply"), GPU_3X3 },
+  { "RGBA", EFFECT "blur", BYTES ("flat diamond window -> in words, multiply"),
+      BYTES ("diamond window -> in floats") },
+  { "RGBA", EFFECT "sharpen threshold=1 strength=0.5 absolute=true",
+      BYTES ("centre-surround 3x3 window -> in words, absolute, threshold, "
+             "strength"),
+      BYTES ("3x3 window -> in floats, absolute, threshold, strength") },
+  { "RGBA", "clconvolve matrix=\"1 2 3; 4 5 6; 7 8 10\"",
+      BYTES ("3x3 window -> in words, multiply"), GPU_3X3 },
+  { "RGBA", "clconvolve matrix=\"1 2 3 4 5; 2 1 1 1 1; 0 1 0 1 3; 1 1 1 2 1\"",
+      BYTES ("5x5 window -> in words, multiply"),
+      BYTES ("5x5 window -> in floats") },
+  { "RGBA", "clconvolve matrix=\"1 2 3 4 5 6 7; 1 1 1 1 1 1 1\"",
+      BYTES ("taps in words -> in words, multiply"),
+      BYTES ("taps in floats -> in floats") },
+  { "GRAY16_LE", EFFECT "sharpen",
+      WORDS ("centre-surround 3x3 window -> in floats"),
+      WORDS ("taps in floats -> in floats") },
+  { "RGBA", EFFECT "box radius=30", BYTES ("sliding box -> in floats"), NULL },
+  { "RGBA", EFFECT "box radius=30 threshold=1",
+      BYTES ("sliding box -> in floats, threshold"), NULL },
+  { "GRAY_F32LE", EFFECT "box radius=30",
+      "read input (32 bits) -> box down -> write scratch | " FLOATS (
+          "box across -> in floats, divide"),
+      NULL },
+  { "RGBA", EFFECT "gaussian sigma=3",
+      BYTES ("separable in words -> in words, multiply"),
+      BYTES ("separable in rings -> in floats") },
+  { "RGBA", EFFECT "gaussian sigma=15", BYTES ("cosines -> in floats"),
+      "read input (8 bits) -> cosines down -> write scratch | " BYTES (
+          "cosines across -> in floats") },
+  { "GRAY16_LE", EFFECT "gaussian sigma=15",
+      WORDS ("separable in floats -> in floats"), NULL },
+  { "RGBA", EFFECT "gaussian sigma=15 alpha-weighted=true",
+      "read input (8 bits) -> times alpha -> write products | read products "
+      "(32 bits) -> separable in floats -> in floats -> write sums | " BYTES (
+          "over alpha -> in floats"),
+      NULL },
+  { "RGBA", EFFECT "pixelate", BYTES ("pixelate"),
+      BYTES ("copy") " | " BYTES ("pixelate") },
+  { "GRAY8", "clmagnitude", BYTES ("gradient in words"), NULL },
+  { "GRAY_CF32LE", "clmagnitude", FLOATS ("complex magnitude"), NULL },
+  { "RGBA", "clthreshtop value=200", BYTES ("bounds"), NULL },
+  { "GRAY16_LE", "clthreshtop palette=inferno",
+      WORDS ("pixels -> levels, palette"), NULL },
+};
+
+GST_START_TEST (test_plan)
+{
+  const gboolean gpu = g_str_equal (g_getenv ("GST_CL_SHAPE"), "gpu");
+  g_autoptr (TestFrame) in = test_frame_new (
+      &(TestFrameSpec){ plans[__i__].format, .width = 320, .height = 96 });
+  g_autofree gchar *plan = find_plan (plans[__i__].launch, in, NULL);
+
+  fail_unless_equals_string (
+      plan, gpu && plans[__i__].gpu ? plans[__i__].gpu : plans[__i__].cpu);
+}
+GST_END_TEST;
+
+static Suite *
+plans_suite (void)
+{
+  Suite *suite = suite_create ("plans");
+
+  g_setenv ("GST_CL_SHAPE", "cpu", FALSE);
+  tcase_add_loop_test (
+      add_device_case (suite), test_plan, 0, G_N_ELEMENTS (plans));
+  return suite;
+}
+
+GST_CHECK_MAIN (plans);
