@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "convertscale/gstclconvertscale.h"
 #include "convolve/gstclconvolve.h"
 #include "kernel/gstclkernelfilter.h"
 #include "magnitude/gstclmagnitude.h"
@@ -10,7 +11,8 @@
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  return GST_ELEMENT_REGISTER (clconvolve, plugin) &&
+  return GST_ELEMENT_REGISTER (clconvertscale, plugin) &&
+      GST_ELEMENT_REGISTER (clconvolve, plugin) &&
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
       GST_ELEMENT_REGISTER (clthreshtop, plugin) &&

@@ -1,5 +1,10 @@
 kernel_sources = custom_target('kernel-sources',
   input: [
+    'convert/bayer.cl',
+    'convert/direct.cl',
+    'convert/fill.cl',
+    'convert/packing.cl',
+    'convert/scale.cl',
     'convolve/alpha.cl',
     'convolve/box-across.cl',
     'convolve/box-cpu.cl',

@@ -174,16 +174,6 @@ absorb_divisor (GstClTaps *taps, gdouble divisor, GError **error)
   return TRUE;
 }
 
-static gboolean
-is_identity (const GstClConvolveSettings *settings, gdouble divisor)
-{
-  const GArray *taps = settings->real->all;
-  const GstClTap *tap = taps && taps->len == 1 ? GST_CL_TAP (taps, 0) : NULL;
-
-  return tap && tap->dx == 0 && tap->dy == 0 && tap->weight == divisor &&
-      settings->bias == 0 && !settings->cells && !settings->imaginary;
-}
-
 GstClOp *
 gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
 {
@@ -200,7 +190,6 @@ gst_cl_convolve_op_new (const GstClConvolveSettings *settings, GError **error)
   self->settings.divisor = fabs (divisor);
   op->output =
       settings->imaginary ? GST_CL_OUTPUT_COMPLEX : GST_CL_OUTPUT_LIKE_INPUT;
-  op->is_identity = is_identity (settings, divisor);
   op->scope.works_when_missing = settings->cells > 0;
   op->reads_other_components = weighs_by_alpha (settings);
   op->neutral_strength = settings->strength;

@@ -97,7 +97,7 @@ load_code (GstClEngine *self, const GstClOp *op, GstPad *pad, GError **error)
 
   gst_cl_op_list_code (op,
       self->has_caps ? gst_cl_stream_get_inputs (self->stream) : NULL,
-      &self->out, variants);
+      &self->result, variants);
   if (gst_cl_loader_load (self->loader, variants, pad, error))
     return TRUE;
   if (*error)
@@ -219,9 +219,11 @@ gst_cl_engine_take_op (GstClEngine *self)
 
 static gboolean
 accept_layouts (GstClEngine *self, const GstClLayout *in,
-    const GstClLayout *out, GError **error)
+    const GstClLayout *result, const GstClLayout *out, GError **error)
 {
-  if (self->op->klass->launch && GST_CL_LAYOUT_IS_FLOAT (out) &&
+  const GstClOpClass *klass = self->op->klass;
+
+  if ((klass->launch || klass->converts) && GST_CL_LAYOUT_IS_FLOAT (out) &&
       out->placement.stride[0] != gst_cl_layout_row_bytes (out, 0))
     return GST_CL_BAD_SETTING (error,
         "Downstream asks for a stride, but output rows are tightly packed");
@@ -229,21 +231,53 @@ accept_layouts (GstClEngine *self, const GstClLayout *in,
   GST_CL_ENGINE_LOCK_SCOPE (self);
   self->in = *in;
   self->out = *out;
-  self->has_caps = gst_cl_op_check (self->op, in, out, error) &&
-      gst_cl_op_check (self->newest_op, in, out, error);
+  self->result = klass->converts ? *out : *result;
+  self->has_caps = gst_cl_op_check (self->op, in, &self->result, error) &&
+      gst_cl_op_check (self->newest_op, in, &self->result, error);
   return self->has_caps;
 }
 
+static GPtrArray *
+list_conversions (GstClEngine *self)
+{
+  GPtrArray *variants = gst_cl_variants_new ();
+
+  if (self->op->klass->converts)
+    self->op->klass->list_conversions (
+        self->op, &self->context->device, &self->in, &self->out, variants);
+  else
+    gst_cl_conversion_list_variants (&gst_cl_plain_conversion, FALSE,
+        &self->context->device, &self->result, &self->out, variants);
+  return variants;
+}
+
+/* There are too many pairs of formats to do this before they are known. */
+static gboolean
+preload_conversions (GstClEngine *self, GstPad *pad, GError **error)
+{
+  gboolean preload = FALSE;
+
+  gst_structure_get_boolean (self->op->values, "preload", &preload);
+  g_autoptr (GPtrArray) variants = preload ? list_conversions (self) : NULL;
+  return !variants || gst_cl_loader_load (self->loader, variants, pad, error) ||
+      !*error;
+}
+
 gboolean
-gst_cl_engine_set_caps (GstClEngine *self, GstCaps *in_caps, GstCaps *out_caps)
+gst_cl_engine_set_caps (GstClEngine *self, GstPad *pad, GstCaps *in_caps,
+    GstCaps *unconverted, GstCaps *out_caps)
 {
   g_autoptr (GError) error = NULL;
-  GstClLayout in, out;
+  GstClLayout in, result, out;
 
   if (gst_cl_layout_from_caps (&in, in_caps, &error) &&
       gst_cl_layout_from_caps (&out, out_caps, &error) &&
-      accept_layouts (self, &in, &out, &error) &&
-      gst_cl_stream_configure (self->stream, &in, &out, &error))
+      gst_cl_layout_from_caps (
+          &result, unconverted ? unconverted : out_caps, &error) &&
+      accept_layouts (self, &in, &result, &out, &error) &&
+      gst_cl_stream_configure (
+          self->stream, &in, unconverted ? &result : NULL, &out, &error) &&
+      (!unconverted || preload_conversions (self, pad, &error)))
     GST_INFO_OBJECT (self->element, "%dx%d %s to %dx%d %s", in.width, in.height,
         in.name, out.width, out.height, out.name);
   self->moment.n_kept = 0;
@@ -337,8 +371,10 @@ prepare_code (GstClEngine *self, GstClJob *job, GError **error)
 static void
 ask_helper (GstClEngine *self)
 {
-  g_autoptr (GPtrArray) variants = gst_cl_op_list_variants (
-      self->op->klass, &self->context->device, &self->in, &self->out);
+  g_autoptr (GPtrArray) variants = self->op->klass->converts
+      ? list_conversions (self)
+      : gst_cl_op_list_variants (
+            self->op->klass, &self->context->device, &self->in, &self->result);
 
   for (guint i = 0; i < variants->len; i++)
     gst_cl_helper_request (self->context->idle_helper, variants->pdata[i]);
@@ -369,8 +405,8 @@ gst_cl_engine_run (GstClEngine *self, GstClJob *job, const GstSegment *segment,
   gst_cl_queues_count (self->queues, GST_CL_COUNT_REGIONS, boxes);
   gst_cl_queues_count (self->queues, GST_CL_COUNT_FRAMES_WITHOUT_REGION,
       job->op->scope.labels && boxes == 0);
-  gst_cl_warnings_post (
-      &self->warnings, self->element, job->op, &self->in, &self->out, buffer);
+  gst_cl_warnings_post (&self->warnings, self->element, job->op, &self->in,
+      &self->result, buffer);
   if (job->op->code && !prepare_code (self, job, &error))
     return report (self, error) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
 

@@ -51,6 +51,8 @@ typedef struct
   GstStructure *last_stats;
   gboolean has_caps;
   GstClLayout in, out;
+  GstClLayout result; /* what the operation makes, before any conversion that it
+                         does not do itself */
 
   /* The streaming thread's, which holds the lock to change @op. */
   GstClLoader *loader;
@@ -93,8 +95,10 @@ GstClOp *gst_cl_engine_ref_op (GstClEngine *engine);
 /* The rest is for the streaming thread, and posts its own errors. A flush of
  * @pad ends a wait for builds. */
 gboolean gst_cl_engine_ensure_stream (GstClEngine *engine, GstPad *pad);
-gboolean gst_cl_engine_set_caps (
-    GstClEngine *engine, GstCaps *in, GstCaps *out);
+/* Unless @unconverted is NULL, the frames have those caps before they are
+ * converted to @out. */
+gboolean gst_cl_engine_set_caps (GstClEngine *engine, GstPad *pad, GstCaps *in,
+    GstCaps *unconverted, GstCaps *out);
 /* Offers upstream memory that needs no copy. */
 gboolean gst_cl_engine_propose_allocation (
     GstClEngine *engine, GstQuery *query);
@@ -105,7 +109,8 @@ void gst_cl_engine_take_op (GstClEngine *engine);
 /* The same for each frame, also one that is then dropped for being late. */
 void gst_cl_engine_begin_frame (GstClEngine *engine, GstPad *pad,
     const GstSegment *segment, GstBuffer *buffer);
-/* As gst_cl_stream_run(). The element sets the buffers and the pad of @job. */
+/* As gst_cl_stream_run(). The element sets the buffers, the conversion and the
+ * pad of @job. */
 GstFlowReturn gst_cl_engine_run (GstClEngine *engine, GstClJob *job,
     const GstSegment *segment, GstBuffer **output);
 

@@ -9,6 +9,7 @@
 
 /* Bounds the walk upstream, as a pipeline may have a loop. */
 #define MAX_UPSTREAM_LINKS 32
+#define DEPTH_QUERY "GstClComplexDepth"
 
 typedef GstClEngine GstClFilterPrivate;
 
@@ -101,10 +102,40 @@ gst_cl_filter_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
     GstCaps *caps, GstCaps *allowed)
 {
   g_autoptr (GstClOp) op = gst_cl_engine_ref_op (ENGINE (trans));
-  GstCaps *fixed = gst_cl_negotiation_fixate (op, trans->srcpad, caps, allowed);
+  GstCaps *fixed = gst_cl_negotiation_fixate (op, trans->srcpad, caps);
 
   gst_caps_unref (allowed);
   return fixed;
+}
+
+/* The depth of the video that the complex samples before @pad were made from,
+ * unless a filter has set their levels since; otherwise 0. */
+static gint
+ask_for_depth (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_custom (
+      GST_QUERY_CUSTOM, gst_structure_new_empty (DEPTH_QUERY));
+  gint depth = 0;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_structure_get_int (gst_query_get_structure (query), "depth", &depth);
+  return depth;
+}
+
+static gint
+find_complex_depth (GstBaseTransform *trans)
+{
+  GstClEngine *engine = ENGINE (trans);
+  g_autoptr (GstClOp) op = gst_cl_engine_ref_op (engine);
+
+  g_rec_mutex_lock (&engine->lock);
+  const gboolean from_floats = GST_CL_LAYOUT_IS_FLOAT (&engine->in);
+  const gint depth = engine->result.is_complex ? engine->in.depth : 0;
+  g_rec_mutex_unlock (&engine->lock);
+
+  if (op->stretches || op->sets_levels)
+    return 0;
+  return from_floats ? ask_for_depth (trans->sinkpad) : depth;
 }
 
 static gboolean
@@ -112,13 +143,19 @@ gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 {
   GstClEngine *engine = ENGINE (trans);
   GstVideoFilter *filter = GST_VIDEO_FILTER (trans);
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GstCaps) result = engine->op->klass->converts
+      ? gst_caps_ref (in)
+      : gst_cl_negotiation_find_result (engine->op, in, out);
 
-  filter->negotiated = gst_cl_engine_set_caps (engine, in, out);
-  if (filter->negotiated &&
-      !gst_cl_negotiation_check (
-          engine->op, trans->srcpad, &engine->in, &engine->out, &error))
-    GST_CL_POST (trans, GST_MESSAGE_WARNING, error);
+  filter->negotiated =
+      gst_cl_engine_set_caps (engine, trans->sinkpad, in, result, out);
+  if (filter->negotiated && engine->result.depth == 8 &&
+      find_complex_depth (trans) > 8)
+    GST_ELEMENT_WARNING (trans, STREAM, FORMAT,
+        ("Results that come from deep video are rounded to 8 bits, which may "
+         "clip its depth. Bring them down with clmagnitude's scale, or end "
+         "with clthreshtop stretch=true"),
+        ("%s to %s", engine->in.name, engine->result.name));
   return filter->negotiated;
 }
 
@@ -146,7 +183,7 @@ answer_caps_query (
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) caps = gst_cl_negotiation_query_caps (op,
+  g_autoptr (GstCaps) caps = GST_CL_FILTER_GET_CLASS (trans)->query_caps (op,
       is_sink ? trans->sinkpad : trans->srcpad,
       is_sink ? trans->srcpad : trans->sinkpad, filter);
   gst_query_set_caps_result (query, caps);
@@ -158,11 +195,11 @@ gst_cl_filter_query (
 {
   if (gst_cl_sharing_answer (GST_ELEMENT (trans), query))
     return TRUE;
-  if (gst_cl_negotiation_is_query (query)) {
-    g_autoptr (GstClOp) op = gst_cl_engine_ref_op (ENGINE (trans));
-
-    gst_cl_negotiation_answer (op, trans->srcpad, query);
-    return FALSE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM &&
+      gst_structure_has_name (gst_query_get_structure (query), DEPTH_QUERY)) {
+    gst_structure_set (gst_query_writable_structure (query), "depth",
+        G_TYPE_INT, find_complex_depth (trans), NULL);
+    return TRUE;
   }
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
     answer_caps_query (trans, direction, query);
@@ -199,9 +236,11 @@ op_suits_caps (const GstClEngine *engine)
 {
   const GstClOutputKind kind = engine->op->output;
 
-  return gst_cl_layout_colours (&engine->in, &engine->out) ==
+  if (engine->op->klass->converts)
+    return TRUE;
+  return gst_cl_layout_colours (&engine->in, &engine->result) ==
       (kind == GST_CL_OUTPUT_COLOUR) &&
-      engine->out.is_complex ==
+      engine->result.is_complex ==
       (kind == GST_CL_OUTPUT_COMPLEX ||
           (kind == GST_CL_OUTPUT_LIKE_INPUT && engine->in.is_complex));
 }
@@ -212,11 +251,13 @@ static GstFlowReturn
 gst_cl_filter_submit_input_buffer (
     GstBaseTransform *trans, gboolean discont, GstBuffer *input)
 {
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (trans);
   GstClEngine *engine = ENGINE (trans);
   const gboolean stretched = engine->op && engine->op->stretches;
 
   gst_cl_engine_begin_frame (engine, trans->sinkpad, &trans->segment, input);
-  if (!op_suits_caps (engine) || engine->op->stretches != stretched)
+  if (!op_suits_caps (engine) || engine->op->stretches != stretched ||
+      (klass->wants_caps && klass->wants_caps (GST_CL_FILTER (trans))))
     gst_base_transform_reconfigure_src (trans);
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->submit_input_buffer (trans, discont, input);
@@ -228,10 +269,16 @@ static GstFlowReturn
 gst_cl_filter_prepare_output_buffer (
     GstBaseTransform *trans, GstBuffer *input, GstBuffer **output)
 {
-  GstClJob job = { .buffers = { input }, .pad = trans->sinkpad };
+  GstClFilterClass *klass = GST_CL_FILTER_GET_CLASS (trans);
+  GstClJob job = { .buffers = { input },
+    .conversion = gst_cl_plain_conversion,
+    .pad = trans->sinkpad };
 
   if (!GST_VIDEO_FILTER (trans)->negotiated || !op_suits_caps (ENGINE (trans)))
     return GST_FLOW_NOT_NEGOTIATED;
+
+  if (klass->get_conversion)
+    job.conversion = klass->get_conversion (GST_CL_FILTER (trans), input);
 
   const GstFlowReturn flow =
       gst_cl_engine_run (ENGINE (trans), &job, &trans->segment, output);
@@ -283,13 +330,26 @@ gst_cl_filter_class_install_settings (
   gst_cl_scope_install_properties (G_OBJECT_CLASS (klass));
 }
 
+void
+gst_cl_filter_class_set_caps (
+    GstClFilterClass *klass, GstCaps *in, GstCaps *out)
+{
+  g_autoptr (GstCaps) sink = gst_cl_feature_offer (in);
+  g_autoptr (GstCaps) src = gst_cl_feature_offer (out);
+
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
+}
+
 static void
 gst_cl_filter_class_init (GstClFilterClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_feature_offer (gst_cl_caps_new_all ());
+  g_autoptr (GstCaps) caps = gst_cl_caps_new_all ();
 
   object_class->constructed = gst_cl_filter_constructed;
   object_class->finalize = gst_cl_filter_finalize;
@@ -297,10 +357,10 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   klass->engine.can_give = gst_cl_filter_can_give;
 
   element_class->change_state = gst_cl_filter_change_state;
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  gst_cl_filter_class_set_caps (klass, gst_caps_ref (caps),
+      gst_caps_merge (gst_caps_ref (caps),
+          gst_cl_caps_convert (caps, GST_PAD_SINK, FALSE)));
+  klass->query_caps = gst_cl_negotiation_query_caps;
 
   transform_class->transform_caps = gst_cl_filter_transform_caps;
   transform_class->fixate_caps = gst_cl_filter_fixate_caps;

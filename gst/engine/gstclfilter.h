@@ -20,7 +20,20 @@ struct _GstClFilterClass
   GstVideoFilterClass parent_class;
 
   GstClEngineClass engine;
+  /* As gst_cl_negotiation_query_caps(), which is the default. */
+  GstCaps *(*query_caps) (
+      const GstClOp *op, GstPad *pad, GstPad *other, GstCaps *filter);
+  /* Optional: whether the settings of the next frame call for a new
+   * negotiation. */
+  gboolean (*wants_caps) (GstClFilter *filter);
+  /* Optional: how @buffer is to be converted, where that is more than a change
+   * of format. */
+  GstClConversion (*get_conversion) (GstClFilter *filter, GstBuffer *buffer);
 };
+
+/* Replaces the pad templates. It takes the plain caps @in and @out. */
+void gst_cl_filter_class_set_caps (
+    GstClFilterClass *klass, GstCaps *in, GstCaps *out);
 
 /* Installs a subclass's properties, and those of regions and components. */
 void gst_cl_filter_class_install_settings (

@@ -2,160 +2,144 @@
 
 #include "gstclnegotiation.h"
 
+#include "format/gstclfixate.h"
 #include "memory/gstclfeature.h"
 
-#define QUERY_NAME "GstClFloatFates"
+#define VIDEO "video/x-raw"
+#define FLOATS "video/x-float"
 
-/* What becomes of floats, real or complex, downstream. Each branch of a tee
- * adds its own. */
+/* How far a filter goes to link two formats. */
 typedef enum
 {
-  FATE_REFUSED = 1 << 0,
-  FATE_ASKED_FOR = 1 << 1,
-  FATE_ROUNDED = 1 << 2,   /* to codes, as they are */
-  FATE_NARROWED = 1 << 3,  /* and those of 8 bits, at levels that nobody set */
-  FATE_STRETCHED = 1 << 4, /* over the codes of a video format */
-  FATE_ALTERED = 1 << 5,   /* by a filter that is not neutral */
-} Fates;
+  REACH_BASIC,  /* it keeps video as it is */
+  REACH_WRITES, /* all that its operation can write */
+  REACH_CONVERTS,
+} Reach;
 
-typedef struct
+static GstCaps *
+transform_plain (
+    const GstClOp *op, Reach reach, GstPadDirection direction, GstCaps *caps)
 {
-  const GstClLayout *source; /* the input of the filter that asks, or NULL */
-  gboolean is_complex;
-} Question;
+  const GstClRoutes routes = reach == REACH_BASIC
+      ? GST_CL_ROUTES_BASIC
+      : GST_CL_ROUTES_TO_FLOAT | (op->stretches ? GST_CL_ROUTES_TO_GRAY8 : 0);
+  GstCaps *other = gst_cl_caps_transform (caps, direction, op->output, routes);
 
-static gboolean
-peer_takes (GstPad *pad, const gchar *caps)
-{
-  g_autoptr (GstCaps) offered =
-      gst_cl_feature_offer (gst_caps_from_string (caps));
-  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (pad, offered);
+  if (reach != REACH_CONVERTS)
+    return other;
+  if (direction == GST_PAD_SINK)
+    return gst_caps_merge (
+        other, gst_cl_caps_convert (other, direction, FALSE));
 
-  return gst_caps_can_intersect (offered, taken);
-}
-
-static guint
-get_fates (GstQuery *query)
-{
-  guint fates = 0;
-
-  gst_structure_get_uint (gst_query_get_structure (query), "fates", &fates);
-  return fates;
-}
-
-static guint
-find_fates (GstPad *src_pad, const Question *question)
-{
-  if (!peer_takes (
-          src_pad, question->is_complex ? "video/x-complex" : "video/x-float"))
-    return FATE_REFUSED;
-  if (!peer_takes (src_pad, "video/x-raw"))
-    return FATE_ASKED_FOR;
-
-  g_autoptr (GstQuery) query = gst_query_new_custom (GST_QUERY_CUSTOM,
-      gst_structure_new (
-          QUERY_NAME, "question", G_TYPE_POINTER, question, NULL));
-  gst_pad_peer_query (src_pad, query);
-
-  const guint fates = get_fates (query);
-  return fates & FATE_ASKED_FOR ? fates & (FATE_ASKED_FOR | FATE_ALTERED)
-                                : fates;
-}
-
-gboolean
-gst_cl_negotiation_is_query (GstQuery *query)
-{
-  const GstStructure *fields = GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM
-      ? gst_query_get_structure (query)
-      : NULL;
-
-  return fields && gst_structure_has_name (fields, QUERY_NAME);
-}
-
-static gboolean
-is_neutral (const GstClOp *op, const GstClLayout *layout)
-{
-  return op->is_identity || !op->klass->launch ||
-      (layout && op->klass->is_idle && op->klass->is_idle (op, layout));
-}
-
-/* Floats of colour have no deeper video to become. */
-static gboolean
-rounds_to_8_bits (GstPad *src_pad, const GstClLayout *source)
-{
-  return (source && gst_cl_layout_components (source) & GST_CL_COMPONENT_RED) ||
-      peer_takes (src_pad, "video/x-raw, format=GRAY8");
-}
-
-void
-gst_cl_negotiation_answer (const GstClOp *op, GstPad *src_pad, GstQuery *query)
-{
-  Question question = *(const Question *) g_value_get_pointer (
-      gst_structure_get_value (gst_query_get_structure (query), "question"));
-
-  question.is_complex &= op->output == GST_CL_OUTPUT_LIKE_INPUT;
-
-  guint fates =
-      op->output == GST_CL_OUTPUT_COMPLEX ? 0 : find_fates (src_pad, &question);
-  if (fates & FATE_REFUSED && rounds_to_8_bits (src_pad, question.source))
-    fates |= FATE_NARROWED;
-  if (fates & (FATE_REFUSED | FATE_ROUNDED) ||
-      op->output == GST_CL_OUTPUT_COLOUR)
-    fates = op->stretches
-        ? FATE_STRETCHED
-        : FATE_ROUNDED | (op->sets_levels ? 0 : fates & FATE_NARROWED);
-  if (!is_neutral (op, question.source))
-    fates |= FATE_ALTERED;
-  gst_structure_set (gst_query_writable_structure (query), "fates", G_TYPE_UINT,
-      get_fates (query) | fates, NULL);
+  g_autoptr (GstCaps) results = gst_cl_caps_convert (caps, direction, FALSE);
+  return gst_caps_merge (
+      other, gst_cl_caps_transform (results, direction, op->output, routes));
 }
 
 static GstCaps *
-transform (const GstClOp *op, GstClRoutes routes, GstPadDirection direction,
+transform (const GstClOp *op, Reach reach, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
   g_autoptr (GstCaps) plain = gst_cl_feature_remove (caps);
-  g_autoptr (GstCaps) other = gst_cl_feature_offer (
-      gst_cl_caps_transform (plain, direction, op->output, routes));
+  g_autoptr (GstCaps) other = op->klass->launch
+      ? gst_cl_feature_offer (transform_plain (op, reach, direction, plain))
+      : gst_caps_ref (caps);
 
   return filter
       ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
       : gst_caps_ref (other);
 }
 
-static GstCaps *
-only_video (GstCaps *caps)
-{
-  g_autoptr (GstCaps) video =
-      gst_cl_feature_offer (gst_caps_new_empty_simple ("video/x-raw"));
-
-  return gst_caps_intersect_full (caps, video, GST_CAPS_INTERSECT_FIRST);
-}
-
 GstCaps *
 gst_cl_negotiation_transform (const GstClOp *op, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
-  if (!op->klass->launch)
-    return filter
-        ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
-        : gst_caps_ref (caps);
+  return transform (op, REACH_CONVERTS, direction, caps, filter);
+}
 
-  /* videoconvert converts nothing that is accepted, however far down the list.
-   * So if upstream can give video that needs no other route, it hears of none.
-   */
-  if (direction == GST_PAD_SRC && filter) {
-    g_autoptr (GstCaps) direct = transform (op,
-        op->needs_depth ? GST_CL_ROUTES_TO_GRAY8 : GST_CL_ROUTES_BASIC,
-        direction, caps, filter);
-    g_autoptr (GstCaps) video = only_video (direct);
+static gboolean
+has (GstCaps *caps, const gchar *name)
+{
+  g_autoptr (GstCaps) some = gst_cl_caps_select (caps, name);
 
-    if (!gst_caps_is_empty (video))
-      return g_steal_pointer (&direct);
+  return !gst_caps_is_empty (some);
+}
+
+GstCaps *
+gst_cl_negotiation_prefer_video (GstCaps *caps)
+{
+  if (!has (caps, VIDEO))
+    return caps;
+
+  caps = gst_caps_make_writable (caps);
+  for (guint i = gst_caps_get_size (caps); i-- > 0;) {
+    if (gst_structure_has_name (gst_caps_get_structure (caps, i), FLOATS))
+      gst_caps_remove_structure (caps, i);
   }
-  return transform (op,
-      GST_CL_ROUTES_TO_FLOAT | (op->stretches ? GST_CL_ROUTES_TO_GRAY8 : 0),
-      direction, caps, filter);
+  return caps;
+}
+
+static GstCaps *
+ask (const GstClOp *op, Reach reach, GstPad *pad, GstPadDirection direction,
+    GstCaps *caps)
+{
+  g_autoptr (GstCaps) offer = transform (op, reach, direction, caps, NULL);
+
+  return gst_caps_is_empty (offer) ? g_steal_pointer (&offer)
+                                   : gst_pad_peer_query_caps (pad, offer);
+}
+
+/* The formats of more than 8 bits: the grey ones, and the first that upstream
+ * names, which videoconvert puts its own input before. */
+static GstCaps *
+find_deep_formats (GstPad *sink_pad)
+{
+  g_autoptr (GstCaps) upstream = gst_pad_peer_query_caps (sink_pad, NULL);
+  GstCaps *deep =
+      gst_caps_from_string (VIDEO ", format = { GRAY16_LE, GRAY16_BE }");
+  const gchar *name = gst_caps_get_size (upstream) > 0
+      ? gst_structure_get_string (
+            gst_caps_get_structure (upstream, 0), "format")
+      : NULL;
+
+  if (name &&
+      gst_video_format_get_info (gst_video_format_from_string (name))
+              ->depth[0] > 8)
+    deep = gst_caps_merge_structure (
+        deep, gst_structure_new (VIDEO, "format", G_TYPE_STRING, name, NULL));
+  return gst_cl_feature_offer (deep);
+}
+
+/* videoconvert converts nothing that is accepted, however far down the list. So
+ * if upstream can give video that the chain keeps, it hears of no other, unless
+ * that would cost depth which @op needs. */
+static GstCaps *
+find_inputs (
+    const GstClOp *op, GstPad *sink_pad, GstPad *src_pad, GstCaps *filter)
+{
+  g_autoptr (GstCaps) peer = filter
+      ? ask (op, REACH_BASIC, src_pad, GST_PAD_SINK, filter)
+      : gst_caps_new_empty ();
+  GstCaps *inputs = transform (op, REACH_BASIC, GST_PAD_SRC, peer, filter);
+  const gboolean keeps_video = has (inputs, VIDEO);
+
+  if (!keeps_video || op->needs_depth) {
+    g_autoptr (GstCaps) all = gst_pad_peer_query_caps (src_pad, NULL);
+    GstCaps *rest =
+        gst_caps_merge (transform (op, REACH_BASIC, GST_PAD_SRC, all, filter),
+            transform (op, REACH_CONVERTS, GST_PAD_SRC, all, filter));
+
+    if (keeps_video) {
+      g_autoptr (GstCaps) deep = find_deep_formats (sink_pad);
+
+      gst_caps_take (&rest,
+          gst_caps_intersect_full (rest, deep, GST_CAPS_INTERSECT_FIRST));
+    }
+    inputs = gst_caps_merge (inputs, rest);
+  }
+  return filter && !op->stretches && !has (peer, FLOATS)
+      ? gst_cl_negotiation_prefer_video (inputs)
+      : inputs;
 }
 
 GstCaps *
@@ -163,120 +147,99 @@ gst_cl_negotiation_query_caps (
     const GstClOp *op, GstPad *pad, GstPad *other, GstCaps *filter)
 {
   g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
-  g_autoptr (GstCaps) peer_filter = filter
-      ? gst_cl_negotiation_transform (op, GST_PAD_DIRECTION (pad), filter, NULL)
-      : NULL;
-
-  if (peer_filter && gst_caps_is_empty (peer_filter))
-    return g_steal_pointer (&peer_filter);
-
-  g_autoptr (GstCaps) peer = gst_pad_peer_query_caps (other, peer_filter);
-  g_autoptr (GstCaps) caps = gst_cl_negotiation_transform (
-      op, GST_PAD_DIRECTION (other), peer, filter);
 
   /* A source that offers a list of formats takes the first in the answer, and
    * videotestsrc's own list begins with 16 bits. */
-  if (GST_PAD_IS_SINK (pad))
-    return gst_caps_intersect_full (all, caps, GST_CAPS_INTERSECT_FIRST);
+  if (GST_PAD_IS_SINK (pad)) {
+    g_autoptr (GstCaps) inputs = op->klass->launch
+        ? find_inputs (op, pad, other, filter)
+        : gst_pad_peer_query_caps (other, filter);
 
+    return gst_caps_intersect_full (all, inputs, GST_CAPS_INTERSECT_FIRST);
+  }
+
+  g_autoptr (GstCaps) peer = filter
+      ? ask (op, REACH_CONVERTS, other, GST_PAD_SRC, filter)
+      : gst_pad_peer_query_caps (other, NULL);
+  g_autoptr (GstCaps) caps =
+      transform (op, REACH_CONVERTS, GST_PAD_SINK, peer, filter);
   GstCaps *known =
       gst_caps_intersect_full (caps, all, GST_CAPS_INTERSECT_FIRST);
   return gst_caps_merge (
       gst_caps_intersect_full (peer, known, GST_CAPS_INTERSECT_FIRST), known);
 }
 
+/* Those of @offer that the peer takes, in the offer's order. */
+static GstCaps *
+find_taken (GstPad *src_pad, GstCaps *offer)
+{
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src_pad, offer);
+
+  return gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* Each offer is a query of its own, or the next filter would pick from them
+ * all. */
 GstCaps *
-gst_cl_negotiation_fixate (
-    const GstClOp *op, GstPad *src_pad, GstCaps *in, GstCaps *allowed)
+gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
 {
-  g_autoptr (GstCaps) preferred =
-      gst_cl_negotiation_transform (op, GST_PAD_SINK, in, NULL);
-  g_autoptr (GstCaps) any =
-      gst_caps_intersect_full (preferred, allowed, GST_CAPS_INTERSECT_FIRST);
-  g_autoptr (GstCaps) video = only_video (any);
+  if (!op->klass->launch)
+    return gst_caps_ref (in);
 
-  if (gst_caps_is_empty (any))
-    return g_steal_pointer (&any);
-  /* Floats are stretched to 0..1, which would round to black. */
-  if (op->stretches && !gst_caps_is_empty (video) &&
-      gst_structure_has_name (
-          gst_caps_get_structure (any, 0), "video/x-float") &&
-      find_fates (src_pad, &(Question){ NULL }) & FATE_ROUNDED)
-    return gst_caps_fixate (g_steal_pointer (&video));
-  return gst_caps_fixate (g_steal_pointer (&any));
+  g_autoptr (GstCaps) basic =
+      transform (op, REACH_BASIC, GST_PAD_SINK, in, NULL);
+  g_autoptr (GstCaps) written =
+      transform (op, REACH_WRITES, GST_PAD_SINK, in, NULL);
+  g_autoptr (GstCaps) first = gst_caps_is_empty (basic) || op->stretches
+      ? gst_caps_ref (basic)
+      : gst_cl_caps_select (
+            basic, gst_structure_get_name (gst_caps_get_structure (basic, 0)));
+  GstCaps *const offers[] = { first, written };
+
+  for (guint i = 0; i < G_N_ELEMENTS (offers); i++) {
+    g_autoptr (GstCaps) taken = find_taken (src_pad, offers[i]);
+
+    if (!gst_caps_is_empty (taken))
+      return gst_caps_fixate (g_steal_pointer (&taken));
+  }
+
+  g_autoptr (GstCaps) converted =
+      transform (op, REACH_CONVERTS, GST_PAD_SINK, in, NULL);
+  g_autoptr (GstCaps) taken = find_taken (src_pad, converted);
+  g_autoptr (GstCaps) result =
+      gst_caps_is_empty (taken) ? NULL : gst_caps_fixate (gst_caps_ref (basic));
+  GstClLayout layout;
+
+  return result && gst_cl_layout_from_caps (&layout, result, NULL)
+      ? gst_cl_caps_fixate_conversion (&layout, result, taken)
+      : gst_caps_new_empty ();
 }
 
-/* NULL if the detour does no harm. */
-static const gchar *
-describe_harm (const GstClOp *op, const GstClLayout *in, guint fates)
+/* Floats become video first, as they do for any sink. A stretch then has as
+ * many levels as @out can hold. */
+GstCaps *
+gst_cl_negotiation_find_result (const GstClOp *op, GstCaps *in, GstCaps *out)
 {
-  const GstVideoFormatInfo *format = gst_video_format_get_info (in->format);
-  const gboolean rounded = (fates & FATE_ROUNDED) != 0;
+  g_autoptr (GstCaps) written =
+      transform (op, REACH_WRITES, GST_PAD_SINK, in, NULL);
+  GstClLayout layout;
 
-  if (rounded && op->stretches)
-    return "leaves the stretched picture black";
-  if (GST_VIDEO_FORMAT_INFO_IS_YUV (format))
-    return "drops its colour";
-  if (rounded && in->depth > 8)
-    return "may clip its depth";
-  if (rounded && GST_VIDEO_FORMAT_INFO_IS_GRAY (format))
-    return "does not rescale its levels";
-  return GST_VIDEO_FORMAT_INFO_HAS_ALPHA (format) ? "drops its alpha" : NULL;
-}
+  if (gst_caps_is_empty (written) || gst_caps_can_intersect (written, out) ||
+      !gst_cl_layout_from_caps (&layout, out, NULL))
+    return NULL;
 
-static gboolean
-check_detour (const GstClOp *op, const GstClLayout *in, const GstClLayout *out,
-    guint fates, GError **error)
-{
-  const gchar *harm = fates & (FATE_ROUNDED | FATE_STRETCHED)
-      ? describe_harm (op, in, fates)
-      : NULL;
+  GstCaps *result = gst_caps_fixate (g_steal_pointer (&written));
+  GstStructure *fields = gst_caps_get_structure (result, 0);
+  if (gst_structure_has_name (fields, FLOATS) &&
+      !GST_CL_LAYOUT_IS_FLOAT (&layout)) {
+    static const gchar *const formats[2][2] = { { "GRAY8", "GRAY16_LE" },
+      { "RGBx", "RGBA64_LE" } };
+    const gboolean is_rgb =
+        g_str_has_prefix (gst_structure_get_string (fields, "format"), "RGB");
 
-  return !harm ||
-      GST_CL_BAD_FORMAT (error,
-          "Downstream does not take %s, so it goes through %s, which %s. Put "
-          "videoconvert after the last OpenCL filter or, if this is meant, "
-          "video/x-float after this one",
-          in->name, out->name, harm);
-}
-
-static gboolean
-check_complex (const GstClLayout *in, guint fates, GError **error)
-{
-  return in->depth <= 8 || !(fates & FATE_NARROWED) ||
-      GST_CL_BAD_FORMAT (error,
-          "A later filter rounds the complex results from %s to 8 bits, which "
-          "may clip its depth. End the OpenCL filters with video/x-float or "
-          "clthreshtop stretch=true or, if this is meant, put video/x-complex "
-          "after this one",
-          in->name);
-}
-
-/* Floats are made only where they are asked for, as released pipelines rely on
- * that. So a neutral filter in between makes this one round. */
-static gboolean
-check_rounding (
-    const GstClOp *op, const GstClLayout *in, guint fates, GError **error)
-{
-  return fates != FATE_ASKED_FOR || is_neutral (op, in) ||
-      op->output == GST_CL_OUTPUT_COLOUR ||
-      GST_CL_BAD_FORMAT (error,
-          "The results are rounded and clipped to %s before a later filter "
-          "makes floats of them. Put video/x-float after this filter to keep "
-          "them or, if this is meant, video/x-raw",
-          in->name);
-}
-
-gboolean
-gst_cl_negotiation_check (const GstClOp *op, GstPad *src_pad,
-    const GstClLayout *in, const GstClLayout *out, GError **error)
-{
-  if (GST_CL_LAYOUT_IS_FLOAT (in))
-    return TRUE;
-
-  const guint fates = find_fates (src_pad, &(Question){ in, out->is_complex });
-  if (out->is_complex)
-    return check_complex (in, fates, error);
-  return GST_CL_LAYOUT_IS_FLOAT (out) ? check_detour (op, in, out, fates, error)
-                                      : check_rounding (op, in, fates, error);
+    gst_structure_set_name (fields, VIDEO);
+    gst_structure_set (fields, "format", G_TYPE_STRING,
+        formats[is_rgb][op->stretches && layout.depth > 8], NULL);
+  }
+  return result;
 }

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Chooses formats so that a chain of filters gives the picture that its
- * working ones would give alone.
- *
- * Any filter can turn video into floats and floats into video, so two in a row
- * could link any formats, by dropping colour and misreading levels. That detour
- * is the last resort, and is reported. */
+/* Chooses a filter's formats. It keeps its input's format if downstream takes
+ * it, and converts only as a last resort, so a chain converts once, at its end.
+ */
 
 #pragma once
 
@@ -22,20 +19,19 @@ GstCaps *gst_cl_negotiation_transform (const GstClOp *op,
 GstCaps *gst_cl_negotiation_query_caps (
     const GstClOp *op, GstPad *pad, GstPad *other, GstCaps *filter);
 
-/* The best of the caps @allowed on @src_pad for the input @in; may be empty. */
+/* The best caps that the peer of @src_pad takes for the input @in; may be
+ * empty. */
 GstCaps *gst_cl_negotiation_fixate (
-    const GstClOp *op, GstPad *src_pad, GstCaps *in, GstCaps *allowed);
+    const GstClOp *op, GstPad *src_pad, GstCaps *in);
 
-/* Fails, with the remedy, if the formats from @out on spoil the picture. */
-gboolean gst_cl_negotiation_check (const GstClOp *op, GstPad *src_pad,
-    const GstClLayout *in, const GstClLayout *out, GError **error);
+/* What @op writes before that is converted to @out; NULL if it writes @out
+ * itself. */
+GstCaps *gst_cl_negotiation_find_result (
+    const GstClOp *op, GstCaps *in, GstCaps *out);
 
-/* Whether @query is a filter upstream asking what becomes of its floats. */
-gboolean gst_cl_negotiation_is_query (GstQuery *query);
-
-/* Adds to the answer. The pad must then return FALSE, so that a tee goes on to
- * its other branches. */
-void gst_cl_negotiation_answer (
-    const GstClOp *op, GstPad *src_pad, GstQuery *query);
+/* Takes @caps, the answer of an element that would round floats to codes. A
+ * stretch upstream offers both video and floats, and the latter would come out
+ * black. */
+GstCaps *gst_cl_negotiation_prefer_video (GstCaps *caps);
 
 G_END_DECLS

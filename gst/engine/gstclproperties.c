@@ -18,7 +18,8 @@ create_op_locked (GstClEngine *self, const GstStructure *values, GError **error)
   if (!gst_cl_scope_read (op, error) ||
       (self->context &&
           !gst_cl_op_check_device (op, &self->context->device, error)) ||
-      (self->has_caps && !gst_cl_op_check (op, &self->in, &self->out, error)))
+      (self->has_caps &&
+          !gst_cl_op_check (op, &self->in, &self->result, error)))
     return NULL;
   return g_steal_pointer (&op);
 }
@@ -117,7 +118,7 @@ poll_edit (GstClEngine *self, GstPad *pad, GError **error)
   g_autoptr (GPtrArray) variants = gst_cl_variants_new ();
 
   gst_cl_op_list_code (
-      op, gst_cl_stream_get_inputs (self->stream), &self->out, variants);
+      op, gst_cl_stream_get_inputs (self->stream), &self->result, variants);
   if (gst_cl_loader_poll (self->loader, variants->pdata[0],
           self->building_deadline, pad, error))
     return TRUE;

@@ -34,7 +34,8 @@ struct _GstClStream
   GstClMeter meter;
   GQueue in_flight; /* each frame's last GstClBatch */
 
-  GstClLayout in[GST_CL_MAX_INPUTS], out;
+  GstClLayout in[GST_CL_MAX_INPUTS], result, out;
+  gboolean converts; /* @result to @out; otherwise those are the same */
   Input inputs[GST_CL_MAX_INPUTS];
   GstClOutput *output;
 
@@ -42,6 +43,7 @@ struct _GstClStream
   GstClPlan plan;
   GstClOp *planned_op;
   GArray *planned_areas;
+  GstClConversion planned_conversion;
   GstClImage planned_in[GST_CL_MAX_INPUTS], planned_out;
 };
 
@@ -153,7 +155,7 @@ fits_device (
 
 gboolean
 gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
-    const GstClLayout *out, GError **error)
+    const GstClLayout *result, const GstClLayout *out, GError **error)
 {
   const GstClDevice *device = &self->queues->context->device;
 
@@ -162,6 +164,8 @@ gst_cl_stream_configure (GstClStream *self, const GstClLayout *in,
     return FALSE;
 
   gst_cl_stream_set_input (self, 0, in);
+  self->converts = result != NULL;
+  self->result = result ? *result : *out;
   self->planned_out.layout = self->out = *out;
   for (gint i = 0; i < GST_CL_MAX_PLANES; i++)
     self->planned_out.buffers[i] = GST_CL_BUFFER_OUTPUT;
@@ -179,18 +183,57 @@ is_interlaced (const GstClLayout *layout, GstBuffer *buffer)
 }
 
 static gboolean
-can_pass_through (GstClStream *self, const GstClJob *job)
+needs_filter (GstClStream *self, const GstClJob *job)
 {
   const GstClOp *op = job->op;
-  GstBuffer *buffer = job->buffers[0];
-  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
   const gboolean idle = (job->areas->len == 0 && !op->scope.inverted) ||
       (op->klass->is_idle && op->klass->is_idle (op, self->in));
 
-  return idle && !op->keeps_frames && self->in->name == self->out.name &&
+  return op->klass->launch &&
+      (!idle || op->keeps_frames || self->in->name != self->result.name);
+}
+
+static gboolean
+needs_conversion (GstClStream *self, const GstClJob *job)
+{
+  return self->converts &&
+      !gst_cl_conversion_is_idle (&job->conversion, &self->result, &self->out);
+}
+
+static gboolean
+can_pass_through (GstClStream *self, const GstClJob *job)
+{
+  GstBuffer *buffer = job->buffers[0];
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  return !needs_filter (self, job) && !needs_conversion (self, job) &&
       !(gst_cl_layout_applies_crop (self->in, crop) && (crop->x || crop->y)) &&
       gst_cl_output_accepts (self->output, buffer,
           self->inputs->planes == buffer ? &self->inputs->placement : NULL);
+}
+
+static void
+plan_frame (GstClStream *self, const GstClJob *job)
+{
+  GstClPlan *plan = &self->plan;
+  GstClImage result = self->planned_in[0];
+  g_autoptr (GArray) none = gst_cl_areas_new ();
+
+  /* With no areas, a filter copies. */
+  if (!needs_conversion (self, job) && !self->out.group_samples) {
+    gst_cl_plan_filter (plan, job->op, self->planned_in, &self->planned_out,
+        job->op->klass->launch ? job->areas : none);
+    return;
+  }
+
+  if (needs_filter (self, job)) {
+    result = gst_cl_plan_add_image (plan, "filtered", &self->result);
+    memcpy (result.layout.placement.missing_rows,
+        self->planned_in->layout.placement.missing_rows,
+        sizeof (result.layout.placement.missing_rows));
+    gst_cl_plan_filter (plan, job->op, self->planned_in, &result, job->areas);
+  }
+  gst_cl_plan_conversion (plan, &job->conversion, &result, &self->planned_out);
 }
 
 /* Says whether it was there already. */
@@ -214,6 +257,7 @@ has_plan_for (GstClStream *self, const GstClJob *job)
       planned->range.low == moment->range.low &&
       planned->range.high == moment->range.high &&
       planned->interlaced == moment->interlaced &&
+      gst_cl_conversion_equal (&self->planned_conversion, &job->conversion) &&
       self->planned_areas->len == areas->len &&
       (areas->len == 0 ||
           memcmp (self->planned_areas->data, areas->data,
@@ -236,14 +280,14 @@ ensure_plan (GstClStream *self, const GstClJob *job,
   forget_plan (self);
   gst_cl_plan_init (
       plan, &self->queues->context->device, &job->moment, self->planned_in);
-  gst_cl_plan_filter (
-      plan, job->op, self->planned_in, &self->planned_out, job->areas);
+  plan_frame (self, job);
   if (!gst_cl_loader_load (self->loader, plan->variants, job->pad, error) ||
       !gst_cl_runner_prepare (self->runner, plan, error))
     return FALSE;
 
   self->planned_op = gst_cl_op_ref (job->op);
   self->planned_areas = g_array_ref (job->areas);
+  self->planned_conversion = job->conversion;
   return TRUE;
 }
 
@@ -286,7 +330,8 @@ write_frame (
   return target && ensure_plan (self, job, &placement, error) &&
           gst_cl_runner_run (
               self->runner, &self->plan, frames, kernels, error) &&
-          fill_missing_rows (self, target, kernels, error) &&
+          (needs_conversion (self, job) ||
+              fill_missing_rows (self, target, kernels, error)) &&
           gst_cl_batch_submit (kernels, error)
       ? gst_cl_output_finish (self->output, kernels, &self->in_flight, error)
       : NULL;
@@ -317,7 +362,7 @@ work (GstClStream *self, GstClJob *job, GError **error)
 {
   g_autoptr (GstClBatch) kernels =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
-  const gboolean writes = job->op->klass->launch != NULL;
+  const gboolean writes = job->op->klass->launch || self->converts;
   GstBuffer *frame = NULL;
 
   if (import_frames (self, job, &kernels, error))
@@ -360,8 +405,13 @@ make_frame (GstClStream *self, GstClJob *job, GError **error)
       return NULL;
   }
   job->moment.interlaced = is_interlaced (self->in, buffer);
-  if (job->op->klass->launch ? can_pass_through (self, job)
-                             : job->areas->len == 0 && !job->op->scope.inverted)
+  if (self->converts &&
+      !gst_cl_conversion_check (&job->conversion, &self->result, &self->out,
+          job->moment.interlaced, error))
+    return NULL;
+  if (job->op->klass->launch || self->converts
+          ? can_pass_through (self, job)
+          : job->areas->len == 0 && !job->op->scope.inverted)
     return buffer;
   return work (self, job, error);
 }

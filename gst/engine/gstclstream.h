@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "convert/gstclconversion.h"
 #include "measure/gstclmeter.h"
 #include "memory/gstcloutput.h"
 #include "plan/gstclop.h"
@@ -20,6 +21,7 @@ struct _GstClJob
   GstClOp *op;
   GArray *areas; /* the GstClAreas to work in */
   GstClMoment moment;
+  GstClConversion conversion;
   GstBuffer
       *buffers[GST_CL_MAX_INPUTS]; /* one for each input that has a layout */
   GstClockTime stream_time, running_time;
@@ -39,9 +41,10 @@ void gst_cl_stream_free (GstClStream *stream);
 GstClOutput *gst_cl_stream_get_output (GstClStream *stream);
 
 /* Sets the first input and the output, and forgets the frames that were kept.
+ * Unless @result is NULL, the operation writes that, which is then converted.
  */
 gboolean gst_cl_stream_configure (GstClStream *stream, const GstClLayout *in,
-    const GstClLayout *out, GError **error);
+    const GstClLayout *result, const GstClLayout *out, GError **error);
 /* Sets a further input or, with no @layout, removes it. */
 void gst_cl_stream_set_input (
     GstClStream *stream, guint index, const GstClLayout *layout);

@@ -47,6 +47,11 @@ static Family rgb_complex = { "complex", .formats = "RGB_CF32LE" };
 static Family gray_display = { "raw", .formats = "GRAY8, GRAY16_LE" };
 static Family rgb_display = { "raw", .formats = "RGBx, BGRx, RGB, BGR" };
 
+/* What only conversions take and give. */
+static Family packed_in = { "raw", .formats = "v210, NV12_10LE40" };
+static Family packed_out = { "raw", .formats = "v210" };
+static Family tensor = { "float", .formats = "RGBP_F32LE" };
+
 #define LIKE_INPUT (1 << GST_CL_OUTPUT_LIKE_INPUT)
 #define REAL (1 << GST_CL_OUTPUT_REAL)
 #define COMPLEX (1 << GST_CL_OUTPUT_COMPLEX)
@@ -129,15 +134,21 @@ get_caps (Family *family)
   return family->caps;
 }
 
+static GstCaps *
+join_families (Family *const *families)
+{
+  GstCaps *caps = gst_caps_new_empty ();
+
+  for (; *families; families++)
+    gst_caps_append (caps, gst_caps_ref (get_caps (*families)));
+  return caps;
+}
+
 GstCaps *
 gst_cl_caps_new_all (void)
 {
-  Family *const families[] = { &video, &floats, &complexes, &bayer };
-  GstCaps *all = gst_caps_new_empty ();
-
-  for (guint i = 0; i < G_N_ELEMENTS (families); i++)
-    gst_caps_append (all, gst_caps_ref (get_caps (families[i])));
-  return all;
+  return join_families (
+      (Family *const[]){ &video, &floats, &complexes, &bayer, NULL });
 }
 
 const GstClLayout *
@@ -201,4 +212,50 @@ gst_cl_caps_transform (GstCaps *caps, GstPadDirection direction,
     }
   }
   return result;
+}
+
+static void
+free_size (GstStructure *structure)
+{
+  gst_structure_set (structure, "width", GST_TYPE_INT_RANGE, 1, GST_CL_MAX_SIDE,
+      "height", GST_TYPE_INT_RANGE, 1, GST_CL_MAX_SIDE, NULL);
+  gst_structure_remove_field (structure, "pixel-aspect-ratio");
+}
+
+GstCaps *
+gst_cl_caps_convert (GstCaps *caps, GstPadDirection direction, gboolean scales)
+{
+  static Family *const inputs[] = { &video, &packed_in, &floats, &bayer, NULL };
+  static Family *const outputs[] = { &video, &packed_out, &floats, &tensor,
+    NULL };
+  const gboolean downstream = direction == GST_PAD_SINK;
+  g_autoptr (GstCaps) known = join_families (downstream ? inputs : outputs);
+  g_autoptr (GstCaps) taken =
+      gst_caps_intersect_full (caps, known, GST_CAPS_INTERSECT_FIRST);
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (taken); i++) {
+    for (Family *const *family = downstream ? outputs : inputs; *family;
+         family++) {
+      GstStructure *structure =
+          gst_structure_copy (gst_caps_get_structure (taken, i));
+
+      change_family (structure, *family);
+      gst_structure_remove_fields (structure, "stride",
+          "mastering-display-info", "content-light-level", NULL);
+      if (scales)
+        free_size (structure);
+      result = gst_caps_merge_structure (result, structure);
+    }
+  }
+  return result;
+}
+
+GstCaps *
+gst_cl_caps_select (GstCaps *caps, const gchar *name)
+{
+  g_autoptr (GstCaps) wanted = gst_caps_new_empty_simple (name);
+
+  gst_caps_set_features (wanted, 0, gst_caps_features_new_any ());
+  return gst_caps_intersect_full (caps, wanted, GST_CAPS_INTERSECT_FIRST);
 }

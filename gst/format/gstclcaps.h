@@ -25,7 +25,7 @@ typedef enum
   GST_CL_OUTPUT_COLOUR, /* 8-bit RGB, of one real component */
 } GstClOutputKind;
 
-/* The conversions of video into another format that may be used. */
+/* What an operation may write, apart from the formats that its kind makes. */
 typedef enum
 {
   GST_CL_ROUTES_BASIC = 0,
@@ -43,5 +43,13 @@ const GstClLayout *gst_cl_caps_get_layouts (guint *count);
  * preferred ones first. */
 GstCaps *gst_cl_caps_transform (GstCaps *caps, GstPadDirection direction,
     GstClOutputKind kind, GstClRoutes extra);
+
+/* The caps that a conversion allows on the other pad: any format, and with
+ * @scales, any size. */
+GstCaps *gst_cl_caps_convert (
+    GstCaps *caps, GstPadDirection direction, gboolean scales);
+
+/* Those of @caps whose media type is @name, in any memory. */
+GstCaps *gst_cl_caps_select (GstCaps *caps, const gchar *name);
 
 G_END_DECLS

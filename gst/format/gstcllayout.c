@@ -40,7 +40,7 @@ describe_video_plane (GstClLayout *layout, const GstVideoInfo *info, gint index)
   for (gint i = 0; i < GST_VIDEO_MAX_COMPONENTS && components[i] >= 0; i++) {
     const gint c = components[i];
     const GstClLane lane = { component_role (format, c),
-      format->pixel_stride[c] / bytes, (gint) format->w_sub[c] };
+      format->pixel_stride[c] / bytes, (gint) format->w_sub[c], c };
     const GstClPacking packing = gst_cl_packing_find (format, c);
 
     layout->rotation = packing.rotation;
@@ -73,6 +73,20 @@ add_field_rows (GstClLayout *layout)
   }
 }
 
+static gdouble
+find_peak (const GstCaps *caps)
+{
+  GstVideoContentLightLevel content;
+  GstVideoMasteringDisplayInfo display;
+
+  if (gst_video_content_light_level_from_caps (&content, caps) &&
+      content.max_content_light_level > 0)
+    return content.max_content_light_level;
+  return gst_video_mastering_display_info_from_caps (&display, caps)
+      ? display.max_display_mastering_luminance / 1e4
+      : 0;
+}
+
 static gboolean
 describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
 {
@@ -84,9 +98,20 @@ describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
         "GStreamer's 4 GiB limit",
         layout->width, layout->height);
 
+  layout->format = info.finfo->format;
+  layout->colorimetry = info.colorimetry;
+  layout->chroma_site = info.chroma_site;
+  layout->peak = find_peak (caps);
+
+  const GstClGroups *groups = gst_cl_packing_find_groups (layout->format);
+  if (groups) {
+    layout->group_samples = groups->samples;
+    layout->group_bytes = groups->bytes;
+    info.finfo = gst_video_format_get_info (groups->in_words);
+  }
+
   const GstVideoFormatInfo *format = info.finfo;
-  layout->format = format->format;
-  layout->depth = (gint) format->depth[0];
+  layout->depth = (gint) gst_video_format_get_info (layout->format)->depth[0];
   layout->bits = layout->depth > 8 ? 16 : 8;
   layout->is_limited_range = GST_VIDEO_INFO_IS_GRAY (&info)
       ? info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235
@@ -97,6 +122,8 @@ describe_video (GstClLayout *layout, const GstCaps *caps, GError **error)
 
   for (gint i = 0; i < layout->n_planes; i++)
     describe_video_plane (layout, &info, i);
+  if (groups)
+    layout->rotation = 0;
   if (GST_VIDEO_INFO_IS_INTERLACED (&info))
     add_field_rows (layout);
   return TRUE;
@@ -112,8 +139,8 @@ describe_bayer_rows (const GstClLayout *layout, const gchar *colours)
 
   for (gint i = 0; i < plane.period; i++) {
     plane.lanes[i].step = plane.period;
-    plane.lanes[i].component = GST_CL_COMPONENT_RED
-        << (colours[i] == 'b' ? 2 : colours[i] == 'g');
+    plane.lanes[i].number = colours[i] == 'b' ? 2 : colours[i] == 'g';
+    plane.lanes[i].component = GST_CL_COMPONENT_RED << plane.lanes[i].number;
   }
   return plane;
 }
@@ -142,19 +169,21 @@ describe_bayer (GstClLayout *layout, GError **error)
 static gboolean
 describe_floats (GstClLayout *layout, const GstStructure *caps, GError **error)
 {
-  GstClPlane *plane = &layout->planes[0];
   const gboolean rgb = g_str_has_prefix (layout->name, "RGB");
 
   layout->bits = 32;
   layout->is_complex = gst_structure_has_name (caps, "video/x-complex");
-  layout->n_planes = 1;
-  plane->period = rgb ? 3 : 1;
-  plane->samples = plane->period * layout->width;
-  plane->rows = plane->field_rows = layout->height;
-  for (gint i = 0; i < plane->period; i++)
-    plane->lanes[i] =
+  layout->n_planes = g_str_has_prefix (layout->name, "RGBP") ? 3 : 1;
+  for (gint i = 0; i < (rgb ? 3 : 1); i++) {
+    GstClPlane *plane = &layout->planes[i % layout->n_planes];
+
+    plane->period = rgb ? 3 / layout->n_planes : 1;
+    plane->samples = plane->period * layout->width;
+    plane->rows = plane->field_rows = layout->height;
+    plane->lanes[i % plane->period] =
         (GstClLane){ rgb ? GST_CL_COMPONENT_RED << i : GST_CL_COMPONENT_LUMA,
-          plane->period, 0 };
+          plane->period, 0, i };
+  }
 
   const gint row = (gint) gst_cl_layout_row_bytes (layout, 0);
   gint stride = row;
@@ -170,8 +199,12 @@ describe_floats (GstClLayout *layout, const GstStructure *caps, GError **error)
     return GST_CL_BAD_FORMAT (
         error, "The caps' stride of %d bytes is not a multiple of 4", stride);
 
-  layout->placement.stride[0] = stride;
-  layout->size = (guint64) stride * (layout->height - 1) + row;
+  for (gint i = 0; i < layout->n_planes; i++) {
+    layout->placement.offset[i] = (gint64) stride * layout->height * i;
+    layout->placement.stride[i] = stride;
+  }
+  layout->size =
+      (guint64) stride * (layout->n_planes * layout->height - 1) + row;
   return TRUE;
 }
 
@@ -189,6 +222,12 @@ gst_cl_layout_from_caps (
       !gst_structure_get_int (fields, "height", &layout->height))
     return GST_CL_BAD_FORMAT (
         error, "The caps need a format, a width and a height");
+  gst_video_colorimetry_from_string (
+      &layout->colorimetry, GST_VIDEO_COLORIMETRY_SRGB);
+  if (!gst_structure_get_fraction (
+          fields, "pixel-aspect-ratio", &layout->par_n, &layout->par_d) ||
+      layout->par_n <= 0)
+    layout->par_n = layout->par_d = 1;
   if (mode)
     layout->interlace_mode = gst_video_interlace_mode_from_string (mode);
   if (layout->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
@@ -213,8 +252,12 @@ gst_cl_layout_sample_bytes (const GstClLayout *layout)
 gint64
 gst_cl_layout_row_bytes (const GstClLayout *layout, gint plane)
 {
-  return (gint64) layout->planes[plane].samples *
-      gst_cl_layout_sample_bytes (layout);
+  const gint64 samples = layout->planes[plane].samples;
+
+  if (layout->group_samples)
+    return (samples * layout->group_bytes + layout->group_samples - 1) /
+        layout->group_samples;
+  return samples * gst_cl_layout_sample_bytes (layout);
 }
 
 gint
@@ -251,6 +294,33 @@ gst_cl_layout_find (const GstClLayout *layout, GstClComponents component,
   return FALSE;
 }
 
+gboolean
+gst_cl_layout_find_number (
+    const GstClLayout *layout, gint number, gint *plane, gint *lane)
+{
+  for (*plane = 0; *plane < layout->n_planes; ++*plane) {
+    const GstClLane *lanes = layout->planes[*plane].lanes;
+
+    for (*lane = 0; *lane < layout->planes[*plane].period; ++*lane) {
+      if (lanes[*lane].component && lanes[*lane].number == number)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+void
+gst_cl_layout_lay_out (GstClLayout *layout)
+{
+  layout->size = 0;
+  for (gint i = 0; i < layout->n_planes; i++) {
+    layout->placement.offset[i] = (gint64) layout->size;
+    layout->placement.stride[i] =
+        GST_ROUND_UP_64 (gst_cl_layout_row_bytes (layout, i));
+    layout->size += layout->placement.stride[i] * layout->planes[i].field_rows;
+  }
+}
+
 GstClLayout
 gst_cl_layout_in_floats (const GstClLayout *layout)
 {
@@ -259,13 +329,7 @@ gst_cl_layout_in_floats (const GstClLayout *layout)
   floats.bits = 32;
   floats.depth = floats.rotation = 0;
   floats.is_complex = floats.is_limited_range = FALSE;
-  floats.size = 0;
-  for (gint i = 0; i < floats.n_planes; i++) {
-    floats.placement.offset[i] = (gint64) floats.size;
-    floats.placement.stride[i] =
-        GST_ROUND_UP_64 (gst_cl_layout_row_bytes (&floats, i));
-    floats.size += floats.placement.stride[i] * floats.planes[i].field_rows;
-  }
+  gst_cl_layout_lay_out (&floats);
   return floats;
 }
 

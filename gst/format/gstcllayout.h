@@ -32,6 +32,7 @@ typedef struct
   GstClComponents component; /* none for the x of RGBx */
   gint step;                 /* samples to the component's next one */
   gint x_shift;              /* log2 of its pixels a sample */
+  gint number;               /* the component's, as in GstVideoFormatInfo */
 } GstClLane;
 
 typedef struct
@@ -64,6 +65,15 @@ typedef struct
   gint depth;    /* of an integer code */
   gint rotation; /* to the right, which turns a 16-bit word into its code */
   gboolean is_limited_range;
+  /* If not 0, rows have no 16-bit words, but this many samples in each so many
+   * bytes. Only conversions take such frames. */
+  gint group_samples, group_bytes;
+
+  /* With GStreamer's defaults. */
+  GstVideoColorimetry colorimetry;
+  GstVideoChromaSite chroma_site;
+  gint par_n, par_d;
+  gdouble peak; /* in cd/m², or 0 if the caps do not say */
 
   /* A mosaic has one plane, which describes its even rows. */
   gboolean is_bayer;
@@ -96,6 +106,11 @@ GstClComponents gst_cl_layout_components (const GstClLayout *layout);
 /* The first lane that holds @component; FALSE if there is none. */
 gboolean gst_cl_layout_find (const GstClLayout *layout,
     GstClComponents component, gint *plane, gint *lane);
+/* The same for the component that has this @number. */
+gboolean gst_cl_layout_find_number (
+    const GstClLayout *layout, gint number, gint *plane, gint *lane);
+/* Gives it aligned rows, one plane after another. */
+void gst_cl_layout_lay_out (GstClLayout *layout);
 /* The same planes and lanes, of real floats. */
 GstClLayout gst_cl_layout_in_floats (const GstClLayout *layout);
 gboolean gst_cl_layout_has_subsampling (const GstClLayout *layout);

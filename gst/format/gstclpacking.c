@@ -69,3 +69,18 @@ gst_cl_packing_find (const GstVideoFormatInfo *format, gint component)
   }
   g_return_val_if_reached ((GstClPacking){ 0 });
 }
+
+const GstClGroups *
+gst_cl_packing_find_groups (GstVideoFormat format)
+{
+  static const GstClGroups known[] = {
+    { GST_VIDEO_FORMAT_v210, GST_VIDEO_FORMAT_v216, 3, 4 },
+    { GST_VIDEO_FORMAT_NV12_10LE40, GST_VIDEO_FORMAT_P010_10LE, 4, 5 },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (known); i++) {
+    if (known[i].format == format)
+      return &known[i];
+  }
+  return NULL;
+}

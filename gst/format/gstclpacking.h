@@ -22,4 +22,15 @@ typedef struct
 GstClPacking gst_cl_packing_find (
     const GstVideoFormatInfo *format, gint component);
 
+/* A format whose samples lie back to back, in groups that fill whole bytes. */
+typedef struct
+{
+  GstVideoFormat format;
+  GstVideoFormat in_words; /* has its samples in the same order */
+  gint samples, bytes;
+} GstClGroups;
+
+/* NULL for any other. */
+const GstClGroups *gst_cl_packing_find_groups (GstVideoFormat format);
+
 G_END_DECLS

@@ -43,6 +43,12 @@ check_crop (const GstClLayout *layout, const GstVideoMeta *meta,
         "%ux%u frame of %s",
         crop->width, crop->height, crop->x, crop->y, width, height,
         in_meta ? "its GstVideoMeta" : "the caps");
+  if (in_meta && layout->group_samples &&
+      crop->x % layout->group_samples + crop->x % 2 != 0)
+    return GST_CL_BAD_FORMAT (error,
+        "The buffer's GstVideoCropMeta begins at %u, inside a group of %s "
+        "samples. Use clconvertscale's crop-left instead",
+        crop->x, layout->name);
   return TRUE;
 }
 
@@ -56,9 +62,12 @@ crop_offset (const GstClLayout *layout, gint index, gint64 stride,
 
   for (gint lane = 0; lane < plane->period; lane++)
     x_shift = MAX (x_shift, plane->lanes[lane].x_shift);
+
+  const gint64 samples = (gint64) (crop->x >> x_shift) * plane->period;
   return (crop->y >> plane->y_shift) * stride +
-      (gint64) (crop->x >> x_shift) * plane->period *
-      gst_cl_layout_sample_bytes (layout);
+      (layout->group_samples
+              ? samples / layout->group_samples * layout->group_bytes
+              : samples * gst_cl_layout_sample_bytes (layout));
 }
 
 /* Whether a plane's last row is inside the buffer, and in no other plane. */

@@ -6,7 +6,6 @@
 
 #include "gstcluserplanner.h"
 
-#include "format/gstclpacking.h"
 #include "format/gstclplacement.h"
 
 #define GPU_ROWS 4
@@ -93,12 +92,7 @@ find_site (const GstClLayout *in, gint component, gint field)
     return site;
   }
 
-  if (in->format != GST_VIDEO_FORMAT_UNKNOWN) {
-    const GstVideoFormatInfo *format = gst_video_format_get_info (in->format);
-
-    site.plane = (gint) format->plane[component];
-    site.position = gst_cl_packing_find (format, component).first_word;
-  }
+  gst_cl_layout_find_number (in, component, &site.plane, &site.position);
   site.lane = &in->planes[site.plane].lanes[site.position];
   return site;
 }

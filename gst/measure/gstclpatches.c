@@ -2,8 +2,6 @@
 
 #include "gstclpatches.h"
 
-#include "format/gstclpacking.h"
-
 /* About how many samples a work-group takes. */
 #define CPU_PATCH 65536
 #define GPU_PATCH 16384
@@ -45,8 +43,7 @@ gst_cl_components_list (const GstClLayout *layout, GstClComponents named,
 static gint
 list_grids (const GstClLayout *layout, gint number, Grid *grids)
 {
-  const GstVideoFormatInfo *format = gst_video_format_get_info (layout->format);
-  gint count = 0;
+  gint count = 0, plane, first;
 
   for (gint site = 0; layout->is_bayer && site < 4; site++) {
     const GstClPlane *row = site < 2 ? &layout->planes[0] : &layout->odd_rows;
@@ -55,15 +52,13 @@ list_grids (const GstClLayout *layout, gint number, Grid *grids)
       grids[count++] = (Grid){ 0, site % 2, 2, 1, 1, site % 2, site / 2 };
   }
 
-  if (GST_CL_LAYOUT_IS_FLOAT (layout))
-    grids[count++] =
-        (Grid){ .first = number, .step = layout->planes[0].period };
-  else if (!layout->is_bayer)
-    grids[count++] = (Grid){ .plane = (gint) format->plane[number],
-      .first = gst_cl_packing_find (format, number).first_word,
-      .step = format->pixel_stride[number] / (layout->bits / 8),
-      .x_shift = (gint) format->w_sub[number],
-      .y_shift = (gint) format->h_sub[number] };
+  if (!layout->is_bayer &&
+      gst_cl_layout_find_number (layout, number, &plane, &first)) {
+    const GstClLane *lane = &layout->planes[plane].lanes[first];
+
+    grids[count++] = (Grid){ plane, first, lane->step, lane->x_shift,
+      .y_shift = layout->planes[plane].y_shift };
+  }
   return count;
 }
 

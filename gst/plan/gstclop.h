@@ -44,10 +44,15 @@ typedef struct
    * the boxes as its list, and it copies what lies round them. */
   gboolean takes_boxes;
   /* Adds the launches for the selected lanes of @pass. Without it, operations
-   * only measure, and every buffer passes on as it is. */
+   * only convert, or else only measure, and every buffer passes on as it is. */
   void (*launch) (const GstClOp *op, GstClPass *pass);
+  gboolean converts;
 
   /* The rest is optional. */
+  /* For one that converts: what it may need for these formats, with any
+   * settings. */
+  void (*list_conversions) (const GstClOp *op, const GstClDevice *device,
+      const GstClLayout *in, const GstClLayout *out, GPtrArray *variants);
   /* For an operation that can work while the format changes: its steps for the
    * pixels @inside the region, or for the others. */
   void (*describe_pixels) (const GstClOp *op, const GstClPlan *plan,
@@ -89,11 +94,10 @@ struct _GstClOp
   gboolean keeps_frames; /* so it needs even those that it leaves unchanged */
   gboolean reads_other_components;
   gboolean measures;    /* each frame, before it is planned */
-  gboolean is_identity; /* though it does the work */
   gboolean sets_levels; /* of its results, whatever the input's depth */
-  /* Whether its results span the range of whichever format it writes, and
-   * whether its settings then make sense only for more than 8 bits. */
-  gboolean stretches, needs_depth;
+  gboolean
+      stretches; /* its results over the range of whichever format it writes */
+  gboolean needs_depth; /* its settings are meant for more than 8 bits */
   /* What `components=auto` does to chroma, and how far neutral is taken. */
   GstClAction auto_chroma;
   gdouble neutral_strength;

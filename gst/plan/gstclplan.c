@@ -186,7 +186,9 @@ gst_cl_plan_describe (const GstClPlan *plan)
   for (guint i = 0; i < plan->launches->len; i++) {
     const GstClLaunch *launch = &g_array_index (plan->launches, GstClLaunch, i);
 
-    if (launch->variant)
+    if (launch->variant && !launch->bits)
+      g_string_append_printf (text, "%s -> write", launch->body);
+    else if (launch->variant)
       g_string_append_printf (text, "read %s (%d bits) -> %s -> %s%swrite",
           name_buffer (plan, launch->sources[0]), launch->bits, launch->body,
           launch->finish ? launch->finish : "", launch->finish ? " -> " : "");

@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-#define GST_CL_MAX_SETTINGS_SIZE 640
+#define GST_CL_MAX_SETTINGS_SIZE 768
 #define GST_CL_MAX_INPUTS 16
 
 static inline gint

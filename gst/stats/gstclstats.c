@@ -153,14 +153,6 @@ gst_cl_stats_measure (
   return TRUE;
 }
 
-static GstCaps *
-gst_cl_stats_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
-    GstCaps *caps, GstCaps *allowed)
-{
-  gst_caps_unref (allowed);
-  return gst_caps_ref (caps);
-}
-
 /* Downstream gets upstream's own buffers, so its wishes come first. */
 static gboolean
 gst_cl_stats_propose_allocation (
@@ -199,7 +191,8 @@ gst_cl_stats_class_init (GstClStatsClass *klass)
   gst_cl_filter_class_install_settings (filter_class, &interval, 1);
   transform_class->sink_event = gst_cl_stats_sink_event;
   transform_class->passthrough_on_same_caps = TRUE;
-  transform_class->fixate_caps = gst_cl_stats_fixate_caps;
+  gst_cl_filter_class_set_caps (
+      filter_class, gst_cl_caps_new_all (), gst_cl_caps_new_all ());
   transform_class->propose_allocation = gst_cl_stats_propose_allocation;
   filter_class->engine.create_op = gst_cl_stats_create_op;
   filter_class->engine.skips_frame = gst_cl_stats_skips_frame;

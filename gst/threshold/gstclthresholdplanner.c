@@ -395,6 +395,6 @@ gst_cl_threshold_op_new (const GstClThresholdSettings *settings, GError **error)
   if (settings->palette)
     op->output = GST_CL_OUTPUT_COLOUR;
   drop_idle_settings (op, &self->settings);
-  op->needs_depth = op->stretches && suits_deep_codes (op);
+  op->needs_depth = suits_deep_codes (op);
   return op;
 }

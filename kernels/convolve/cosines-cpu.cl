@@ -7,6 +7,7 @@
 #define CPU_LANES 8
 #define SLIDING float8
 
+#include "../stages/transpose.clh"
 #include "cosines.clh"
 
 #define BAND COSINE_BAND
@@ -21,34 +22,18 @@ load_floats (const __global uchar *at)
 /* Eight vectors that are @from_pitch apart, to eight that are @to_pitch apart.
  */
 INLINE void
-transpose (const __global float8 *from, int from_pitch, __global float8 *to,
-    int to_pitch)
+move_transposed (const __global float8 *from, int from_pitch,
+    __global float8 *to, int to_pitch)
 {
+  float8 rows[N], columns[N];
+
   UNROLL
-  for (int side = 0; side < 2; side++) {
-    const __global float4 *halves = (const __global float4 *) from + side;
-    float8 v[4], zipped[4];
-
-    UNROLL
-    for (int i = 0; i < 4; i++)
-      v[i] = (float8) (halves[2 * i * from_pitch],
-          halves[2 * (i + 4) * from_pitch]);
-    UNROLL
-    for (int i = 0; i < 4; i += 2) {
-      const float8 a = v[i], b = v[i + 1];
-
-      zipped[i] = (float8) (a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
-      zipped[i + 1] = (float8) (a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
-    }
-    UNROLL
-    for (int i = 0; i < 2; i++) {
-      const float8 a = zipped[i], b = zipped[i + 2];
-
-      to[(4 * side + 2 * i) * to_pitch] = (float8) (a.s01, b.s01, a.s45, b.s45);
-      to[(4 * side + 2 * i + 1) * to_pitch] =
-          (float8) (a.s23, b.s23, a.s67, b.s67);
-    }
-  }
+  for (int i = 0; i < N; i++)
+    rows[i] = from[i * from_pitch];
+  transpose (rows, columns);
+  UNROLL
+  for (int i = 0; i < N; i++)
+    to[i * to_pitch] = columns[i];
 }
 
 /* A work-group's part of the scratch buffer, and the samples that it covers. */
@@ -127,7 +112,7 @@ slide_down (const Frame *f, const KernelCosines *s, const Room *room,
       bottom = after;
     }
     *states++ = state;
-    transpose (room->square, 1, room->columns + x, 1);
+    move_transposed (room->square, 1, room->columns + x, 1);
   }
   return states;
 }
@@ -233,7 +218,7 @@ KERNEL (cosines, KernelCosines)
     for (int x = room.start; x < room.end; x += CACHE_LINE) {
       NO_UNROLL
       for (int i = 0; i < 8; i++)
-        transpose (
+        move_transposed (
             room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
       NO_UNROLL
       for (int i = 0; i < 2 * AT_MOST (BAND, bottom - y); i++) {

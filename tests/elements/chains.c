@@ -5,6 +5,8 @@
 
 #include "common.h"
 
+#include <math.h>
+
 #define NEUTRAL "clconvolve matrix=1"
 #define SLOPE "clconvolve effect=sobel-x"
 #define COMPLEX "clconvolve effect=sobel-complex"
@@ -14,6 +16,7 @@
 /* Much as pngenc and jpegenc. */
 #define PNG "video/x-raw,format={RGBA,RGB,GRAY8,GRAY16_BE}"
 #define JPEG "video/x-raw,format={I420,YUY2,Y444,RGB,BGRx,GRAY8}"
+#define I420 "video/x-raw,format=I420"
 #define GRAY8 "video/x-raw,format=GRAY8"
 #define GRAY16 "video/x-raw,format=GRAY16_LE"
 
@@ -123,6 +126,12 @@ GST_START_TEST (test_levels)
         "0 25 100" },
     { "GRAY16_LE", "0 100 50000",
         NEUTRAL " ! video/x-float ! " NEUTRAL " ! " GRAY8, "0 100 255" },
+    { "GRAY_F32LE", "0 8000 50000", STRETCH_DEEP " ! " NEUTRAL " ! " I420,
+        "16 60 235" },
+    { "GRAY_F32LE", "0 8000 50000", STRETCH_DEEP " ! clconvertscale ! " I420,
+        "16 60 235" },
+    { "GRAY_F32LE", "0 8000 50000",
+        STRETCH_DEEP " ! video/x-raw,format=I420_10LE", "64 239 940" },
     /* The branch that rounds comes last. */
     { "GRAY_F32LE", "0 8000 50000",
         STRETCH_DEEP " ! tee name=t ! queue ! " NEUTRAL
@@ -139,43 +148,24 @@ GST_START_TEST (test_levels)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_harmful_detours_warn_once)
+GST_START_TEST (test_deep_complex_results_warn_once)
 {
   static const struct
   {
-    const gchar *format, *chain, *harm;
+    const gchar *format, *chain;
+    gboolean warns;
   } cases[] = {
-    { "I420", NEUTRAL " ! " NEUTRAL " ! " PNG,
-        "drops its colour. Put videoconvert" },
-    { "I420", NEUTRAL " ! " NEUTRAL " ! queue ! " NEUTRAL " ! " PNG,
-        "drops its colour" },
-    { "NV12", NEUTRAL " ! " STRETCH_DB " ! " PNG, "drops its colour" },
-    { "GRAY16_LE", NEUTRAL " ! " NEUTRAL " ! " JPEG, "clip its depth" },
-    { "RGBA64_LE", NEUTRAL " ! " NEUTRAL " ! " JPEG, "clip its depth" },
-    { "GRAY8", NEUTRAL " ! " NEUTRAL " ! " GRAY16, "does not rescale" },
-    { "BGRA", NEUTRAL " ! " NEUTRAL " ! " PNG, "drops its alpha" },
-    { "BGRx", STRETCH_DB " ! " NEUTRAL " ! " PNG, "black" },
-    { "BGRx", NEUTRAL " ! " NEUTRAL " ! " PNG, NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude ! videoconvert", "clip its depth" },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! videoconvert", TRUE },
     { "P010_10LE", COMPLEX " ! clthreshtop ! clmagnitude ! " NEUTRAL " ! " PNG,
-        "clip its depth" },
-    { "RGBA64_LE", COMPLEX " ! queue ! clmagnitude ! " PNG, "clip its depth" },
-    { "GRAY8", COMPLEX " ! clmagnitude ! videoconvert", NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude", NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " GRAY16, NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude mapping=db ! " PNG, NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude scale=0.001 ! " PNG, NULL },
-    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " STRETCH_DEEP " ! " PNG, NULL },
-    { "GRAY16_LE", COMPLEX " ! video/x-complex ! clmagnitude ! " PNG, NULL },
-    { "GRAY8", SLOPE " ! " NEUTRAL " ! video/x-float", "rounded and clipped" },
-    { "GRAY16_LE",
-        STRETCH_DEEP " ! clthreshtop ! queue ! " NEUTRAL " ! video/x-float",
-        "Put video/x-float after this filter" },
-    { "GRAY8", SLOPE " ! video/x-raw ! " NEUTRAL " ! video/x-float", NULL },
-    { "GRAY8", SLOPE " ! video/x-float ! " NEUTRAL " ! video/x-float", NULL },
-    { "GRAY8", NEUTRAL " ! " SLOPE " ! video/x-float", NULL },
-    { "GRAY8", "clconvolve effect=blur ! clmagnitude ! video/x-float", NULL },
-    { "I420", NEUTRAL " ! video/x-float ! " NEUTRAL " ! " PNG, NULL },
+        TRUE },
+    { "RGBA64_LE", COMPLEX " ! queue ! clmagnitude ! " PNG, TRUE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " I420, TRUE },
+    { "GRAY8", COMPLEX " ! clmagnitude ! videoconvert", FALSE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude", FALSE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " GRAY16, FALSE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude mapping=db ! " PNG, FALSE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude scale=0.001 ! " PNG, FALSE },
+    { "GRAY16_LE", COMPLEX " ! clmagnitude ! " STRETCH_DEEP " ! " PNG, FALSE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -184,11 +174,73 @@ GST_START_TEST (test_harmful_detours_warn_once)
         g_strconcat (cases[i].chain, " ! appsink name=out", NULL);
     GstElement *pipeline = pipeline_play (launch, in, 3);
 
-    if (cases[i].harm)
-      test_expect_warning (pipeline, cases[i].harm);
+    if (cases[i].warns)
+      test_expect_warning (pipeline, "clip its depth");
     for (guint frame = 0; frame < 3; frame++)
       test_frame_free (pipeline_pull (pipeline, "out"));
     test_element_free (pipeline);
+  }
+}
+GST_END_TEST;
+
+/* Its numbers count in the input's codes, as it works before it converts. */
+GST_START_TEST (test_a_filter_converts_as_a_last_resort)
+{
+  static const struct
+  {
+    const gchar *format, *filter, *sink;
+  } cases[] = {
+    { "I420", "clconvolve effect=sharpen", PNG },
+    { "I420", NEUTRAL " ! queue ! clthreshtop value=100", PNG },
+    { "GRAY16_LE", "clthreshtop value=30000", GRAY8 },
+    { "BGRA", "clkernel expression=255-v roi-width=5", PNG },
+    { "GRAY16_LE", "clthreshtop palette=inferno", I420 },
+    { "I420", "clthreshtop value=100", I420 ",colorimetry=bt709" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestFrame) in = small_frame (cases[i].format);
+    g_autofree gchar *alone =
+        g_strjoin (" ! ", cases[i].filter, cases[i].sink, NULL);
+    g_autofree gchar *spelt_out = g_strjoin (
+        " ! ", cases[i].filter, "clconvertscale", cases[i].sink, NULL);
+    g_autoptr (TestFrame) out = pipeline_run (alone, in);
+    g_autoptr (TestFrame) expected = pipeline_run (spelt_out, in);
+
+    fail_unless (g_str_equal (out->spec.format, expected->spec.format) &&
+            memcmp (out->bytes, expected->bytes, out->size) == 0,
+        "%s through %s gave another picture, in %s", cases[i].format, alone,
+        out->spec.format);
+  }
+}
+GST_END_TEST;
+
+/* The window holds 4,000 of 65,536 codes, which would be 14 of 8 bits. */
+GST_START_TEST (test_a_deep_stretch_keeps_its_levels)
+{
+  static const gchar *const chains[] = {
+    "videoconvert ! clthreshtop bottom=17000 value=21000 stretch=true ! " I420,
+    "videoconvert ! " NEUTRAL " ! clthreshtop bottom-percentile=0 "
+                              "value-percentile=100 stretch=true ! " NEUTRAL
+    " ! " I420,
+    "clconvertscale ! clthreshtop bottom=17000 value=21000 stretch=true "
+    "! " I420,
+  };
+  static const gchar *const formats[] = { "GRAY16_LE", "Y444_16LE" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (chains) * G_N_ELEMENTS (formats); i++) {
+    g_autoptr (TestFrame) in = test_frame_new (
+        &(TestFrameSpec){ formats[i % 2], .width = 4001, .height = 1 });
+
+    for (guint x = 0; x <= 4000; x++)
+      ref_picture_set (&in->picture, 0, x, 0, (RefSample){ .re = 17000 + x });
+
+    g_autoptr (TestFrame) out = pipeline_run (chains[i / 2], in);
+    for (guint x = 0; x <= 4000; x++)
+      fail_unless (
+          fabs (sample_at (out, 0, x, 0) - (16 + x * 219 / 4000.0)) <= 0.51,
+          "%s through %s: %g at %u", formats[i % 2], chains[i / 2],
+          sample_at (out, 0, x, 0), x);
   }
 }
 GST_END_TEST;
@@ -197,17 +249,12 @@ GST_END_TEST;
 GST_START_TEST (test_floats_begin_where_they_are_asked_for)
 {
   g_autoptr (TestFrame) in = frame_from_text ("GRAY8", "100 0 10");
-  GstElement *pipeline = pipeline_play (
-      SLOPE " ! " NEUTRAL " ! video/x-float ! appsink name=out", in, 1);
-
-  test_expect_warning (pipeline, "rounded and clipped to GRAY8");
-
-  g_autoptr (TestFrame) late = pipeline_pull (pipeline, "out");
+  g_autoptr (TestFrame) late =
+      pipeline_run (SLOPE " ! " NEUTRAL " ! video/x-float", in);
   g_autoptr (TestFrame) early =
       pipeline_run (SLOPE " ! video/x-float ! " NEUTRAL, in);
   assert_samples (late, "0 0 40", "floats from the last filter");
   assert_samples (early, "-400 -360 40", "floats from the first filter");
-  test_element_free (pipeline);
 }
 GST_END_TEST;
 
@@ -253,7 +300,9 @@ chains_suite (void)
 
   tcase_add_test (tcase, test_neutral_filters_change_nothing);
   tcase_add_test (tcase, test_levels);
-  tcase_add_test (tcase, test_harmful_detours_warn_once);
+  tcase_add_test (tcase, test_deep_complex_results_warn_once);
+  tcase_add_test (tcase, test_a_filter_converts_as_a_last_resort);
+  tcase_add_test (tcase, test_a_deep_stretch_keeps_its_levels);
   tcase_add_test (tcase, test_floats_begin_where_they_are_asked_for);
   tcase_add_test (tcase, test_stretch_changes_while_playing);
   return suite;

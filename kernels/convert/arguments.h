@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The settings of the kernels that convert. Both compilers read this file. */
+
+#pragma once
+
+#include "../stages/channels.h"
+
+/* Their vectors' lanes. */
+#define CONVERT_LANES(cpu) ((cpu) ? 8 : 4)
+
+/* Curves are float2s in the table: a value, and the rise to the next. An even
+ * one has this many steps from 0 to 1. */
+#define EVEN_CURVE_STEPS 4096
+/* The others have the same steps in each octave, and are found by a float's
+ * bits. */
+#define CURVE_STEP_BITS 18
+#define CURVE_LOWEST 0x1p-60f
+#define CURVE_HIGHEST 4.0f
+
+/* By ITU-R BT.2100. */
+#define HLG_LUMINANCE(rgb) \
+  (0.2627f * (rgb)[0] + 0.6780f * (rgb)[1] + 0.0593f * (rgb)[2])
+
+/* From R'G'B' to R'G'B' by way of linear light, in which 1 is 10,000 cd/m². The
+ * curves are offsets in the table, or -1 for a step that is not taken. */
+typedef struct
+{
+  KernelMatrix before; /* from the input's codes */
+  cl_float primaries[3][3];
+  cl_int decode;     /* an even curve */
+  cl_int to_display; /* a gain, by luminance */
+  cl_int tone;       /* a gain, by the largest of the three */
+  cl_int to_scene;   /* a gain, by luminance */
+  cl_int encode;
+} KernelLight;
+
+/* A filter along one axis, in blocks of a vector's outputs. A block has an int
+ * for each, its first input, and a float for each tap and output. */
+typedef struct
+{
+  cl_int firsts, weights; /* offsets in the table */
+  cl_int taps;
+  cl_int first, last; /* the inputs that there are */
+} KernelWeights;
+
+#define DIRECT_TAPS 4
+
+/* The same across, where it repeats: for @halves halves of an input to each
+ * output. */
+typedef struct
+{
+  cl_int halves, taps;              /* literals */
+  cl_int origin;                    /* the first input of output 0 */
+  cl_float weights[2][DIRECT_TAPS]; /* for even and for odd outputs */
+} KernelPhases;
+
+/* The columns in a line of scale.cl, and the outputs that it serves. */
+#define SCALE_LINE(cpu, local) \
+  ((cpu) ? 768 : (local) < 20000 ? (local) / 20 : 1000)
+#define SCALE_CPU_SPAN 256
+
+typedef struct
+{
+  KernelWrite write;
+  KernelSource sources[CHANNELS];
+  KernelMatrix matrix;
+  KernelLight light;
+
+  /* By grid. */
+  KernelWeights down[2], across[2];
+  KernelPhases phases[2];
+
+  /* For scale.cl. Down and across are the input's, and so are the pass's axes.
+   */
+  cl_int transposes;
+  cl_int width; /* the outputs across, of which a block has @run */
+  cl_int run;
+  cl_int span;           /* those that a line serves, counted in whole blocks */
+  cl_int segment;        /* the most taps that it serves at once */
+  cl_float least_weight; /* is added to alpha */
+
+  cl_int red_row, green_column; /* of a mosaic: their parities, the second in
+                                   its red rows */
+} KernelConvert;
+
+typedef struct
+{
+  KernelWrite write;
+  cl_float values[CHANNELS];
+  cl_int4 gap; /* left, top, right and bottom of what is left alone */
+} KernelFill;
+
+/* Samples of 10 bits, in groups that fill whole bytes. */
+typedef struct
+{
+  cl_int samples; /* in a row */
+  cl_int bytes;   /* of those, packed */
+} KernelPacking;

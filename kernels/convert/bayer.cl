@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Demosaics by the 5x5 filters of Malvar, He and Cutler. Their sums are 16
+ * times the codes. */
+
+#include "finish.clh"
+
+#define RUN (2 * N)
+#define REACH 2
+
+#if !CPU_VARIANT
+#define RUN_OF(type) type##8
+#define PARITIES (RUN_OF (int)) (0, 1, 0, 1, 0, 1, 0, 1)
+#define RUN_LANES 8
+#else
+#define RUN_OF(type) type##16
+#define PARITIES (RUN_OF (int)) (0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1)
+#define RUN_LANES 16
+#endif
+
+#if SRC_IS_BYTES && CPU_VARIANT
+#define TERM short
+#define Terms short16
+#else
+#define TERM int
+#define Terms PASTE (int, RUN_LANES)
+#endif
+
+/* A run of a row, and REACH samples on each side. */
+typedef SRC Margins[RUN + 2 * REACH];
+
+INLINE Terms
+decode_run (const Frame *f, Terms stored)
+{
+#if SRC_IS_BYTES
+  return stored;
+#else
+  return (stored >> f->pass.rotation | stored << (16 - f->pass.rotation)) &
+      f->pass.top;
+#endif
+}
+
+/* @at (dx, dy) gives the samples that far from the run's. */
+#define SUM_RINGS(at) \
+  do { \
+    own = at (0, 0); \
+    across = at (-1, 0) + at (1, 0); \
+    down = at (0, -1) + at (0, 1); \
+    far_across = at (-2, 0) + at (2, 0); \
+    far_down = at (0, -2) + at (0, 2); \
+    corners = at (-1, -1) + at (1, -1) + at (-1, 1) + at (1, 1); \
+  } while (0)
+
+#define READ_RUN(space, at) \
+  decode_run (f, CONVERT_TO (Terms, LOAD_UNALIGNED (space, SRC, RUN_LANES, at)))
+#define IN_FRAME(dx, dy) READ_RUN (__global, rows[REACH + (dy)] + x + (dx))
+#define IN_COPY(dx, dy) READ_RUN (__private, copy[REACH + (dy)] + REACH + (dx))
+
+INLINE void
+demosaic (const Frame *f, const KernelConvert *s,
+    const __global SRC *const *rows, int x, int y)
+{
+  Terms own, across, down, far_across, far_down, corners;
+
+  if (USUALLY (x >= REACH && x + RUN + REACH <= f->pass.x1)) {
+    SUM_RINGS (IN_FRAME);
+  } else {
+    Margins copy[2 * REACH + 1];
+
+    KEEP_IN_BRANCH (x);
+    NO_UNROLL
+    for (int i = 0; i < RUN + 2 * REACH; i++) {
+      const int column =
+          border_position (x + i - REACH, f->pass.x1, BORDER_MIRROR);
+
+      UNROLL
+      for (int r = 0; r <= 2 * REACH; r++)
+        copy[r][i] = rows[r][column];
+    }
+    SUM_RINGS (IN_COPY);
+  }
+
+  const bool is_red = (y & 1) == s->red_row;
+  const Terms is_green =
+      CONVERT_TO (Terms, PARITIES == (s->green_column ^ !is_red));
+  const Terms far = far_across + far_down,
+              at_green = own * (TERM) 10 - corners * (TERM) 2;
+  const Terms of_row = is_green
+      ? at_green + across * (TERM) 8 - far_across * (TERM) 2 + far_down
+      : own * (TERM) 16;
+  const Terms green = is_green
+      ? own * (TERM) 16
+      : own * (TERM) 8 + (across + down) * (TERM) 4 - far * (TERM) 2;
+  const Terms other = is_green
+      ? at_green + down * (TERM) 8 - far_down * (TERM) 2 + far_across
+      : own * (TERM) 12 + corners * (TERM) 4 - far * (TERM) 3;
+  const Terms colours[] = { is_red ? of_row : other, green,
+    is_red ? other : of_row };
+  vfloat in[2][CHANNELS];
+
+  UNROLL
+  for (int c = 0; c < 3; c++) {
+    const Terms clipped = AT_MOST (
+        AT_LEAST (colours[c], (Terms) 0), (Terms) (TERM) (16 * f->pass.top));
+
+    in[0][c] = CONVERT (float, CONVERT (int, clipped.lo));
+    in[1][c] = CONVERT (float, CONVERT (int, clipped.hi));
+  }
+  UNROLL
+  for (int i = 0; i < 2; i++)
+    finish_pixels (f, s, in[i], x + i * N, y, f->pass.x1 - x - i * N,
+        f->pass.overflows_cache);
+}
+
+KERNEL (bayer, KernelConvert)
+{
+  DECLARE_FRAME (frame);
+
+  NO_UNROLL
+  FOR_EACH_ROW (&frame, y) {
+    const __global SRC *rows[2 * REACH + 1];
+
+    UNROLL
+    for (int r = 0; r <= 2 * REACH; r++)
+      rows[r] = src_row (
+          &frame, border_position (y + r - REACH, pass.y1, BORDER_MIRROR));
+    NO_UNROLL
+    FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), RUN) {
+      PREFETCH (rows[2 * REACH] + x + 512);
+      demosaic (&frame, &settings, rows, x, y);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The settings of the stages that read and write whole pixels. Both compilers
+ * read this file.
+ *
+ * Channels come in a fixed order: luma, Cb, Cr or red, green, blue, and then
+ * alpha. */
+
+#pragma once
+
+#include "../include/pass.h"
+
+#define CHANNELS 4
+
+/* Where a channel is read from. Channel c has the kernel's source c. */
+typedef struct
+{
+  cl_long offset, stride; /* bytes, to the start of its first pixel */
+  cl_int lane;
+  /* These are literals. */
+  cl_int period; /* samples in a pixel */
+  cl_int lead;   /* the first channel of the same pixels */
+  cl_int grid;   /* 1 for chroma that is sampled apart */
+} KernelSource;
+
+/* An output's rows. Those that fill their pixels are written together, by the
+ * first. */
+typedef struct
+{
+  cl_long offset, stride; /* bytes, to its first sample's pixel */
+  cl_int lane, unused;
+} KernelTarget;
+
+typedef struct
+{
+  KernelTarget targets[CHANNELS];
+  cl_uint order; /* a hex digit for each lane: the output that it takes */
+  cl_int rotation, top; /* as in KernelPass */
+  cl_float low, high;   /* for floats */
+} KernelWrite;
+
+/* A row for each result: its weights for the channels, then a constant. */
+typedef struct
+{
+  cl_float rows[CHANNELS][CHANNELS + 1];
+} KernelMatrix;
