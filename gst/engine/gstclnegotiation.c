@@ -179,7 +179,7 @@ find_taken (GstPad *src_pad, GstCaps *offer)
 }
 
 /* Each offer is a query of its own, or the next filter would pick from them
- * all. */
+ * all. A stretch wants just that, as its picture is the same in any of them. */
 GstCaps *
 gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
 {
@@ -191,7 +191,7 @@ gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
   g_autoptr (GstCaps) written =
       transform (op, REACH_WRITES, GST_PAD_SINK, in, NULL);
   g_autoptr (GstCaps) first = gst_caps_is_empty (basic) || op->stretches
-      ? gst_caps_ref (basic)
+      ? gst_caps_ref (written)
       : gst_cl_caps_select (
             basic, gst_structure_get_name (gst_caps_get_structure (basic, 0)));
   GstCaps *const offers[] = { first, written };

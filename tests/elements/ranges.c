@@ -333,7 +333,9 @@ GST_START_TEST (test_palette_changes_while_playing)
 
   test_harness_want (h, "GRAY16_LE");
   gst_util_set_object_arg (G_OBJECT (h->element), "palette", "viridis");
-  test_expect_warning (h->element, "This palette makes the output RGB");
+  g_autoptr (TestFrame) grey = test_harness_process (h, in);
+  assert_samples (grey, "7837 55374", "the luma of viridis");
+  gst_util_set_object_arg (G_OBJECT (h->element), "palette", "none");
   test_harness_want (h, "RGB");
   test_harness_check (h, "clthreshtop", rgb);
   gst_util_set_object_arg (G_OBJECT (h->element), "palette", "viridis");
