@@ -1,7 +1,17 @@
 public_inc = include_directories('memory/include')
 gst_inc = [include_directories('.', '..'), public_inc]
-plugin_deps = [gst_dep, gst_base_dep, gst_video_dep, opencl_dep, libm_dep]
+gst_allocators_dep = dependency('gstreamer-allocators-1.0', version: gst_req)
+plugin_deps = [gst_dep, gst_base_dep, gst_video_dep, gst_allocators_dep, opencl_dep, libm_dep]
 plugin_dir = get_option('libdir') / 'gstreamer-1.0'
+
+gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.24', required: get_option('cuda'))
+cuda_dep = []
+if gst_cuda_dep.found()
+  cuda_dep = declare_dependency(
+    compile_args: ['-DHAVE_CUDA', '-DGST_USE_UNSTABLE_API'],
+    include_directories: 'memory/cuda',
+    dependencies: gst_cuda_dep)
+endif
 
 helper_name = 'gst-opencl-helper'
 helper_dir = get_option('libexecdir') / 'gstreamer-1.0'
@@ -15,6 +25,7 @@ runtime_sources = files(
   'runtime/gstcldisk.c',
   'runtime/gstclerror.c',
   'runtime/gstclhelper.c',
+  'runtime/gstclimport.c',
   'runtime/gstclqueues.c',
   'runtime/gstclsharing.c',
   'runtime/gstclsignals.c',
@@ -91,7 +102,9 @@ gstopencl = library('gstopencl',
   'measure/gstclpercentiles.c',
   'measure/gstclsummary.c',
   'memory/gstclcopier.c',
+  'memory/gstclcuda.c',
   'memory/gstclexporter.c',
+  'memory/gstclexternal.c',
   'memory/gstclfeature.c',
   'memory/gstclhostframe.c',
   'memory/gstclimporter.c',
@@ -130,7 +143,7 @@ gstopencl = library('gstopencl',
     gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
   ],
   include_directories: gst_inc,
-  dependencies: [plugin_deps, gst_analytics_dep],
+  dependencies: [plugin_deps, gst_analytics_dep, cuda_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: plugin_dir)

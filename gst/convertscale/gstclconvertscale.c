@@ -17,7 +17,6 @@
 #include "gstclconvertscale.h"
 
 #include "engine/gstclnegotiation.h"
-#include "format/gstclfixate.h"
 #include "gstclconvertsettings.h"
 #include "gstclmetas.h"
 
@@ -114,15 +113,14 @@ choose_caps (GstClConvertScale *self, GstCaps *in_caps)
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
   g_autoptr (GstCaps) offer =
       gst_cl_convert_scale_transform_caps (trans, GST_PAD_SINK, in_caps, NULL);
-  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (trans->srcpad, offer);
-  g_autoptr (GstCaps) allowed =
-      gst_caps_intersect_full (taken, offer, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) allowed = gst_cl_negotiation_find_taken (
+      trans->srcpad, offer, &gst_cl_engine_of (self)->context->device);
   GstClLayout in;
 
   self->negotiated =
       gst_cl_convert_scale_get_conversion (GST_CL_FILTER (self), NULL);
   /* Bad caps and settings are reported when the caps are set. */
-  if (!gst_cl_layout_from_caps (&in, in_caps, NULL))
+  if (!gst_cl_feature_get_layout (&in, in_caps, NULL))
     return gst_caps_is_empty (allowed)
         ? gst_caps_ref (allowed)
         : gst_caps_fixate (gst_caps_ref (allowed));
@@ -130,7 +128,7 @@ choose_caps (GstClConvertScale *self, GstCaps *in_caps)
   GstClLayout frame = gst_cl_conversion_frame (&self->negotiated, &in);
   frame.width = MAX (frame.width, 1);
   frame.height = MAX (frame.height, 1);
-  return gst_cl_caps_fixate_conversion (&frame, in_caps, allowed);
+  return gst_cl_negotiation_choose_conversion (&frame, in_caps, allowed);
 }
 
 static GstCaps *

@@ -208,6 +208,14 @@ gst_cl_engine_ref_op (GstClEngine *self)
   return gst_cl_op_ref (self->op ? self->op : self->newest_op);
 }
 
+GstCaps *
+gst_cl_engine_suit_caps (GstClEngine *self, GstCaps *caps, const GstCaps *offer)
+{
+  GST_CL_ENGINE_LOCK_SCOPE (self);
+  return gst_cl_feature_suit (
+      caps, offer, self->context ? &self->context->device : NULL);
+}
+
 void
 gst_cl_engine_take_op (GstClEngine *self)
 {
@@ -270,9 +278,9 @@ gst_cl_engine_set_caps (GstClEngine *self, GstPad *pad, GstCaps *in_caps,
   g_autoptr (GError) error = NULL;
   GstClLayout in, result, out;
 
-  if (gst_cl_layout_from_caps (&in, in_caps, &error) &&
-      gst_cl_layout_from_caps (&out, out_caps, &error) &&
-      gst_cl_layout_from_caps (
+  if (gst_cl_feature_get_layout (&in, in_caps, &error) &&
+      gst_cl_feature_get_layout (&out, out_caps, &error) &&
+      gst_cl_feature_get_layout (
           &result, unconverted ? unconverted : out_caps, &error) &&
       accept_layouts (self, &in, &result, &out, &error) &&
       gst_cl_stream_configure (

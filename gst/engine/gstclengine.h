@@ -92,6 +92,10 @@ void gst_cl_engine_leave_state (GstClEngine *engine, GstStateChange transition,
 /* The operation that caps are negotiated for, on any thread. */
 GstClOp *gst_cl_engine_ref_op (GstClEngine *engine);
 
+/* gst_cl_feature_suit() for its device, likewise. */
+GstCaps *gst_cl_engine_suit_caps (
+    GstClEngine *engine, GstCaps *caps, const GstCaps *offer);
+
 /* The rest is for the streaming thread, and posts its own errors. A flush of
  * @pad ends a wait for builds. */
 gboolean gst_cl_engine_ensure_stream (GstClEngine *engine, GstPad *pad);

@@ -102,7 +102,8 @@ gst_cl_filter_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
     GstCaps *caps, GstCaps *allowed)
 {
   g_autoptr (GstClOp) op = gst_cl_engine_ref_op (ENGINE (trans));
-  GstCaps *fixed = gst_cl_negotiation_fixate (op, trans->srcpad, caps);
+  GstCaps *fixed = gst_cl_negotiation_fixate (
+      op, trans->srcpad, caps, &ENGINE (trans)->context->device);
 
   gst_caps_unref (allowed);
   return fixed;
@@ -183,9 +184,11 @@ answer_caps_query (
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) caps = GST_CL_FILTER_GET_CLASS (trans)->query_caps (op,
-      is_sink ? trans->sinkpad : trans->srcpad,
-      is_sink ? trans->srcpad : trans->sinkpad, filter);
+  g_autoptr (GstCaps) caps = gst_cl_engine_suit_caps (ENGINE (trans),
+      GST_CL_FILTER_GET_CLASS (trans)->query_caps (op,
+          is_sink ? trans->sinkpad : trans->srcpad,
+          is_sink ? trans->srcpad : trans->sinkpad, filter),
+      filter);
   gst_query_set_caps_result (query, caps);
 }
 

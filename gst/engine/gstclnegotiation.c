@@ -169,19 +169,32 @@ gst_cl_negotiation_query_caps (
       gst_caps_intersect_full (peer, known, GST_CAPS_INTERSECT_FIRST), known);
 }
 
-/* Those of @offer that the peer takes, in the offer's order. */
-static GstCaps *
-find_taken (GstPad *src_pad, GstCaps *offer)
+GstCaps *
+gst_cl_negotiation_find_taken (
+    GstPad *src_pad, GstCaps *offer, const GstClDevice *device)
 {
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (src_pad, offer);
 
-  return gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST);
+  return gst_cl_feature_suit (
+      gst_caps_intersect_full (offer, taken, GST_CAPS_INTERSECT_FIRST), taken,
+      device);
+}
+
+GstCaps *
+gst_cl_negotiation_choose_conversion (
+    const GstClLayout *in, GstCaps *in_caps, GstCaps *taken)
+{
+  g_autoptr (GstCaps) plain = gst_cl_feature_remove (taken);
+
+  return gst_cl_feature_restore (
+      gst_cl_caps_fixate_conversion (in, in_caps, plain), taken);
 }
 
 /* Each offer is a query of its own, or the next filter would pick from them
  * all. A stretch wants just that, as its picture is the same in any of them. */
 GstCaps *
-gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
+gst_cl_negotiation_fixate (
+    const GstClOp *op, GstPad *src_pad, GstCaps *in, const GstClDevice *device)
 {
   if (!op->klass->launch)
     return gst_caps_ref (in);
@@ -197,7 +210,8 @@ gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
   GstCaps *const offers[] = { first, written };
 
   for (guint i = 0; i < G_N_ELEMENTS (offers); i++) {
-    g_autoptr (GstCaps) taken = find_taken (src_pad, offers[i]);
+    g_autoptr (GstCaps) taken =
+        gst_cl_negotiation_find_taken (src_pad, offers[i], device);
 
     if (!gst_caps_is_empty (taken))
       return gst_caps_fixate (g_steal_pointer (&taken));
@@ -205,13 +219,14 @@ gst_cl_negotiation_fixate (const GstClOp *op, GstPad *src_pad, GstCaps *in)
 
   g_autoptr (GstCaps) converted =
       transform (op, REACH_CONVERTS, GST_PAD_SINK, in, NULL);
-  g_autoptr (GstCaps) taken = find_taken (src_pad, converted);
+  g_autoptr (GstCaps) taken =
+      gst_cl_negotiation_find_taken (src_pad, converted, device);
   g_autoptr (GstCaps) result =
       gst_caps_is_empty (taken) ? NULL : gst_caps_fixate (gst_caps_ref (basic));
   GstClLayout layout;
 
   return result && gst_cl_layout_from_caps (&layout, result, NULL)
-      ? gst_cl_caps_fixate_conversion (&layout, result, taken)
+      ? gst_cl_negotiation_choose_conversion (&layout, result, taken)
       : gst_caps_new_empty ();
 }
 
@@ -225,7 +240,7 @@ gst_cl_negotiation_find_result (const GstClOp *op, GstCaps *in, GstCaps *out)
   GstClLayout layout;
 
   if (gst_caps_is_empty (written) || gst_caps_can_intersect (written, out) ||
-      !gst_cl_layout_from_caps (&layout, out, NULL))
+      !gst_cl_feature_get_layout (&layout, out, NULL))
     return NULL;
 
   GstCaps *result = gst_caps_fixate (g_steal_pointer (&written));

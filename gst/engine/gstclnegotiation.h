@@ -22,7 +22,15 @@ GstCaps *gst_cl_negotiation_query_caps (
 /* The best caps that the peer of @src_pad takes for the input @in; may be
  * empty. */
 GstCaps *gst_cl_negotiation_fixate (
-    const GstClOp *op, GstPad *src_pad, GstCaps *in);
+    const GstClOp *op, GstPad *src_pad, GstCaps *in, const GstClDevice *device);
+
+/* Those of @offer that the peer takes, in the offer's order but for their kinds
+ * of memory. */
+GstCaps *gst_cl_negotiation_find_taken (
+    GstPad *src_pad, GstCaps *offer, const GstClDevice *device);
+/* gst_cl_caps_fixate_conversion() for such caps. */
+GstCaps *gst_cl_negotiation_choose_conversion (
+    const GstClLayout *in, GstCaps *in_caps, GstCaps *taken);
 
 /* What @op writes before that is converted to @out; NULL if it writes @out
  * itself. */

@@ -114,7 +114,10 @@ place_by_meta (const GstClLayout *layout, const GstVideoMeta *meta,
     const GstVideoCropMeta *crop, gsize buffer_size, GstClPlacement *placement,
     GError **error)
 {
-  if ((meta->format != layout->format && !layout->is_bayer) ||
+  /* The meta of a DMABuf may leave the format to the caps. */
+  if ((meta->format != layout->format && !layout->is_bayer &&
+          g_strcmp0 (gst_video_format_to_string (meta->format), "DMA_DRM") !=
+              0) ||
       meta->n_planes < (guint) layout->n_planes ||
       meta->width < (guint) layout->width ||
       meta->height < (guint) layout->height)

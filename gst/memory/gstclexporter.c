@@ -3,6 +3,10 @@
 #include "gstclexporter.h"
 
 #include "gstclcopier.h"
+#include "gstclcuda.h"
+#include "gstclexternal.h"
+
+#include <gst/allocators/allocators.h>
 
 /* Of the rows of GStreamer's default layouts, which kernels count on. */
 #define ROW_ALIGNMENT 4
@@ -12,7 +16,9 @@ struct _GstClExporter
   GstClQueues *queues;
   GstClLayout layout;
   GstBufferPool *pool;
-  GstAllocator *required; /* or NULL */
+  const gchar
+      *required; /* the only type of memory that downstream takes, or NULL */
+  GstClExternal *external;
   gboolean activated;
   GstClCopier *copier;
 
@@ -20,7 +26,7 @@ struct _GstClExporter
   GstBuffer *buffer, *exposed;
   GstClPlacement placement;
   GstClHostFrame frame;
-  cl_mem target;
+  cl_mem target; /* its own reference if the frame is mapped */
 };
 
 /* Other allocators are left alone: a pool would hoard shmsink's small area, and
@@ -28,10 +34,8 @@ struct _GstClExporter
 static gboolean
 gives_descriptors (GstAllocator *allocator)
 {
-  /* By name, as the type's library is loaded only where it is used. */
   return allocator && GST_ALLOCATOR_GET_CLASS (allocator)->alloc &&
-      g_type_is_a (
-          G_OBJECT_TYPE (allocator), g_type_from_name ("GstFdAllocator"));
+      GST_IS_FD_ALLOCATOR (allocator);
 }
 
 static gboolean
@@ -102,21 +106,22 @@ configure_pool (Offer *offer, GstQuery *query, guint frame_size)
   return FALSE;
 }
 
-GstClExporter *
-gst_cl_exporter_new (
-    GstClQueues *queues, const GstClLayout *layout, GstQuery *query)
+static GstBufferPool *
+choose_pool (GstClQueues *queues, const GstClLayout *layout, GstQuery *query,
+    const gchar **required)
 {
-  if (layout->size > G_MAXUINT)
-    return NULL;
-
+  const GstClDevice *device = &queues->context->device;
   Offer offer = read_offer (query);
   const gboolean saves_copy = offer.pool && !is_ordinary (offer.pool) &&
-      queues->context->device.transfer != GST_CL_TRANSFER_STAGED;
+      (device->transfer != GST_CL_TRANSFER_STAGED ||
+          device->import.takes_dma_buf);
 
+  if (offer.allocator)
+    *required = g_intern_string (offer.allocator->mem_type);
   /* A video pool takes float caps for an encoded format of no size. */
   if (offer.pool &&
       (layout->format == GST_VIDEO_FORMAT_UNKNOWN ||
-          !(saves_copy || offer.allocator) ||
+          !(saves_copy || *required) ||
           !configure_pool (&offer, query, layout->size)))
     gst_clear_object (&offer.pool);
   if (!offer.pool && offer.allocator) {
@@ -124,24 +129,54 @@ gst_cl_exporter_new (
     offer.size = 0;
     configure_pool (&offer, query, layout->size);
   }
-  if (!offer.pool)
+  gst_clear_object (&offer.allocator);
+  return offer.pool;
+}
+
+GstClExporter *
+gst_cl_exporter_new (GstClQueues *queues, const GstClLayout *layout,
+    GstQuery *query, GError **error)
+{
+  g_autoptr (GstElement) element = gst_cl_queues_get_element (queues);
+  GstBufferPool *pool = NULL;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  const GstClFeature feature = gst_cl_feature_of (caps);
+  const gchar *required =
+      feature == GST_CL_FEATURE_DMABUF ? GST_ALLOCATOR_DMABUF : NULL;
+
+  if (feature == GST_CL_FEATURE_CUDA) {
+    required = GST_CL_CUDA_MEMORY_TYPE;
+    pool = gst_cl_cuda_new_pool (
+        element, GST_PAD_SRC, &queues->context->device, caps);
+  } else if (layout->size <= G_MAXUINT) {
+    pool = choose_pool (queues, layout, query, &required);
+  }
+  if (!pool && required)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "Downstream takes only %s, but %s", required,
+        feature == GST_CL_FEATURE_CUDA ? "CUDA cannot allocate such frames"
+                                       : "offers no pool of that memory");
+  if (!pool)
     return NULL;
 
   GstClExporter *self = g_new0 (GstClExporter, 1);
   self->queues = gst_object_ref (queues);
   self->layout = *layout;
-  self->pool = offer.pool;
-  self->required = offer.allocator;
+  self->pool = pool;
+  self->required = required;
+  self->external = gst_cl_external_new (queues, TRUE);
   return self;
 }
 
 void
 gst_cl_exporter_free (GstClExporter *self)
 {
+  gst_cl_external_free (self->external);
   if (self->activated)
     gst_buffer_pool_set_active (self->pool, FALSE);
   gst_object_unref (self->pool);
-  gst_clear_object (&self->required);
   g_clear_pointer (&self->copier, gst_cl_copier_free);
   gst_object_unref (self->queues);
   g_free (self);
@@ -152,7 +187,7 @@ gst_cl_exporter_accepts (GstClExporter *self, GstBuffer *buffer)
 {
   for (guint i = 0; self->required && i < gst_buffer_n_memory (buffer); i++) {
     if (!gst_memory_is_type (
-            gst_buffer_peek_memory (buffer, i), self->required->mem_type))
+            gst_buffer_peek_memory (buffer, i), self->required))
       return FALSE;
   }
   return TRUE;
@@ -173,7 +208,7 @@ acquire (GstClExporter *self, GError **error)
   return flow == GST_FLOW_OK;
 }
 
-/* Kernels read back what they blend with, so the map is for reading too. */
+/* Kernels leave the padding alone, so the map is for reading too. */
 static gboolean
 map_frame (GstClExporter *self, GError **error)
 {
@@ -194,30 +229,64 @@ map_frame (GstClExporter *self, GError **error)
 }
 
 static gboolean
-can_write_in_place (GstClExporter *self)
+has_usable_rows (GstClExporter *self, GstBuffer *buffer)
 {
-  const GstClDevice *device = &self->queues->context->device;
   const GstClPlacement *placement = &self->placement;
-  const GstMapInfo *map = &self->frame.maps[0];
 
   for (gint i = 0; i < self->layout.n_planes; i++) {
-    if (self->frame.maps[i].data != map->data || placement->stride[i] < 0 ||
+    if (placement->stride[i] < 0 ||
         (placement->offset[i] | placement->stride[i]) % ROW_ALIGNMENT != 0 ||
         placement->missing_rows[i])
       return FALSE;
   }
+  return gst_buffer_n_memory (buffer) == 1;
+}
+
+static gboolean
+can_write_in_place (GstClExporter *self)
+{
+  const GstClDevice *device = &self->queues->context->device;
+  const GstMapInfo *map = &self->frame.maps[0];
+
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    if (self->frame.maps[i].data != map->data)
+      return FALSE;
+  }
   return device->transfer != GST_CL_TRANSFER_STAGED &&
-      gst_buffer_n_memory (self->frame.buffer) == 1 &&
+      has_usable_rows (self, self->frame.buffer) &&
       (guintptr) map->data % GST_CL_STORAGE_ALIGNMENT == 0 &&
       map->size <= device->max_allocation;
 }
 
+/* NULL with no error if it cannot be imported. */
+static cl_mem
+import_frame (GstClExporter *self, GstClBatch *kernels, GError **error)
+{
+  if (gst_cl_buffer_hides_planes (self->buffer, &self->layout) ||
+      !gst_cl_layout_place (
+          &self->layout, self->buffer, &self->placement, NULL) ||
+      gst_buffer_n_memory (self->buffer) != 1)
+    return NULL;
+
+  GstMemory *memory = gst_buffer_peek_memory (self->buffer, 0);
+  for (gint i = 0; i < self->layout.n_planes; i++)
+    self->placement.offset[i] += (gint64) memory->offset;
+  return has_usable_rows (self, self->buffer)
+      ? gst_cl_external_begin (self->external, memory, kernels, error)
+      : NULL;
+}
+
 GstClExportRoute
-gst_cl_exporter_begin (GstClExporter *self, GError **error)
+gst_cl_exporter_begin (GstClExporter *self, GstClBatch *kernels, GError **error)
 {
   g_autoptr (GError) failure = NULL;
+  const gboolean acquired = acquire (self, &failure);
 
-  if (!acquire (self, &failure) || !map_frame (self, &failure)) {
+  if (acquired && (self->target = import_frame (self, kernels, error)))
+    return GST_CL_EXPORT_IN_PLACE;
+  if (*error)
+    return GST_CL_EXPORT_FAILED;
+  if (!acquired || !map_frame (self, &failure)) {
     if (!self->required)
       return GST_CL_EXPORT_USELESS;
     if (failure)
@@ -244,6 +313,9 @@ gboolean
 gst_cl_exporter_collect (
     GstClExporter *self, GstClBatch *kernels, GError **error)
 {
+  if (!self->frame.buffer)
+    return gst_cl_external_end (self->external, kernels, error);
+
   g_autoptr (GstClBatch) batch =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_DOWNLOAD);
 
@@ -280,7 +352,10 @@ gst_cl_exporter_copy (
 GstBuffer *
 gst_cl_exporter_end (GstClExporter *self)
 {
-  g_clear_pointer (&self->target, clReleaseMemObject);
+  gst_cl_external_end (self->external, NULL, NULL);
+  if (self->target && self->frame.buffer)
+    clReleaseMemObject (self->target);
+  self->target = NULL;
   gst_cl_host_frame_unmap (&self->frame);
   gst_clear_buffer (&self->exposed);
   return g_steal_pointer (&self->buffer);

@@ -2,10 +2,10 @@
 
 /* Puts output into the memory that downstream offers.
  *
- * An element that offers an allocator of file descriptors may take nothing
- * else, as unixfdsink does, so it always gets those, through a copy if need be.
- * A pool of its own only spares it a copy, so that is used if kernels can write
- * there. */
+ * An element whose caps name CUDA memory or DMABufs takes nothing else, nor may
+ * one that offers an allocator of file descriptors, as unixfdsink does. So it
+ * always gets those, through a copy if need be. A pool of its own only spares
+ * it a copy, so that is used if kernels can write there. */
 
 #pragma once
 
@@ -16,9 +16,10 @@ G_BEGIN_DECLS
 
 typedef struct _GstClExporter GstClExporter;
 
-/* NULL if the answered allocation @query offers nothing worth using. */
-GstClExporter *gst_cl_exporter_new (
-    GstClQueues *queues, const GstClLayout *layout, GstQuery *query);
+/* NULL if the answered allocation @query offers nothing worth using, with an
+ * error if downstream takes nothing else. */
+GstClExporter *gst_cl_exporter_new (GstClQueues *queues,
+    const GstClLayout *layout, GstQuery *query, GError **error);
 void gst_cl_exporter_free (GstClExporter *exporter);
 
 /* Whether downstream can be given @buffer as it is. */
@@ -34,7 +35,7 @@ typedef enum
 
 /* Takes a buffer of downstream's, and says how to fill it. */
 GstClExportRoute gst_cl_exporter_begin (
-    GstClExporter *exporter, GError **error);
+    GstClExporter *exporter, GstClBatch *kernels, GError **error);
 
 /* In place: what kernels write, and then the wait until the host has it. */
 cl_mem gst_cl_exporter_get_target (

@@ -2,6 +2,7 @@
 
 #include "gstclimporter.h"
 
+#include "gstclexternal.h"
 #include "gstclstager.h"
 #include "runtime/gstcldebug.h"
 
@@ -21,6 +22,7 @@ struct _GstClImporter
   GstClQueues *queues;
   GstClLayout layout;
   GstClStager *stager;
+  GstClExternal *external;
   const gchar *route;
   gboolean wrap_failed;
 
@@ -40,6 +42,7 @@ gst_cl_importer_new (GstClQueues *queues, const GstClLayout *layout)
       "How input frames reach the OpenCL device");
   self->queues = gst_object_ref (queues);
   self->layout = *layout;
+  self->external = gst_cl_external_new (queues, FALSE);
   return self;
 }
 
@@ -47,6 +50,7 @@ void
 gst_cl_importer_free (GstClImporter *self)
 {
   g_clear_pointer (&self->stager, gst_cl_stager_free);
+  gst_cl_external_free (self->external);
   gst_object_unref (self->queues);
   g_free (self);
 }
@@ -66,12 +70,12 @@ is_aligned (GstClImporter *self, guint64 address, gint64 stride)
   return (address | (guint64) stride) % (self->layout.bits / 8) == 0;
 }
 
+/* FALSE unless each plane lies in one memory. @placement then counts from
+ * before their offsets. */
 static gboolean
-find_storage (GstClImporter *self, GstClInput *input)
+find_memories (
+    GstClImporter *self, GstMemory **memories, GstClPlacement *placement)
 {
-  GstClPlacement placement = input->placement;
-  GstClStorage *storages[GST_CL_MAX_PLANES] = { NULL };
-
   for (gint i = 0; i < self->layout.n_planes; i++) {
     const Plane *plane = &self->planes[i];
     guint index, count;
@@ -82,17 +86,46 @@ find_storage (GstClImporter *self, GstClInput *input)
         count != 1)
       return FALSE;
 
-    GstMemory *memory = gst_buffer_peek_memory (self->buffer, index);
-    storages[i] = gst_cl_memory_get_storage (memory, self->queues->context);
-    placement.offset[i] += (gint64) (memory->offset + skip) - plane->start;
-    if (!storages[i] || gst_cl_storage_is_held_by_host (storages[i]) ||
-        !is_aligned (self, placement.offset[i], placement.stride[i]))
+    memories[i] = gst_buffer_peek_memory (self->buffer, index);
+    placement->offset[i] +=
+        (gint64) (memories[i]->offset + skip) - plane->start;
+    if (!is_aligned (self, placement->offset[i], placement->stride[i]))
       return FALSE;
   }
+  return TRUE;
+}
 
+static gboolean
+find_storage (GstClImporter *self, GstMemory **memories)
+{
+  GstClStorage *storages[GST_CL_MAX_PLANES] = { NULL };
+
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    storages[i] =
+        gst_cl_memory_get_storage (memories[i], self->queues->context);
+    if (!storages[i] || gst_cl_storage_is_held_by_host (storages[i]))
+      return FALSE;
+  }
   for (gint i = 0; i < self->layout.n_planes; i++)
     self->planes[i].storage = storages[i];
-  input->placement = placement;
+  return TRUE;
+}
+
+/* FALSE with no error if a plane cannot be imported. */
+static gboolean
+import_planes (GstClImporter *self, GstMemory **memories, GstClBatch *batch,
+    GstClInput *input, GError **error)
+{
+  for (gint i = 0; i < self->layout.n_planes; i++) {
+    input->buffers[i] =
+        gst_cl_external_begin (self->external, memories[i], batch, error);
+    /* The host may not map what has been acquired. */
+    if (!input->buffers[i]) {
+      if (i > 0 && !*error)
+        gst_cl_external_end (self->external, NULL, error);
+      return FALSE;
+    }
+  }
   return TRUE;
 }
 
@@ -205,11 +238,21 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
     gst_cl_layout_get_extent (&self->layout, placement, i,
         &self->planes[i].start, &self->planes[i].size);
 
-  if (find_storage (self, input)) {
+  GstMemory *memories[GST_CL_MAX_PLANES] = { NULL };
+  GstClPlacement inside = *placement;
+  const gboolean is_whole = find_memories (self, memories, &inside);
+
+  if (is_whole && find_storage (self, memories)) {
     log_route (self, "is in OpenCL memory, and is read on the device");
+    input->placement = inside;
     return read_storage (self, batch, input, error);
   }
-  if (!map_planes (self, placement, error))
+  if (is_whole && import_planes (self, memories, batch, input, error)) {
+    log_route (self, "is in another device's memory, and is imported");
+    input->placement = inside;
+    return TRUE;
+  }
+  if (*error || !map_planes (self, placement, error))
     return FALSE;
   if (can_read_in_place (self, input) && wrap_planes (self, input)) {
     log_route (self, "is in ordinary memory, and is read in place");
@@ -222,6 +265,10 @@ gst_cl_importer_begin (GstClImporter *self, GstBuffer *buffer,
 void
 gst_cl_importer_end (GstClImporter *self, GstClBatch *batch)
 {
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_cl_external_end (self->external, batch, &error))
+    gst_cl_queues_fail (self->queues, error);
   /* Holding the buffer instead would starve a camera of its few. */
   if (self->unguarded)
     gst_cl_batch_wait (batch, NULL);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Makes any input buffer readable by kernels, by the cheapest way it allows:
- * on the device already, in place on the host, or through a copy. */
+ * on the device already, imported, in place on the host, or through a copy. */
 
 #pragma once
 

@@ -61,18 +61,27 @@ gst_cl_output_configure (GstClOutput *self, const GstClLayout *layout)
 guint
 gst_cl_output_decide_allocation (GstClOutput *self, GstQuery *query)
 {
+  g_autoptr (GError) error = NULL;
   guint held = 0;
+  GstCaps *caps;
 
-  self->needs_device = gst_cl_feature_is_negotiated (query);
+  gst_query_parse_allocation (query, &caps, NULL);
+  const GstClFeature feature = gst_cl_feature_of (caps);
+
+  self->needs_device = feature == GST_CL_FEATURE_OPENCL;
   self->is_read_on_device = self->needs_device ||
-      gst_query_find_allocation_meta (
-          query, GST_CL_CONSUMER_META_API_TYPE, NULL);
-  self->takes_strides =
+      (!feature &&
+          gst_query_find_allocation_meta (
+              query, GST_CL_CONSUMER_META_API_TYPE, NULL));
+  self->takes_strides = feature == GST_CL_FEATURE_CUDA ||
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
   g_clear_pointer (&self->exporter, gst_cl_exporter_free);
   if (self->allocator && !self->is_read_on_device)
-    self->exporter = gst_cl_exporter_new (self->queues, &self->layout, query);
+    self->exporter =
+        gst_cl_exporter_new (self->queues, &self->layout, query, &error);
+  if (error)
+    gst_cl_queues_fail (self->queues, error);
   GST_INFO_OBJECT (self->queues, "output %s%s",
       self->is_read_on_device ? "stays on the device" : "goes to the host",
       self->exporter ? ", in downstream's memory" : "");
@@ -123,7 +132,7 @@ gst_cl_output_begin (GstClOutput *self, GstClBatch *kernels,
     GstClPlacement *placement, GError **error)
 {
   const GstClExportRoute route = self->exporter
-      ? gst_cl_exporter_begin (self->exporter, error)
+      ? gst_cl_exporter_begin (self->exporter, kernels, error)
       : GST_CL_EXPORT_BY_COPY;
 
   if (route == GST_CL_EXPORT_FAILED)

@@ -2,6 +2,8 @@
 
 #include "gstclpool.h"
 
+#include "gstclcuda.h"
+
 /* Upstream fills one while the device reads the other. */
 #define MIN_BUFFERS 2
 
@@ -73,7 +75,7 @@ gst_cl_pool_propose (GstClQueues *queues, GstQuery *query, guint held)
 
   gst_query_parse_allocation (query, &caps, &need_pool);
   if (!caps || !gst_caps_is_fixed (caps) ||
-      !gst_cl_layout_from_caps (&layout, caps, NULL))
+      !gst_cl_feature_get_layout (&layout, caps, NULL))
     return FALSE;
 
   gst_query_add_allocation_meta (query, GST_CL_CONSUMER_META_API_TYPE, NULL);
@@ -81,6 +83,18 @@ gst_cl_pool_propose (GstClQueues *queues, GstQuery *query, guint held)
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   if (layout.size > G_MAXUINT)
     return TRUE;
+  if (gst_cl_feature_of (caps) == GST_CL_FEATURE_CUDA ||
+      gst_cl_feature_of (caps) == GST_CL_FEATURE_DMABUF) {
+    g_autoptr (GstElement) element = gst_cl_queues_get_element (queues);
+    g_autoptr (GstBufferPool) cuda =
+        need_pool && gst_cl_feature_of (caps) == GST_CL_FEATURE_CUDA
+        ? gst_cl_cuda_new_pool (
+              element, GST_PAD_SINK, &queues->context->device, caps)
+        : NULL;
+
+    gst_query_add_allocation_pool (query, cuda, layout.size, held, 0);
+    return TRUE;
+  }
 
   g_autoptr (GstClAllocator) allocator = gst_cl_allocator_new (queues);
   g_autoptr (GstBufferPool) pool =

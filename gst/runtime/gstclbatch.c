@@ -186,6 +186,19 @@ gst_cl_batch_clear (GstClBatch *self, cl_mem buffer, gsize size, GError **error)
 }
 
 gboolean
+gst_cl_batch_hand_over (
+    GstClBatch *self, cl_mem buffer, gboolean acquires, GError **error)
+{
+  const GstClImport *import = &self->queues->context->device.import;
+  Command command = { .step = acquires ? "acquire an imported frame"
+                                       : "release an imported frame" };
+  const cl_int status = (acquires ? import->acquire : import->release) (
+      self->queue, 1, &buffer, EVENTS (self, command));
+
+  return add_command (self, &command, status, error);
+}
+
+gboolean
 gst_cl_batch_launch (GstClBatch *self, cl_kernel kernel, gsize group_size,
     const gsize groups[2], GError **error)
 {

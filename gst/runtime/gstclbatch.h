@@ -39,6 +39,10 @@ gboolean gst_cl_batch_copy_within (GstClBatch *batch, cl_mem buffer, gsize from,
     gsize to, gsize size, GError **error);
 gboolean gst_cl_batch_clear (
     GstClBatch *batch, cl_mem buffer, gsize size, GError **error);
+/* Takes an imported @buffer over from its other users or, unless @acquires,
+ * hands it back. */
+gboolean gst_cl_batch_hand_over (
+    GstClBatch *batch, cl_mem buffer, gboolean acquires, GError **error);
 gboolean gst_cl_batch_launch (GstClBatch *batch, cl_kernel kernel,
     gsize group_size, const gsize groups[2], GError **error);
 

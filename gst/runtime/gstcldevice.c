@@ -151,6 +151,9 @@ choose_transfer (GstClDevice *device, gboolean is_cpu, GError **error)
   device->transfer = unified ? GST_CL_TRANSFER_MAPPED : GST_CL_TRANSFER_STAGED;
   if (is_cpu)
     device->transfer = GST_CL_TRANSFER_DIRECT;
+  if (g_strcmp0 (wanted, gst_cl_transfer_get_name (GST_CL_TRANSFER_STAGED)) !=
+      0)
+    gst_cl_import_describe (&device->import, device->platform, device->id);
   if (!wanted || !*wanted)
     return TRUE;
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gstclerror.h"
+#include "gstclimport.h"
 
 G_BEGIN_DECLS
 
@@ -38,6 +38,7 @@ typedef struct
   guint group_size;
   guint local_bytes;
   GstClTransfer transfer;
+  GstClImport import;
   gboolean portable; /* no compiler extensions */
   gboolean profiled;
 } GstClDevice;
