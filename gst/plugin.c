@@ -4,6 +4,7 @@
 #include "convolve/gstclconvolve.h"
 #include "kernel/gstclkernelfilter.h"
 #include "magnitude/gstclmagnitude.h"
+#include "mixer/gstclmixer.h"
 #include "rawparse/gstclrawparse.h"
 #include "stats/gstclstats.h"
 #include "threshold/gstclthreshtop.h"
@@ -15,6 +16,7 @@ plugin_init (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (clconvolve, plugin) &&
       GST_ELEMENT_REGISTER (clkernel, plugin) &&
       GST_ELEMENT_REGISTER (clmagnitude, plugin) &&
+      GST_ELEMENT_REGISTER (clmixer, plugin) &&
       GST_ELEMENT_REGISTER (clthreshtop, plugin) &&
       GST_ELEMENT_REGISTER (clstats, plugin) &&
       GST_ELEMENT_REGISTER (clrawparse, plugin);

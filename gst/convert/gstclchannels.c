@@ -79,7 +79,7 @@ gst_cl_channels_read (const GstClImage *image, guint used,
     const GstClChannel *channel = &channels[c];
     KernelSource *source = &sources[c];
 
-    channels[c] = gst_cl_channel_find (layout, c, FALSE);
+    channels[c] = gst_cl_channel_find (layout, c, TRUE);
     buffers[c] = image->buffers[channel->plane];
     *source = (KernelSource){ .lane = channel->lane, .period = 1, .lead = c };
     if (used >> c & 1) {
@@ -128,7 +128,7 @@ gst_cl_outputs_list (const GstClLayout *layout, GstClOutputs all[CHANNELS])
 
 KernelWrite
 gst_cl_outputs_write (const GstClOutputs *outputs, const GstClLayout *layout,
-    GstClField field, gint x, gint y, GString *words)
+    GstClField field, gint x, gint y, const gchar *name, GString *words)
 {
   KernelWrite write = { .rotation = layout->rotation,
     .top = gst_cl_layout_top (layout),
@@ -149,7 +149,8 @@ gst_cl_outputs_write (const GstClOutputs *outputs, const GstClLayout *layout,
     };
     write.order |= (guint) k << 4 * channel.lane;
   }
-  g_string_append_printf (words, " OUTPUTS=%d DST_BITS=%d DST_PERIOD=%d",
-      outputs->count, layout->bits, outputs->first.period);
+  g_string_append_printf (words,
+      " DST_BITS=%d settings.%s.count=%d settings.%s.period=%d", layout->bits,
+      name, outputs->count, name, outputs->first.period);
   return write;
 }

@@ -54,9 +54,10 @@ typedef struct
 /* Returns how many there are. */
 gint gst_cl_outputs_list (
     const GstClLayout *layout, GstClOutputs all[CHANNELS]);
-/* For samples that count from @x, @y of @field. Adds its defines to @words. */
+/* For samples that count from @x, @y of @field. Adds its literals to @words,
+ * where the settings have it as @name. */
 KernelWrite gst_cl_outputs_write (const GstClOutputs *outputs,
     const GstClLayout *layout, GstClField field, gint x, gint y,
-    GString *words);
+    const gchar *name, GString *words);
 
 G_END_DECLS

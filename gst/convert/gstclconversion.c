@@ -25,14 +25,17 @@
 const GstClConversion gst_cl_plain_conversion = {
   .deviation = { 1, 1, 1 },
   .method = GST_CL_METHOD_BILINEAR,
+  .chroma_method = GST_CL_METHOD_BILINEAR,
 };
 
 gboolean
 gst_cl_conversion_equal (const GstClConversion *a, const GstClConversion *b)
 {
-  /* Only its end has padding. */
-  return memcmp (a, b, offsetof (GstClConversion, background)) == 0 &&
-      a->background == b->background;
+  G_STATIC_ASSERT (
+      offsetof (GstClConversion, background) + sizeof (a->background) ==
+      sizeof (*a));
+
+  return memcmp ((const guint8 *) a, b, sizeof (*a)) == 0;
 }
 
 static GstClGeometry
@@ -269,6 +272,7 @@ plan_resampling (GstClPlan *plan, const GstClImage *from, const GstClImage *to,
     const GstClArea *area, gdouble gain)
 {
   GstClStep step = { from, to, { .from = *area, .to = *area },
+    .chroma_method = GST_CL_METHOD_BILINEAR,
     .matrix = gst_cl_colour_scaling (gain) };
 
   gst_cl_plan_step (plan, &step);
@@ -383,6 +387,7 @@ gst_cl_plan_conversion (GstClPlan *plan, const GstClConversion *self,
   /* A zoom passes through many ratios, which must not each want a kernel. */
   plan_picture (plan, self,
       (GstClStep){ &source, &target, geometry, self->method,
+          self->chroma_method,
           .is_general =
               scales (&geometry) && !is_whole (&geometry.from, &in->layout) });
   if (!is_whole (&geometry.to, &out->layout))

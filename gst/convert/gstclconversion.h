@@ -15,7 +15,7 @@ typedef struct
    * meta, and then by the settings. */
   gint meta_crop[4], crop[4];
   GstVideoOrientationMethod direction; /* neither auto nor custom */
-  GstClMethod method;
+  GstClMethod method, chroma_method;   /* as in GstClStep */
   gboolean add_borders, normalize;
   guint32 background; /* ARGB */
 } GstClConversion;

@@ -87,7 +87,7 @@ find_weights (Launch *self, const GstClChannel *channel, GstClField field,
                                       : find_output_sites (self, to_axis, TRUE);
   return gst_cl_weights_compose (
       gst_cl_weights_new (&from, &full, from_sparse ? same : mapping,
-          from_sparse ? GST_CL_METHOD_BILINEAR : method),
+          from_sparse ? self->step->chroma_method : method),
       full.first,
       gst_cl_weights_new (&full, &to, from_sparse ? mapping : same,
           from_sparse ? method : GST_CL_METHOD_BILINEAR));
@@ -386,7 +386,7 @@ plan_outputs (Launch *self)
   const guint used = add_colour (self);
   self->settings.write =
       gst_cl_outputs_write (self->outputs, &step->target->layout, self->field,
-          columns.first, rows.first, self->words);
+          columns.first, rows.first, "write", self->words);
   if (step->top) {
     self->settings.write.low = 0;
     self->settings.write.high = (gfloat) step->top;
@@ -439,7 +439,7 @@ gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
     g_autoptr (GString) words = g_string_new (NULL);
     KernelFill settings = {
       gst_cl_outputs_write (
-          &outputs[i], layout, (GstClField){ 0, 1 }, 0, 0, words),
+          &outputs[i], layout, (GstClField){ 0, 1 }, 0, 0, "write", words),
       .gap = { { gap->x >> shifts[0], gap->y >> shifts[1],
           GST_VIDEO_SUB_SCALE (shifts[0], gap->x + gap->width),
           bottom < layout->height ? bottom >> shifts[1] : rows } },

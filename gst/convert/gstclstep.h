@@ -25,7 +25,8 @@ typedef struct
   const GstClImage *source, *target;
   GstClGeometry geometry;
   GstClMethod method;
-  gboolean is_general;  /* so no ratio gets a kernel of its own */
+  GstClMethod chroma_method; /* for bringing it to full resolution */
+  gboolean is_general;       /* so no ratio gets a kernel of its own */
   gdouble least_weight; /* if not 0, colours count by their alpha plus this */
   gdouble top;          /* if not 0, floats are clipped from 0 to this */
 

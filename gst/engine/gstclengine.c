@@ -288,7 +288,7 @@ gst_cl_engine_set_caps (GstClEngine *self, GstPad *pad, GstCaps *in_caps,
       (!unconverted || preload_conversions (self, pad, &error)))
     GST_INFO_OBJECT (self->element, "%dx%d %s to %dx%d %s", in.width, in.height,
         in.name, out.width, out.height, out.name);
-  self->moment.n_kept = 0;
+  g_clear_pointer (&self->last_op, gst_cl_op_unref);
   self->asked_helper = FALSE;
 
   /* Upstream sends refused caps again with every later event and buffer. */
@@ -336,6 +336,8 @@ gst_cl_engine_begin_frame (GstClEngine *self, GstPad *pad,
   if (GST_CLOCK_TIME_IS_VALID (time) &&
       gst_object_has_active_control_bindings (object))
     gst_object_sync_values (object, time);
+  if (GST_CLOCK_TIME_IS_VALID (time) && self->klass->sync_children)
+    self->klass->sync_children (self->element, time);
   if (self->has_caps)
     gst_cl_properties_follow_edits (self, pad);
   gst_cl_engine_take_op (self);
@@ -355,7 +357,9 @@ prepare_code (GstClEngine *self, GstClJob *job, GError **error)
   GstClMoment *moment = &self->moment;
   const GstClOp *last = self->last_op;
 
-  if (!load_code (self, job->op, job->pad, error))
+  if ((self->klass->check_op &&
+          !self->klass->check_op (self->element, job->op, error)) ||
+      !load_code (self, job->op, job->pad, error))
     return FALSE;
   if (gst_buffer_get_size (job->buffers[0]) == 0)
     return TRUE;
@@ -367,9 +371,10 @@ prepare_code (GstClEngine *self, GstClJob *job, GError **error)
   if (GST_CLOCK_TIME_IS_VALID (job->stream_time))
     moment->time = (gfloat) ((gdouble) job->stream_time / GST_SECOND);
 
+  moment->n_kept =
+      last && last->history == job->op->history ? moment->n_kept + 1 : 0;
   job->moment = *moment;
   moment->number = (gint) ((moment->number + 1U) & G_MAXINT);
-  moment->n_kept = job->op->keeps_frames ? moment->n_kept + 1 : 0;
   g_clear_pointer (&self->last_op, gst_cl_op_unref);
   self->last_op = gst_cl_op_ref (job->op);
   return TRUE;
@@ -432,7 +437,7 @@ void
 gst_cl_engine_flush (GstClEngine *self)
 {
   gst_cl_regions_clear (&self->regions);
-  self->moment.n_kept = 0;
+  g_clear_pointer (&self->last_op, gst_cl_op_unref);
 }
 
 void

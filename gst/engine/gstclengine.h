@@ -26,6 +26,10 @@ typedef struct
   /* Adds fields of its own to `stats`, on any thread. */
   void (*add_stats) (
       GstElement *element, const GstClOp *op, GstStructure *stats);
+  void (*sync_children) (GstElement *element, GstClockTime time);
+  /* Checks an operation against the element, once that has caps, and again for
+   * each frame. */
+  gboolean (*check_op) (GstElement *element, const GstClOp *op, GError **error);
   /* Whether downstream takes what an operation makes whose output has changed.
    */
   gboolean (*can_give) (GstElement *element, const GstClOp *op);

@@ -19,7 +19,9 @@ create_op_locked (GstClEngine *self, const GstStructure *values, GError **error)
       (self->context &&
           !gst_cl_op_check_device (op, &self->context->device, error)) ||
       (self->has_caps &&
-          !gst_cl_op_check (op, &self->in, &self->result, error)))
+          !gst_cl_op_check (op, &self->in, &self->result, error)) ||
+      (self->has_caps && self->klass->check_op &&
+          !self->klass->check_op (self->element, op, error)))
     return NULL;
   return g_steal_pointer (&op);
 }

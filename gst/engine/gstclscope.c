@@ -30,8 +30,8 @@ static const GEnumValue borders[] = {
   { 0, NULL, NULL },
 };
 
-static GType
-components_get_type (void)
+GType
+gst_cl_components_get_type (void)
 {
   static const GFlagsValue values[] = {
     { GST_CL_COMPONENT_NONE, "The element's choice; alpha is copied", "auto" },
@@ -71,7 +71,8 @@ gst_cl_scope_install_properties (GObjectClass *klass)
   GParamSpec *properties[] = {
     g_param_spec_flags ("components", "Components",
         "The components to work on; the others are copied",
-        components_get_type (), GST_CL_COMPONENT_NONE, GST_CL_PARAM_LIVE),
+        gst_cl_components_get_type (), GST_CL_COMPONENT_NONE,
+        GST_CL_PARAM_LIVE),
     pixels_property ("roi-x", "Region x",
         "Left edge of the rectangle to work in, in pixels; the rest of the "
         "frame is copied"),
@@ -151,8 +152,11 @@ gst_cl_scope_read (GstClOp *op, GError **error)
   const gchar *labels = gst_structure_get_string (op->values, "roi-meta");
   const Missing choice = gst_cl_settings_get_enum (op->values, "roi-missing");
 
-  scope->components =
+  const GstClComponents named =
       g_value_get_flags (gst_structure_get_value (op->values, "components"));
+
+  if (named)
+    scope->components = named;
   if (choice != MISSING_AUTO)
     scope->works_when_missing = choice == MISSING_ALL;
   gst_structure_get (op->values, "roi-x", G_TYPE_UINT, &scope->x, "roi-y",

@@ -190,7 +190,8 @@ needs_filter (GstClStream *self, const GstClJob *job)
       (op->klass->is_idle && op->klass->is_idle (op, self->in));
 
   return op->klass->launch &&
-      (!idle || op->keeps_frames || self->in->name != self->result.name);
+      (!idle || op->history || op->has_state ||
+          self->in->name != self->result.name);
 }
 
 static gboolean

@@ -151,6 +151,12 @@ gst_cl_caps_new_all (void)
       (Family *const[]){ &video, &floats, &complexes, &bayer, NULL });
 }
 
+GstCaps *
+gst_cl_caps_new_real (void)
+{
+  return join_families ((Family *const[]){ &video, &floats, &bayer, NULL });
+}
+
 const GstClLayout *
 gst_cl_caps_get_layouts (guint *count)
 {

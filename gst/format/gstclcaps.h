@@ -35,6 +35,8 @@ typedef enum
 
 /* Every format, common 8-bit ones first. */
 GstCaps *gst_cl_caps_new_all (void);
+/* Those but the complex ones. */
+GstCaps *gst_cl_caps_new_real (void);
 
 /* A static layout of a tiny frame for each of those. */
 const GstClLayout *gst_cl_caps_get_layouts (guint *count);

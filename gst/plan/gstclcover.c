@@ -84,8 +84,10 @@ cover (const GstClWork *work, GArray *areas)
     gst_cl_passes_plan (work, &frame, region, GST_CL_PASSES_COPY);
   } else if (whole) {
     gst_cl_passes_plan (work, &frame, NULL, GST_CL_PASSES_WORK);
-  } else if (!gst_cl_areas_move (areas) && should_restore (work, cheapest)) {
-    const GstClArea bounds = gst_cl_areas_get_bounds (region);
+  } else if (op->has_state ||
+      (!gst_cl_areas_move (areas) && should_restore (work, cheapest))) {
+    const GstClArea bounds =
+        op->has_state ? frame : gst_cl_areas_get_bounds (region);
 
     gst_cl_passes_plan (work, &bounds, NULL, GST_CL_PASSES_WORK);
     gst_cl_passes_plan (work, &frame, region, GST_CL_PASSES_COPY);
@@ -163,6 +165,11 @@ gst_cl_plan_filter (GstClPlan *plan, const GstClOp *op, const GstClImage *in,
   const GstClWork work = { plan, op, in, out, &in->layout,
     .out = &out->layout };
 
+  g_autoptr (GArray) region =
+      op->klass->plan ? gst_cl_op_list_region (op, &in->layout, areas) : NULL;
+
+  if (region && op->klass->plan (op, plan, in, out, region))
+    return;
   if (in->layout.name == out->layout.name) {
     if (op->klass->prepare)
       op->klass->prepare (op, plan, in);

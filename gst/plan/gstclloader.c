@@ -142,12 +142,12 @@ gst_cl_loader_load (
 }
 
 static gboolean
-is_live (GstPad *sink_pad)
+is_live (GstPad *pad)
 {
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   gboolean live = FALSE;
 
-  if (gst_pad_peer_query (sink_pad, query))
+  if ((GST_PAD_IS_SINK (pad) ? gst_pad_peer_query : gst_pad_query) (pad, query))
     gst_query_parse_latency (query, &live, NULL, NULL);
   return live;
 }

@@ -118,6 +118,8 @@ gst_cl_op_list_code (const GstClOp *op, const GstClLayout *inputs,
 
     if (layouts)
       alone[0] = layouts[i];
+    if (layouts && !gst_cl_op_check (op, alone, alone, NULL))
+      continue;
 
     const gchar *variant = layouts ? op->klass->name_code (op, alone, alone)
                                    : op->klass->name_code (op, inputs, out);

@@ -70,6 +70,10 @@ typedef struct
   /* If it returns TRUE, @areas take the place of the scope's region. */
   gboolean (*list_areas) (
       const GstClOp *op, const GstClLayout *in, GArray *areas);
+  /* If it returns TRUE, it has planned the whole frame, in the GstClAreas
+   * @region, which do not overlap. */
+  gboolean (*plan) (const GstClOp *op, GstClPlan *plan, const GstClImage *in,
+      const GstClImage *out, const GArray *region);
   /* Adds the launches that go before those of any pass. */
   void (*prepare) (
       const GstClOp *op, GstClPlan *plan, const GstClImage *source);
@@ -91,7 +95,11 @@ struct _GstClOp
   /* A user's source, or NULL. A change of it is an edit, which takes effect
    * only once it is built. */
   const gchar *code;
-  gboolean keeps_frames; /* so it needs even those that it leaves unchanged */
+  /* If not 0, it keeps each frame for the next, in a form that is the same for
+   * equal numbers. */
+  guint history;
+  gboolean
+      has_state; /* for each sample, which it keeps up in the whole frame */
   gboolean reads_other_components;
   gboolean measures;    /* each frame, before it is planned */
   gboolean sets_levels; /* of its results, whatever the input's depth */

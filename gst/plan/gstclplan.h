@@ -10,7 +10,7 @@
 G_BEGIN_DECLS
 
 #define GST_CL_MAX_SETTINGS_SIZE 768
-#define GST_CL_MAX_INPUTS 16
+#define GST_CL_MAX_INPUTS 8
 
 static inline gint
 gst_cl_divide_up (gint64 total, gint64 part)
@@ -69,10 +69,10 @@ typedef struct
   /* The rest is for a user's code, and is otherwise zero. */
   gfloat time;
   gint number;
-  /* How many frames in a row, just before this one, were kept by their
-   * operations. */
+  /* How many frames in a row, just before this one, were kept as this one will
+   * be. */
   guint n_kept;
-  gboolean is_new_code; /* since the last of those */
+  gboolean is_new_code; /* or the first after a flush or new caps */
 } GstClMoment;
 
 typedef struct

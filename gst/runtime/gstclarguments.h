@@ -16,7 +16,7 @@ typedef struct _cl_kernel GstClKernelHandle;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClBuffer, clReleaseMemObject)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClKernelHandle, clReleaseKernel)
 
-#define GST_CL_MAX_SOURCES 16
+#define GST_CL_MAX_SOURCES 12
 
 typedef struct
 {

@@ -144,15 +144,18 @@ choose_transfer (GstClDevice *device, gboolean is_cpu, GError **error)
 {
   const gchar *wanted = g_getenv ("GST_CL_TRANSFER");
   cl_bool unified = CL_FALSE;
+  gboolean imports = FALSE;
 
-  if (!QUERY (device->id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified, error))
+  if (!QUERY (device->id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified, error) ||
+      !find_extension (device->id, "cl_khr_external_memory", &imports, error))
     return FALSE;
 
   device->transfer = unified ? GST_CL_TRANSFER_MAPPED : GST_CL_TRANSFER_STAGED;
   if (is_cpu)
     device->transfer = GST_CL_TRANSFER_DIRECT;
-  if (g_strcmp0 (wanted, gst_cl_transfer_get_name (GST_CL_TRANSFER_STAGED)) !=
-      0)
+  if (imports &&
+      g_strcmp0 (wanted, gst_cl_transfer_get_name (GST_CL_TRANSFER_STAGED)) !=
+          0)
     gst_cl_import_describe (&device->import, device->platform, device->id);
   if (!wanted || !*wanted)
     return TRUE;

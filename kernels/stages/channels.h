@@ -34,6 +34,8 @@ typedef struct
 typedef struct
 {
   KernelTarget targets[CHANNELS];
+  cl_int count,
+      period;    /* literals: the outputs, and the samples in their pixels */
   cl_uint order; /* a hex digit for each lane: the output that it takes */
   cl_int rotation, top; /* as in KernelPass */
   cl_float low, high;   /* for floats */

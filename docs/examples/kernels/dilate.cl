@@ -2,6 +2,8 @@
 
 /* The greatest of 3x3 samples, which grows what is bright. */
 
+// components = luma
+
 FILTER
 {
   float result = v;

@@ -2,6 +2,8 @@
 
 /* The least of 3x3 samples, which shrinks what is bright. */
 
+// components = luma
+
 FILTER
 {
   float result = v;

@@ -2,9 +2,9 @@
 
 #include "gstclparams.h"
 
-#include "plan/gstclop.h"
+#include "engine/gstclscope.h"
 
-#include "kernels/kernel/arguments.h"
+#include "kernels/language/arguments.h"
 
 #include <math.h>
 
@@ -15,8 +15,8 @@
   "auto|register|restrict|volatile|struct|union|enum|typedef|sizeof|if|else|" \
   "for|while|do|switch|case|default|break|continue|goto|return|true|false"
 
-static gboolean
-check_name (const gchar *name, GError **error)
+gboolean
+gst_cl_params_check_name (const gchar *name, GError **error)
 {
   if (!g_regex_match_simple ("\\A[A-Za-z][A-Za-z0-9_]*\\z", name, 0, 0))
     return GST_CL_BAD_SETTING (error,
@@ -44,7 +44,7 @@ gst_cl_params_get (const GstStructure *params, const gchar *name, gfloat *value)
   return TRUE;
 }
 
-/* @words is what follows "param". */
+/* @words is what follows "param", up to a semicolon or a comment. */
 static gboolean
 read_default (const gchar *words, GstStructure *defaults, GError **error)
 {
@@ -57,7 +57,7 @@ read_default (const gchar *words, GstStructure *defaults, GError **error)
       (*rest && !g_str_equal (rest, "f")))
     return GST_CL_BAD_SETTING (
         error, "Declare a parameter as \"// param name = number\"");
-  if (!check_name (g_strstrip (sides[0]), error))
+  if (!gst_cl_params_check_name (g_strstrip (sides[0]), error))
     return FALSE;
   if (gst_structure_has_field (defaults, sides[0]))
     return GST_CL_BAD_SETTING (
@@ -67,12 +67,38 @@ read_default (const gchar *words, GstStructure *defaults, GError **error)
   return TRUE;
 }
 
-GstStructure *
-gst_cl_params_read_defaults (
-    const gchar *origin, const gchar *text, GError **error)
+/* Luma stands for the colours of a format that has none. A comment that only
+ * begins like this, with more words, is just a comment. */
+static gboolean
+read_components (gchar *words, GstClComponents *components, GError **error)
 {
-  g_autoptr (GRegex) declaration =
-      g_regex_new ("^\\s*//\\s*param\\s(.+)", 0, 0, NULL);
+  g_auto (GValue) flags = G_VALUE_INIT;
+  g_auto (GStrv) names = g_strsplit_set (words, "+|,", -1);
+
+  for (GStrv name = names; *name; name++) {
+    if (strchr (g_strstrip (*name), ' '))
+      return TRUE;
+  }
+
+  g_autofree gchar *sum = g_strjoinv ("+", names);
+  if (!gst_value_deserialize (
+          g_value_init (&flags, gst_cl_components_get_type ()), sum))
+    return GST_CL_BAD_SETTING (
+        error, "\"%s\" names no components, such as luma or red+alpha", sum);
+
+  *components = g_value_get_flags (&flags);
+  if (*components & GST_CL_COMPONENT_LUMA)
+    *components |= GST_CL_COMPONENTS_PICTURE;
+  return TRUE;
+}
+
+GstStructure *
+gst_cl_params_read_defaults (const gchar *origin, const gchar *text,
+    GstClComponents *components, GError **error)
+{
+  g_autoptr (GRegex) declaration = g_regex_new (
+      "^\\s*+//\\s*+(param\\s|components\\s*+=)((?:[^;/]|/(?![/*]))++)",
+      G_REGEX_RAW, 0, NULL);
   g_autoptr (GstStructure) defaults = gst_structure_new_empty ("defaults");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
@@ -80,11 +106,14 @@ gst_cl_params_read_defaults (
   for (guint i = 0;
        lines[i] && gst_structure_n_fields (defaults) <= USER_MAX_PARAMS; i++) {
     g_autoptr (GMatchInfo) match = NULL;
-    g_autofree gchar *words = g_regex_match (declaration, lines[i], 0, &match)
-        ? g_match_info_fetch (match, 1)
-        : NULL;
 
-    if (words && !read_default (words, defaults, error)) {
+    if (!g_regex_match (declaration, lines[i], 0, &match))
+      continue;
+
+    g_autofree gchar *keyword = g_match_info_fetch (match, 1);
+    g_autofree gchar *words = g_match_info_fetch (match, 2);
+    if (!(*keyword == 'p' ? read_default (words, defaults, error)
+                          : read_components (words, components, error))) {
       g_prefix_error (error, "%s:%u: ", origin, i + 1);
       return NULL;
     }
@@ -103,14 +132,14 @@ check_field (const GstStructure *params, const gchar *name, GError **error)
 {
   gfloat value;
 
-  return check_name (name, error) &&
+  return gst_cl_params_check_name (name, error) &&
       (gst_cl_params_get (params, name, &value) ||
           GST_CL_BAD_SETTING (error, "%s must be a finite number", name));
 }
 
 GStrv
 gst_cl_params_list (const GstStructure *defaults, const GstStructure *params,
-    const gchar *code, GError **error)
+    GHashTable *mentioned, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
 
@@ -120,14 +149,13 @@ gst_cl_params_list (const GstStructure *defaults, const GstStructure *params,
 
   for (gint i = 0; i < gst_structure_n_fields (params); i++) {
     const gchar *name = gst_structure_nth_field_name (params, i);
-    g_autofree gchar *word = g_strdup_printf ("\\b%s\\b", name);
 
     if (!check_field (params, name, error)) {
       g_prefix_error (error, "params: ");
       return NULL;
     }
     if (!gst_structure_has_field (defaults, name) &&
-        g_regex_match_simple (word, code, 0, 0))
+        g_hash_table_contains (mentioned, name))
       g_ptr_array_add (names, g_strdup (name));
   }
 

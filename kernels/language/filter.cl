@@ -1,25 +1,65 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Runs a user's scalar code for each sample. The host defines REACH, which is
- * how far that code is likely to read. */
+ * how far that code is likely to read; HAS_STATE; and INPUTS. */
 
 /* In place of -w, which would overrule the errors in language.clh. */
 #pragma clang diagnostic ignored "-Weverything"
 
+#include "arguments.h"
+
+#define MORE_SOURCES USER_SOURCES
+
 #include "../stages/write.clh"
 #include "reading.clh"
 
-INLINE float call_user_filter (const UserPlace *place_);
+INLINE float call_user_code_ (const UserPlace *place_);
+
+/* What all its samples share. */
+typedef struct
+{
+  const Frame *frame;
+  const KernelUser *settings;
+  const __global uchar *const *inputs;
+  __global uchar *states;
+} Work;
+
+/* Lanes that are not selected may be another pass's, so they keep their state.
+ */
+INLINE float
+filter_sample (const Work *work, int x, int y, float value, float black,
+    float white, bool is_inside)
+{
+  const KernelRows rows = work->settings->moment.state;
+  __global float *const kept =
+      (__global float *) (work->states + rows.offset + y * rows.stride) + x;
+  const float old = HAS_STATE ? *kept : 0.0f;
+  float state = old;
+  const UserPlace here = { work->frame, work->settings, work->inputs, x, y,
+    value, black, white, is_inside, &state };
+  const float result = call_user_code_ (&here);
+
+  if (HAS_STATE)
+    *kept = is_selected (work->frame, x) ? state : old;
+  return result;
+}
 
 INLINE float
-filter_anywhere (const Frame *f, const KernelUser *settings, int x, int y)
+filter_anywhere (const Work *work, int x, int y)
 {
-  const UserPlace here = { f, settings, x, y,
-    stored_value (f, src_row (f, y)[x]), BY_POSITION (settings->black, x),
-    BY_POSITION (settings->white, x), false };
+  const Frame *f = work->frame;
 
-  return is_selected (f, x) ? call_user_filter (&here) : 0;
+  return is_selected (f, x)
+      ? filter_sample (work, x, y, stored_value (f, src_row (f, y)[x]),
+            BY_POSITION (work->settings->black, x),
+            BY_POSITION (work->settings->white, x), false)
+      : 0;
 }
+
+#define DECLARE_WORK(name) \
+  DECLARE_WRITING_FRAME (frame); \
+  DECLARE_INPUTS (inputs); \
+  const Work name = { &frame, &settings, inputs, states }
 
 INLINE bool
 is_inner_row (const Frame *f, int y)
@@ -34,7 +74,7 @@ is_inner_row (const Frame *f, int y)
 
 KERNEL (gst_cl_user_code, KernelUser)
 {
-  DECLARE_WRITING_FRAME (frame);
+  DECLARE_WORK (work);
   const int margin = REACH * pass.step.x;
   float results[USER_RUN] __attribute__ ((aligned (CACHE_LINE)));
   float blacks[USER_RUN], whites[USER_RUN];
@@ -60,18 +100,15 @@ KERNEL (gst_cl_user_code, KernelUser)
 #pragma clang loop vectorize_width(16)
 #endif
 #pragma clang loop interleave_count(REACH ? 1 : 4)
-      for (int x = low; x < high; x++) {
-        const UserPlace here = { &frame, &settings, x, y,
-          stored_value (&frame, src_row (&frame, y)[x]), blacks[x - start],
-          whites[x - start], true };
-
-        results[x - start] = call_user_filter (&here);
-      }
+      for (int x = low; x < high; x++)
+        results[x - start] = filter_sample (&work, x, y,
+            stored_value (&frame, src_row (&frame, y)[x]), blacks[x - start],
+            whites[x - start], true);
 #pragma clang loop vectorize(disable) unroll(disable)
       for (int i = first; i < end - (high - low); i++) {
         const int x = i < low ? i : i + high - low;
 
-        results[x - start] = filter_anywhere (&frame, &settings, x, y);
+        results[x - start] = filter_anywhere (&work, x, y);
       }
 
       NO_UNROLL
@@ -92,8 +129,7 @@ KERNEL (gst_cl_user_code, KernelUser)
 
 /* The block @in, all of whose neighbours are in the picture. */
 INLINE Block
-filter_inside (
-    const Frame *f, const KernelUser *settings, int x, int y, Block in)
+filter_inside (const Work *work, int x, int y, Block in)
 {
   vfloat values[PARTS];
 
@@ -104,33 +140,32 @@ filter_inside (
     UNROLL
     for (int i = 0; i < N; i++) {
       const int at = i * PARTS + p;
-      const UserPlace here = { f, settings, x + at, y, LANE (own, i),
-        BY_POSITION (settings->black, at), BY_POSITION (settings->white, at),
-        true };
 
-      results[i] = call_user_filter (&here);
+      results[i] = filter_sample (work, x + at, y, LANE (own, i),
+          BY_POSITION (work->settings->black, at),
+          BY_POSITION (work->settings->white, at), true);
     }
     values[p] = (vfloat) (results[0], results[1], results[2], results[3]);
   }
-  return join_parts (f, values);
+  return join_parts (work->frame, values);
 }
 
 INLINE Block
-filter_by_samples (const Frame *f, const KernelUser *settings, int x, int y)
+filter_by_samples (const Work *work, int x, int y)
 {
+  const Frame *f = work->frame;
   vfloat values[PARTS];
 
   NO_UNROLL
   for (int i = 0; i < BLOCK_SAMPLES; i++)
-    ((float *) values)[i] = is_full_run (f, x + i, 1)
-        ? filter_anywhere (f, settings, x + i, y)
-        : 0.0f;
+    ((float *) values)[i] =
+        is_full_run (f, x + i, 1) ? filter_anywhere (work, x + i, y) : 0.0f;
   return join_in_order (f, values);
 }
 
 KERNEL (gst_cl_user_code, KernelUser)
 {
-  DECLARE_WRITING_FRAME (frame);
+  DECLARE_WORK (work);
   const int x = tile_start (&frame) + get_local_id (0) * BLOCK_SAMPLES;
   const int margin = REACH * pass.step.x, top = strip_start (&frame);
 
@@ -148,8 +183,8 @@ KERNEL (gst_cl_user_code, KernelUser)
     if (y + 1 < strip_end (&frame))
       next = read_own (&frame, x, y + 1);
     write_block (&frame, x, y,
-        inside ? filter_inside (&frame, &settings, x, y, in)
-               : filter_by_samples (&frame, &settings, x, y),
+        inside ? filter_inside (&work, x, y, in)
+               : filter_by_samples (&work, x, y),
         in);
   }
 }

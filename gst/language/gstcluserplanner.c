@@ -7,6 +7,7 @@
 #include "gstcluserplanner.h"
 
 #include "format/gstclplacement.h"
+#include "gstclpixelplanner.h"
 
 #define GPU_ROWS 4
 
@@ -157,6 +158,74 @@ add_components (
     settings->components = gst_cl_plan_add_list (pass->plan, components);
 }
 
+static gboolean
+is_grey (const GstClLayout *layout)
+{
+  return gst_cl_layout_components (layout) == GST_CL_COMPONENT_LUMA;
+}
+
+guint
+gst_cl_user_op_describe_inputs (const GstClUserOp *self,
+    const GstClLayout *first, const GstClLayout *const *inputs)
+{
+  guint kinds = 0;
+
+  for (gint i = 1; self->code->input_names && i < GST_CL_MAX_INPUTS; i++) {
+    const GstClLayout *input = inputs[i];
+    const guint kind =
+        !self->code->is_pixel && is_grey (input) && input->name != first->name
+        ? INPUT_GREY_8 + input->bits / 16
+        : INPUT_ALIKE;
+
+    kinds |= (input->n_planes ? kind : INPUT_ABSENT) << 4 * (i - 1);
+  }
+  return kinds;
+}
+
+KernelMoment
+gst_cl_user_op_get_moment (const GstClUserOp *self, GstClPlan *plan, gint plane,
+    gint field, gint fields, gint *sources)
+{
+  KernelMoment moment = { .frame_number = plan->moment.number,
+    .time = plan->moment.time };
+  KernelRows rows[GST_CL_MAX_INPUTS] = { 0 };
+
+  G_STATIC_ASSERT (USER_MAX_INPUTS == GST_CL_MAX_INPUTS);
+  memcpy (moment.params, self->params, sizeof (moment.params));
+  for (gint i = 1; self->code->input_names && i < GST_CL_MAX_INPUTS; i++) {
+    const GstClLayout *input = &plan->inputs[i].layout;
+    const gint own = plane < input->n_planes ? plane : 0;
+
+    rows[i] = (KernelRows){ input->placement.offset[own] +
+          MIN (field, input->height - 1) * input->placement.stride[own],
+      input->placement.stride[own] * fields };
+    sources[i - 1] =
+        input->n_planes ? plan->inputs[i].buffers[own] : GST_CL_BUFFER_NONE;
+  }
+  if (self->code->input_names)
+    moment.inputs =
+        gst_cl_plan_add_items (plan, rows, G_N_ELEMENTS (rows), sizeof (*rows));
+  return moment;
+}
+
+static const gchar *
+name_variant (
+    const GstClUserOp *self, gint bits, const GstClLayout *const *inputs)
+{
+  g_autofree gchar *words = g_strdup_printf ("SRC_BITS=%d INPUTS=%u", bits,
+      gst_cl_user_op_describe_inputs (self, inputs[0], inputs));
+
+  return gst_cl_user_code_get_variant (self->code, words);
+}
+
+static GstClImage
+add_state (GstClPlan *plan, const GstClLayout *in)
+{
+  const GstClLayout floats = gst_cl_layout_in_floats (in);
+
+  return gst_cl_plan_add_image (plan, "state", &floats);
+}
+
 static void
 user_launch (const GstClOp *op, GstClPass *pass)
 {
@@ -166,17 +235,34 @@ user_launch (const GstClOp *op, GstClPass *pass)
   const GstClLayout *codes =
       GST_CL_LAYOUT_IS_FLOAT (pass->in) ? pass->out : pass->in;
   const gint64 stride = kept_stride (in, pass->plane);
-  const GstClMoment *moment = &pass->plan->moment;
+  const GstClGrid *grid = &pass->grid;
+  gint sources[GST_CL_MAX_SOURCES] = { pass->source };
   KernelUser settings = {
-    .previous_offset =
-        slot_offset (in, moment->n_kept ? !own_slot (self, pass->plan) : 0) +
-        kept_offset (in, pass->plane) + pass->grid.field * stride,
-    .previous_stride = stride * pass->grid.fields,
-    .y_shift = pass->grid.y_shift,
-    .frame_number = moment->number,
-    .time = moment->time,
+    .moment = gst_cl_user_op_get_moment (
+        self, pass->plan, pass->plane, grid->field, grid->fields, sources + 2),
+    .y_shift = grid->y_shift,
+    .is_mosaic = in->is_bayer,
+    .last_grey_row = MAX (in->height - 1 - grid->field, 0) / grid->fields,
   };
 
+  settings.moment.previous = (KernelRows){
+    slot_offset (in,
+        pass->plan->moment.n_kept && self->code->reads_previous
+            ? !own_slot (self, pass->plan)
+            : 0) +
+        kept_offset (in, pass->plane) + grid->field * stride,
+    stride * grid->fields,
+  };
+  if (self->code->has_state) {
+    const GstClImage state = add_state (pass->plan, in);
+    const gint64 pitch = state.layout.placement.stride[pass->plane];
+
+    settings.moment.state = (KernelRows){
+      state.layout.placement.offset[pass->plane] + grid->field * pitch,
+      pitch * grid->fields
+    };
+    sources[1] = state.buffers[0];
+  }
   for (gint i = 0; i < 4; i++) {
     const GstClComponents component = pass->components[i];
 
@@ -185,15 +271,18 @@ user_launch (const GstClOp *op, GstClPass *pass)
         ? settings.black.s[i]
         : (gfloat) gst_cl_layout_white (codes, component);
   }
-  memcpy (settings.params, self->params, sizeof (settings.params));
   add_components (self, pass, &settings);
   pass->kernel.border = (cl_int) self->border;
 
-  const gchar *variant =
-      gst_cl_user_code_get_variant (self->code, pass->kind.bits);
+  const GstClLayout *inputs[GST_CL_MAX_INPUTS];
+  for (gint i = 0; i < GST_CL_MAX_INPUTS; i++)
+    inputs[i] = &pass->plan->inputs[i].layout;
+
+  const gchar *variant = name_variant (self, pass->kind.bits, inputs);
   GstClLaunch *launch =
       GST_CL_PASS_LAUNCH (pass, "user's code", variant, settings);
   gst_cl_variant_unref (variant);
+  memcpy (launch->sources, sources, sizeof (sources));
   launch->scratch = get_kept_buffer (self, pass->plan, in);
   gst_cl_launch_by_blocks (launch, pass->plan, GPU_ROWS);
 }
@@ -205,6 +294,11 @@ user_prepare (const GstClOp *op, GstClPlan *plan, const GstClImage *source)
   const GstClLayout *in = &source->layout;
   const gint kept = get_kept_buffer (self, plan, in);
 
+  if (self->code->has_state && plan->moment.is_new_code) {
+    const GstClImage state = add_state (plan, in);
+
+    gst_cl_plan_widening (plan, source, &state);
+  }
   for (gint i = 0; kept && i < in->n_planes; i++) {
     const GstClPass pass = {
       .plan = plan,
@@ -226,13 +320,30 @@ user_prepare (const GstClOp *op, GstClPlan *plan, const GstClImage *source)
 }
 
 static gboolean
+user_plan (const GstClOp *op, GstClPlan *plan, const GstClImage *in,
+    const GstClImage *out, const GArray *region)
+{
+  const GstClUserOp *self = (const GstClUserOp *) op;
+
+  if (self->code->is_pixel)
+    gst_cl_plan_user_pixels (self, plan, in, out, region);
+  return self->code->is_pixel;
+}
+
+static gboolean
 user_check (const GstClOp *op, const GstClLayout *in, const GstClLayout *out,
     GError **error)
 {
-  return !in->is_complex ||
-      GST_CL_BAD_FORMAT (error,
-          "clkernel takes real samples, not %s. Put clmagnitude before it",
-          in->name);
+  if (in->is_complex)
+    return GST_CL_BAD_FORMAT (error,
+        "A kernel takes real samples, not %s. Put clmagnitude before it",
+        in->name);
+  if (in->is_bayer && ((const GstClUserOp *) op)->code->is_pixel)
+    return GST_CL_BAD_FORMAT (error,
+        "PIXEL takes whole pixels, but %s is a mosaic. Put clconvertscale "
+        "before it",
+        in->name);
+  return TRUE;
 }
 
 static void
@@ -241,7 +352,8 @@ user_list_warnings (const GstClOp *op, const GstClLayout *in,
 {
   const GstClUserCode *code = ((const GstClUserOp *) op)->code;
 
-  if (code->highest_component >= count_components (in))
+  if (code->reads_components &&
+      code->highest_component >= count_components (in))
     gst_cl_warn (warnings, "source",
         "%s: component (%d) is 0, as the last component of %s is number %d",
         code->origin, code->highest_component, in->name,
@@ -254,13 +366,20 @@ user_is_idle (const GstClOp *op, const GstClLayout *layout)
   return ((const GstClUserOp *) op)->is_idle;
 }
 
-/* A filter that changes the format works in floats. */
+/* A FILTER that changes the format works in floats. */
 static const gchar *
 user_name_code (
-    const GstClOp *op, const GstClLayout *inputs, const GstClLayout *out)
+    const GstClOp *op, const GstClLayout *layouts, const GstClLayout *out)
 {
-  return gst_cl_user_code_get_variant (((const GstClUserOp *) op)->code,
-      inputs->name == out->name ? inputs->bits : 32);
+  const GstClUserOp *self = (const GstClUserOp *) op;
+  const GstClLayout *inputs[GST_CL_MAX_INPUTS];
+
+  for (gint i = 0; i < GST_CL_MAX_INPUTS; i++)
+    inputs[i] = &layouts[i];
+  return self->code->is_pixel
+      ? gst_cl_user_pixels_variant (self, inputs, out)
+      : name_variant (
+            self, layouts->name == out->name ? layouts->bits : 32, inputs);
 }
 
 static void
@@ -279,6 +398,7 @@ user_clear (GstClOp *op)
 
 static const GstClOpClass user_class = {
   .launch = user_launch,
+  .plan = user_plan,
   .prepare = user_prepare,
   .check = user_check,
   .list_warnings = user_list_warnings,
@@ -293,9 +413,12 @@ gst_cl_user_op_new (GstClUserCode *code, KernelBorder border)
 {
   GstClUserOp *self = gst_cl_op_alloc (&user_class, sizeof (GstClUserOp));
 
-  self->parent.auto_chroma = GST_CL_ACTION_FILTER;
+  self->parent.auto_chroma =
+      code->is_brightness ? GST_CL_ACTION_COPY : GST_CL_ACTION_FILTER;
+  self->parent.scope.components = code->components;
   self->parent.reads_other_components = code->reads_components;
-  self->parent.keeps_frames = code->reads_previous;
+  self->parent.history = code->reads_previous ? 1 + code->is_pixel : 0;
+  self->parent.has_state = code->has_state;
   self->parent.code = code->appendix;
   self->code = gst_cl_user_code_ref (code);
   self->border = border;
