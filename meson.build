@@ -1,5 +1,5 @@
 project('gst-opencl', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.62',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
@@ -24,6 +24,18 @@ add_project_arguments(
     '-Wshadow',
     '-Wvla'),
   language: 'c')
+
+package_name = get_option('package-name')
+if package_name == ''
+  package_name = 'GStreamer OpenCL plugin'
+endif
+
+config = configuration_data()
+config.set_quoted('PACKAGE', meson.project_name())
+config.set_quoted('VERSION', meson.project_version())
+config.set_quoted('GST_PACKAGE_NAME', package_name)
+config.set_quoted('GST_PACKAGE_ORIGIN', get_option('package-origin'))
+configure_file(output: 'config.h', configuration: config)
 
 subdir('kernels')
 subdir('gst')

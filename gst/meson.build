@@ -146,8 +146,6 @@ gstopencl = library('gstopencl',
   'threshold/gstclthreshtop.c',
   link_with: runtime,
   c_args: [
-    '-DPACKAGE="@0@"'.format(meson.project_name()),
-    '-DVERSION="@0@"'.format(meson.project_version()),
     gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
   ],
   include_directories: gst_inc,

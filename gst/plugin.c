@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include "convertscale/gstclconvertscale.h"
 #include "convolve/gstclconvolve.h"
 #include "kernel/gstclkernelfilter.h"
@@ -24,4 +26,4 @@ plugin_init (GstPlugin *plugin)
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,
     "Video filters that run on OpenCL devices", plugin_init, VERSION, "LGPL",
-    PACKAGE, "Unknown package origin")
+    GST_PACKAGE_NAME, GST_PACKAGE_ORIGIN)
