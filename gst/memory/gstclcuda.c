@@ -6,7 +6,8 @@
 
 #include <gst/cuda/gstcuda.h>
 
-/* A copy is kept as rows of bytes, whatever the frame. */
+/* A copy is kept as rows of RGBA, whatever the frame. CUDA memory has no grey
+ * formats. */
 #define BOUNCE_PITCH 4096
 
 static gboolean
@@ -72,7 +73,7 @@ acquire_bounce (GstCudaMemory *memory, GstBufferPool **bounce)
   }
   if (!*bounce) {
     g_autoptr (GstCaps) caps = gst_caps_new_simple ("video/x-raw", "format",
-        G_TYPE_STRING, "GRAY8", "width", G_TYPE_INT, BOUNCE_PITCH, "height",
+        G_TYPE_STRING, "RGBA", "width", G_TYPE_INT, BOUNCE_PITCH / 4, "height",
         G_TYPE_INT, (gint) (memory->mem.maxsize / BOUNCE_PITCH + 1), NULL);
 
     *bounce = new_pool (memory->context, caps, TRUE);
