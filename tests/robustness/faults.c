@@ -40,7 +40,7 @@ typedef struct
 {
   GstBuffer *unread[FRAMES];
   guint right, wrong;
-  gboolean failed_while_running, failed_to_wrap;
+  gboolean failed_while_running, lost_shortcut;
   gchar *error; /* the first on the bus before the stop */
 } Run;
 
@@ -107,7 +107,7 @@ static Run
 run_once (const Sweep *sweep, guint n_frames, const gchar *function)
 {
   GstBus *bus = GST_ELEMENT_BUS (sweep->element);
-  const guint failed_wraps = layer ()->failed_wraps ();
+  const guint failed_shortcuts = layer ()->failed_shortcuts ();
   GstHarness *h = NULL;
   Run run = { 0 };
 
@@ -118,7 +118,7 @@ run_once (const Sweep *sweep, guint n_frames, const gchar *function)
     stream (sweep, &run, h, n_frames);
   }
   run.failed_while_running = function && layer ()->has_failed (function);
-  run.failed_to_wrap = layer ()->failed_wraps () > failed_wraps;
+  run.lost_shortcut = layer ()->failed_shortcuts () > failed_shortcuts;
   run.error = pop_error (bus);
 
   gst_bus_set_flushing (bus, TRUE);
@@ -157,10 +157,10 @@ judge (const Sweep *sweep, const Run *run, const gchar *function)
     return "a wrong frame passed as good";
   if (run->error && !g_pattern_match_simple (FAULT_MESSAGE, run->error))
     return "the error does not name the step and the cause";
-  if (run->failed_to_wrap && run->right != sweep->n_frames)
-    return "memory that could not be wrapped was not copied";
+  if (run->lost_shortcut && run->right != sweep->n_frames)
+    return "memory that could not be used in place was not copied";
   /* A failure to load or store a binary only costs a compilation. */
-  if (!run->error && run->failed_while_running && !run->failed_to_wrap &&
+  if (!run->error && run->failed_while_running && !run->lost_shortcut &&
       !may_fail_quietly (function) && !sweep->scenario->cached)
     return "there was no error";
   if (!run->error && run->right != sweep->n_frames &&

@@ -56,6 +56,28 @@ rig_storing_device (void)
                             sizeof (version) } };
 }
 
+LayerDevice
+rig_importing_device (cl_uint handle_type)
+{
+  static const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+  static const cl_bool unified = CL_FALSE;
+
+  return (LayerDevice){ .claim = { NULL, CL_DEVICE_TYPE, &gpu, sizeof (gpu) },
+    .unified_memory = &unified,
+    .handle_type = handle_type };
+}
+
+guint
+rig_count_descriptors (void)
+{
+  g_autoptr (GDir) dir = g_dir_open ("/proc/self/fd", 0, NULL);
+  guint count = 0;
+
+  while (g_dir_read_name (dir))
+    count++;
+  return count;
+}
+
 TCase *
 rig_add_case (Suite *suite, RigStart start)
 {

@@ -38,6 +38,11 @@ const gchar *rig_empty_cache (void);
 /* Has the plugin take the driver for one whose binaries it stores at once. */
 LayerDevice rig_storing_device (void);
 
+/* A GPU with memory of its own, so that `stats` counts each copy through the
+ * host. It imports that CL_EXTERNAL_MEMORY_HANDLE_*, or none for 0. */
+LayerDevice rig_importing_device (cl_uint handle_type);
+guint rig_count_descriptors (void);
+
 /* A small random frame. */
 TestFrame *rig_frame (const gchar *format, guint32 seed);
 /* NULL, or how `out` differs from what `filters` must make of `in`. */

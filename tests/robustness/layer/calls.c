@@ -105,11 +105,27 @@ begin_command (guint id, gboolean blocks, cl_command_queue queue,
     return data; \
   }
 
+#define WRAP_IMPORT(...)
+
 #define ROW(kind, ...) WRAP_##kind (__VA_ARGS__)
 #include "functions.h"
 #undef ROW
 
-static gint failed_wraps; /* atomic */
+static gint failed_shortcuts; /* atomic */
+
+static void *
+note_shortcut (void *result)
+{
+  if (!result)
+    g_atomic_int_inc (&failed_shortcuts);
+  return result;
+}
+
+static guint
+count_failed_shortcuts (void)
+{
+  return g_atomic_int_get (&failed_shortcuts);
+}
 
 static cl_mem CL_API_CALL
 create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -117,25 +133,78 @@ create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
 {
   cl_mem buffer = wrap_clCreateBuffer (context, flags, size, host, status);
 
-  if (!buffer && flags & CL_MEM_USE_HOST_PTR)
-    g_atomic_int_inc (&failed_wraps);
-  return buffer;
+  return flags & CL_MEM_USE_HOST_PTR ? note_shortcut (buffer) : buffer;
 }
 
-static guint
-count_failed_wraps (void)
+/* CL_INVALID_VALUE is no failure, but a driver without the extension. */
+static cl_int CL_API_CALL
+get_device_info (cl_device_id id, INFO_PARAMS)
 {
-  return g_atomic_int_get (&failed_wraps);
+  const cl_int error = wrap_clGetDeviceInfo (id, INFO_ARGS);
+
+  if (imports_is_query (what) && error && error != CL_INVALID_VALUE)
+    note_shortcut (NULL);
+  return error;
 }
+
+static cl_mem CL_API_CALL
+import_buffer (cl_context context, const cl_ulong *properties,
+    cl_mem_flags flags, size_t size, void *host, cl_int *status)
+{
+  const cl_int error = begin_call (ID_clCreateBufferWithProperties, NULL);
+
+  return note_shortcut (error ? refuse (error, status)
+                              : ledger_add_import (imports_create (context,
+                                    properties, flags, size, host, status)));
+}
+
+#define WRAP_HAND_OVER(name, acquires) \
+  static cl_int CL_API_CALL wrap_##name (cl_command_queue queue, \
+      cl_uint count, const cl_mem *buffers, WAIT_PARAMS) \
+  { \
+    cl_int failure = CL_SUCCESS; \
+    cl_int error = \
+        begin_command (ID_##name, FALSE, queue, n_waits, waits, &failure); \
+    if (!error) \
+      error = imports_hand_over ( \
+          queue, acquires, failure, count, buffers, WAIT_ARGS); \
+    if (!error) \
+      events_enqueued (queue, event, failure); \
+    return error; \
+  }
+
+WRAP_HAND_OVER (clEnqueueAcquireExternalMemObjectsKHR, TRUE)
+WRAP_HAND_OVER (clEnqueueReleaseExternalMemObjectsKHR, FALSE)
+
+static void *CL_API_CALL
+find_extension (cl_platform_id platform, const char *name)
+{
+  if (begin_call (ID_clGetExtensionFunctionAddressForPlatform, NULL))
+    return note_shortcut (NULL);
+  if (g_str_equal (name, names[ID_clEnqueueAcquireExternalMemObjectsKHR]))
+    return wrap_clEnqueueAcquireExternalMemObjectsKHR;
+  if (g_str_equal (name, names[ID_clEnqueueReleaseExternalMemObjectsKHR]))
+    return wrap_clEnqueueReleaseExternalMemObjectsKHR;
+  return NULL;
+}
+
+#define INSTALL_PLAIN(name) table->name = wrap_##name;
+#define INSTALL_CREATE INSTALL_PLAIN
+#define INSTALL_ENQUEUE INSTALL_PLAIN
+#define INSTALL_MAP INSTALL_PLAIN
+#define INSTALL_IMPORT(name)
 
 void
 calls_install (cl_icd_dispatch *table, const cl_icd_dispatch *lower)
 {
   below = *lower;
-#define ROW(kind, name, ...) table->name = wrap_##name;
+#define ROW(kind, name, ...) INSTALL_##kind (name)
 #include "functions.h"
 #undef ROW
   table->clCreateBuffer = create_buffer;
+  table->clGetDeviceInfo = get_device_info;
+  table->clCreateBufferWithProperties = import_buffer;
+  table->clGetExtensionFunctionAddressForPlatform = find_extension;
 }
 
 static Function *
@@ -204,7 +273,8 @@ G_MODULE_EXPORT const LayerControl layer_control = {
   .fail_call = fail_call,
   .fail_command = fail_command,
   .has_failed = has_failed,
-  .failed_wraps = count_failed_wraps,
+  .failed_shortcuts = count_failed_shortcuts,
   .ledger = ledger_read,
+  .imports = imports_read,
   .set_device = device_set,
 };

@@ -74,6 +74,7 @@ add_gate (cl_command_queue queue, gboolean is_kernel, cl_uint count,
 
 #define DELAY_PLAIN(...)
 #define DELAY_CREATE(...)
+#define DELAY_IMPORT(...)
 
 #define DELAY_ENQUEUE(name, blocks, left_undone, params, args) \
   static cl_int CL_API_CALL delay_##name ( \
@@ -99,6 +100,7 @@ add_gate (cl_command_queue queue, gboolean is_kernel, cl_uint count,
 
 #define INSTALL_PLAIN(name)
 #define INSTALL_CREATE(name)
+#define INSTALL_IMPORT(name)
 #define INSTALL_ENQUEUE(name) table->name = delay_##name;
 #define INSTALL_MAP INSTALL_ENQUEUE
 

@@ -5,7 +5,8 @@
  *   CREATE   returns an object of the given type, and has a status argument
  *   ENQUEUE  takes a queue, a wait list and an event too; its two expressions
  *            say whether it blocks, and whether failing leaves it undone
- *   MAP      an ENQUEUE that returns a pointer */
+ *   MAP      an ENQUEUE that returns a pointer
+ *   IMPORT   belongs to cl_khr_external_memory, which is the layer's own */
 
 /* clang-format off */
 ROW (PLAIN, clGetPlatformIDs, (cl_uint a, cl_platform_id *b, cl_uint *c), (a, b, c))
@@ -38,4 +39,8 @@ ROW (ENQUEUE, clEnqueueWriteBuffer, b, TRUE, (cl_mem a, cl_bool b, size_t c, siz
 ROW (ENQUEUE, clEnqueueReadBuffer, b, TRUE, (cl_mem a, cl_bool b, size_t c, size_t d, void *e), (a, b, c, d, e))
 ROW (ENQUEUE, clEnqueueUnmapMemObject, FALSE, FALSE, (cl_mem a, void *b), (a, b))
 ROW (MAP, clEnqueueMapBuffer, b, (cl_mem a, cl_bool b, cl_map_flags c, size_t d, size_t e), (a, b, c, d, e))
+ROW (IMPORT, clGetExtensionFunctionAddressForPlatform, ())
+ROW (IMPORT, clCreateBufferWithProperties, ())
+ROW (IMPORT, clEnqueueAcquireExternalMemObjectsKHR, ())
+ROW (IMPORT, clEnqueueReleaseExternalMemObjectsKHR, ())
 /* clang-format on */

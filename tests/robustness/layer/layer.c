@@ -43,6 +43,7 @@ clInitLayer (cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
   if (g_strcmp0 (g_getenv ("GST_CL_TRANSFER"), "mapped") == 0)
     mappings_install (&lower);
   wraps_install (&lower);
+  imports_install (&lower);
   ledger_install (&lower);
   device_install (&lower);
   events_install (&lower);

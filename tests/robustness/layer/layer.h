@@ -4,7 +4,7 @@
  * the same module and steers it through the symbol "layer_control". */
 #pragma once
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <glib.h>
 
 /* What the compiler complains of while LayerDevice.broken_compiler is set. */
@@ -19,6 +19,13 @@ typedef struct
   guint first_launches; /* launches for which a driver may have to compile */
   gsize last_group_size;
 } LayerLedger;
+
+typedef struct
+{
+  guint made;        /* ever */
+  guint descriptors; /* that the driver owns now */
+  guint acquires, releases;
+} LayerImports;
 
 /* What clGetDeviceInfo() says of one device or, if that is NULL, of all. */
 typedef struct
@@ -58,6 +65,11 @@ typedef struct
   gsize kernel_group_limit;
   const cl_bool *unified_memory;
   LayerClaim claim;
+  /* The CL_EXTERNAL_MEMORY_HANDLE_* that it imports, or 0. The plugin asks for
+   * this and the next as it opens the device. */
+  cl_uint handle_type;
+  guint8 uuid; /* each of its bytes */
+  gboolean refuses_imports;
 } LayerDevice;
 
 typedef struct
@@ -78,9 +90,11 @@ typedef struct
   /* Whether the function's latest fault has come about. */
   gboolean (*has_failed) (const gchar *function);
 
-  /* Buffers with CL_MEM_USE_HOST_PTR that could not be made, so far. */
-  guint (*failed_wraps) (void);
+  /* Failed calls so far that would only have saved a copy: those that wrap the
+   * host's memory, import another device's, or ask whether that can be done. */
+  guint (*failed_shortcuts) (void);
 
   LayerLedger (*ledger) (void);
+  LayerImports (*imports) (void);
   void (*set_device) (LayerDevice device);
 } LayerControl;

@@ -63,6 +63,12 @@ ledger_add_event (cl_event event, cl_int failure)
   add (event, (Entry){ .failure = failure });
 }
 
+cl_mem
+ledger_add_import (cl_mem buffer)
+{
+  return add (buffer, (Entry){ 0 });
+}
+
 cl_int
 ledger_first_failure (cl_uint n_events, const cl_event *events)
 {

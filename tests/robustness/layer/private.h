@@ -12,6 +12,9 @@
 #define WAIT_ARGS n_waits, waits, event
 #define UNPACK(...) __VA_ARGS__
 
+/* CL_MEM_DEVICE_HANDLE_LIST_KHR, which older headers name otherwise. */
+#define LAYER_DEVICE_LIST 0x2051
+
 typedef void (CL_CALLBACK *BuildNotify) (cl_program, void *);
 typedef void (CL_CALLBACK *ContextNotify) (
     const char *, const void *, size_t, void *);
@@ -23,6 +26,7 @@ void calls_install (cl_icd_dispatch *table, const cl_icd_dispatch *lower);
 void ledger_install (cl_icd_dispatch *table);
 void ledger_install_references (cl_icd_dispatch *table);
 void ledger_add_event (cl_event event, cl_int failure);
+cl_mem ledger_add_import (cl_mem buffer);
 cl_int ledger_first_failure (cl_uint n_events, const cl_event *events);
 gboolean ledger_is_allocation (cl_mem_flags flags);
 LayerLedger ledger_read (void);
@@ -32,6 +36,22 @@ void mappings_install (cl_icd_dispatch *table);
 
 /* wraps.c: a driver with other rules for the host's memory. */
 void wraps_install (cl_icd_dispatch *table);
+
+/* imports.c: memory that a file descriptor stands for. */
+void imports_install (cl_icd_dispatch *table);
+cl_mem imports_create (cl_context context, const cl_ulong *properties,
+    cl_mem_flags flags, size_t size, void *host, cl_int *status);
+/* A command that @fails changes hands, but moves no contents. */
+cl_int imports_hand_over (cl_command_queue queue, gboolean acquires,
+    gboolean fails, cl_uint count, const cl_mem *buffers, WAIT_PARAMS);
+LayerImports imports_read (void);
+
+static inline gboolean
+imports_is_query (cl_device_info what)
+{
+  return what == CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR ||
+      what == CL_DEVICE_UUID_KHR;
+}
 
 /* delays.c: commands that start late. */
 void delays_install (cl_icd_dispatch *table);
