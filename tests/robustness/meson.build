@@ -72,6 +72,21 @@ foreach name : ['cache', 'devices', 'helper']
     timeout: 900)
 endforeach
 
+if gst_cuda_dep.found()
+  subdir('nvidia')
+  nvdec = executable('nvdec', 'nvdec.c', 'playback.c', dependencies: [rig_dep, cuda_dep])
+  test('nvdec', nvdec,
+    env: test_env,
+    depends: gstopencl,
+    suite: 'cuda',
+    timeout: 300)
+  test('nvdec-stand-in', nvdec,
+    env: test_env + layer_env + stand_in_env,
+    depends: [gstopencl, test_layer, stand_ins],
+    suite: 'cuda',
+    timeout: 900)
+endif
+
 under_tsan = get_option('b_sanitize').contains('thread')
 tsan_env = {
   'TSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'tsan.supp',
