@@ -74,17 +74,17 @@ endforeach
 
 if gst_cuda_dep.found()
   subdir('nvidia')
-  nvdec = executable('nvdec', 'nvdec.c', 'playback.c', dependencies: [rig_dep, cuda_dep])
-  test('nvdec', nvdec,
-    env: test_env,
-    depends: gstopencl,
-    suite: 'cuda',
-    timeout: 300)
-  test('nvdec-stand-in', nvdec,
-    env: test_env + layer_env + stand_in_env,
-    depends: [gstopencl, test_layer, stand_ins],
-    suite: 'cuda',
-    timeout: 900)
+  # What each does with the machine's own driver, if it has one.
+  foreach name, real_env : {'cuda': layer_env + {'GST_CHECKS': 'test_no_cuda'}, 'nvdec': {}}
+    program = executable(name, name + '.c', 'playback.c', dependencies: [rig_dep, cuda_dep])
+    foreach suffix, driver_env : {'': real_env, '-stand-in': layer_env + stand_in_env}
+      test(name + suffix, program,
+        env: test_env + driver_env,
+        depends: [gstopencl, test_layer, stand_ins],
+        suite: 'cuda',
+        timeout: 900)
+    endforeach
+  endforeach
 endif
 
 under_tsan = get_option('b_sanitize').contains('thread')
