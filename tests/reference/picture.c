@@ -117,6 +117,27 @@ static const RefFormat similar_formats[] = {
   BOTH_ENDIANS ("Y412_",   "YUVA", 12, 4, 1, 1, PACKED4 (8, 2, 0, 4, 6)),
   BOTH_ENDIANS ("Y416_",   "YUVA", 16, 0, 1, 1, PACKED4 (8, 2, 0, 4, 6)),
 };
+
+#define MOSAICS(suffix, type, depth, size) \
+  { "bggr" suffix, "M", type, depth, 0, 1, 1, { { 0, 0, size } } }, \
+  { "gbrg" suffix, "M", type, depth, 0, 1, 1, { { 0, 0, size } } }, \
+  { "grbg" suffix, "M", type, depth, 0, 1, 1, { { 0, 0, size } } }, \
+  { "rggb" suffix, "M", type, depth, 0, 1, 1, { { 0, 0, size } } }
+#define DEEP_MOSAICS(depth) \
+  MOSAICS (#depth "le", REF_U16_LE, depth, 2), \
+  MOSAICS (#depth "be", REF_U16_BE, depth, 2)
+
+/* Of the references, only clconvertscale's takes these. */
+static const RefFormat converted_formats[] = {
+  { "v210",        "YUV",  REF_THREE_IN_32, 10, 0, 2, 1, PACKED422 (1, 0, 2) },
+  { "NV12_10LE40", "YUV",  REF_FOUR_IN_40,  10, 0, 2, 2, SEMIPLANAR (1, 0, 1) },
+  { "RGBP_F32LE",  "RGB",  REF_FLOAT,        0, 0, 1, 1, PLANAR (4, 0, 1, 2) },
+  MOSAICS ("", REF_U8, 8, 1),
+  DEEP_MOSAICS (10),
+  DEEP_MOSAICS (12),
+  DEEP_MOSAICS (14),
+  DEEP_MOSAICS (16),
+};
 /* clang-format on */
 
 const guint ref_n_formats = G_N_ELEMENTS (ref_formats);
@@ -138,6 +159,10 @@ ref_format (const gchar *name)
     if (g_str_equal (similar_formats[i].name, name))
       return &similar_formats[i];
   }
+  for (guint i = 0; i < G_N_ELEMENTS (converted_formats); i++) {
+    if (g_str_equal (converted_formats[i].name, name))
+      return &converted_formats[i];
+  }
   g_error ("The reference has no format %s", name);
 }
 
@@ -158,6 +183,12 @@ ref_format_is_chroma (const RefFormat *format, guint component)
 {
   return format->components[component] == 'U' ||
       format->components[component] == 'V';
+}
+
+gboolean
+ref_format_is_bayer (const RefFormat *format)
+{
+  return format->components[0] == 'M';
 }
 
 guint
@@ -206,13 +237,25 @@ ref_picture_rows (const RefPicture *picture, guint component)
   return rows;
 }
 
+/* Counted from the start of the row. */
+static gsize
+first_bit (const RefFormat *format, guint component, guint x)
+{
+  const RefPlace *place = &format->places[component];
+  gsize index = (gsize) x * place->step + place->offset;
+
+  if (format->type == REF_THREE_IN_32)
+    return index / 3 * 32 + index % 3 * 10;
+  return index * (format->type == REF_FOUR_IN_40 ? 10 : 8);
+}
+
 static guint8 *
 sample_address (const RefPicture *picture, guint component, guint x, guint y)
 {
-  const RefPlace *place = &picture->format->places[component];
+  guint plane = picture->format->places[component].plane;
 
-  return picture->planes[place->plane] + picture->strides[place->plane] * y +
-      (gsize) x * place->step + place->offset;
+  return picture->planes[plane] + picture->strides[plane] * y +
+      first_bit (picture->format, component, x) / 8;
 }
 
 static gdouble
@@ -239,6 +282,7 @@ ref_picture_get (const RefPicture *picture, guint component, guint x, guint y)
 {
   const guint8 *bytes = sample_address (picture, component, x, y);
   gdouble unit = 1U << picture->format->shift;
+  guint bit = first_bit (picture->format, component, x) % 8;
 
   switch (picture->format->type) {
     case REF_U8:
@@ -247,6 +291,9 @@ ref_picture_get (const RefPicture *picture, guint component, guint x, guint y)
       return (RefSample){ (bytes[0] + 256 * bytes[1]) / unit, 0 };
     case REF_U16_BE:
       return (RefSample){ (bytes[1] + 256 * bytes[0]) / unit, 0 };
+    case REF_THREE_IN_32:
+    case REF_FOUR_IN_40:
+      return (RefSample){ (bytes[0] + 256 * bytes[1]) >> bit & 0x3ff, 0 };
     case REF_FLOAT:
       return (RefSample){ read_float (bytes), 0 };
     default:
@@ -270,6 +317,11 @@ ref_picture_set (
 
   guint code = (guint) ref_format_quantise (format, sample.re) << format->shift;
 
+  if (format->type == REF_THREE_IN_32 || format->type == REF_FOUR_IN_40) {
+    guint bit = first_bit (format, component, x) % 8;
+
+    code = code << bit | ((bytes[0] + 256U * bytes[1]) & ~(0x3ffU << bit));
+  }
   bytes[format->type == REF_U16_BE] = code & 0xff;
   if (format->type != REF_U8)
     bytes[format->type == REF_U16_LE] = code >> 8;

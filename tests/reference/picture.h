@@ -15,9 +15,13 @@ typedef enum
   REF_U16_BE,
   REF_FLOAT,
   REF_COMPLEX,
+  /* Ten bits each: three to a little-endian word, or with no gaps at all. */
+  REF_THREE_IN_32,
+  REF_FOUR_IN_40,
 } RefSampleType;
 
-/* A sample is at byte `offset + x * step` of its plane's row. */
+/* A sample is at byte `offset + x * step` of its plane's row. Where samples
+ * share bytes, that counts samples. */
 typedef struct
 {
   guint plane, offset, step;
@@ -26,7 +30,8 @@ typedef struct
 typedef struct
 {
   const gchar *name;
-  /* A letter a component: L grey, Y U V, R G B, A alpha, x padding. */
+  /* A letter a component: L grey, Y U V, R G B, A alpha, x padding, and M for
+   * a Bayer mosaic, whose name starts with its pattern. */
   const gchar *components;
   RefSampleType type;
   guint depth, shift;
@@ -66,6 +71,7 @@ const RefFormat *ref_format (const gchar *name);
 guint ref_format_n_components (const RefFormat *format);
 gboolean ref_format_is_integer (const RefFormat *format);
 gboolean ref_format_is_chroma (const RefFormat *format, guint component);
+gboolean ref_format_is_bayer (const RefFormat *format);
 guint ref_format_top_code (const RefFormat *format);
 /* Rounds halves up and saturates; NaN is 0. */
 gdouble ref_format_quantise (const RefFormat *format, gdouble value);

@@ -17,6 +17,8 @@ test_format_caps (const gchar *format)
     media_type = "video/x-float";
   else if (type == REF_COMPLEX)
     media_type = "video/x-complex";
+  else if (ref_format_is_bayer (ref_format (format)))
+    media_type = "video/x-bayer";
   return gst_caps_new_simple (
       media_type, "format", G_TYPE_STRING, format, NULL);
 }
@@ -33,7 +35,25 @@ test_row_bytes (const gchar *format, guint plane, guint width)
     if (place->plane == plane)
       bytes = MAX (bytes, ref_picture_columns (&picture, c) * place->step);
   }
+  /* Those were samples, which come in whole groups. */
+  if (picture.format->type == REF_THREE_IN_32)
+    return (bytes + 11) / 12 * 16;
+  if (picture.format->type == REF_FOUR_IN_40)
+    return (bytes + 3) / 4 * 5;
   return bytes;
+}
+
+static GstCaps *
+add_fields (GstCaps *caps, const gchar *fields)
+{
+  g_autofree gchar *start = gst_caps_to_string (caps);
+  g_autofree gchar *text = g_strjoin (",", start, fields, NULL);
+
+  gst_caps_unref (caps);
+  caps = gst_caps_from_string (text);
+  if (!caps)
+    g_error ("These are not caps: %s", text);
+  return caps;
 }
 
 static GstCaps *
@@ -51,7 +71,7 @@ make_caps (const TestFrameSpec *spec)
     gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, "1:4:7:1", NULL);
   if (spec->stride && !ref_format_is_integer (format))
     gst_caps_set_simple (caps, "stride", G_TYPE_INT, spec->stride, NULL);
-  return caps;
+  return spec->fields && *spec->fields ? add_fields (caps, spec->fields) : caps;
 }
 
 static gboolean
@@ -63,10 +83,17 @@ has_own_layout (const TestFrameSpec *spec)
 static void
 lay_out_by_default (TestFrame *frame)
 {
+  const TestFrameSpec *spec = &frame->spec;
   GstVideoInfo info;
 
+  if (ref_format_is_bayer (frame->picture.format)) {
+    frame->picture.strides[0] =
+        test_row_bytes (spec->format, 0, GST_ROUND_UP_4 (spec->width));
+    frame->size = frame->picture.strides[0] * spec->height;
+    return;
+  }
   if (!gst_video_info_from_caps (&info, frame->caps))
-    g_error ("GStreamer has no layout for this %s frame", frame->spec.format);
+    g_error ("GStreamer has no layout for this %s frame", spec->format);
   for (guint plane = 0; plane < frame->n_planes; plane++) {
     frame->plane_starts[plane] = info.offset[plane];
     frame->picture.strides[plane] = info.stride[plane];
@@ -273,6 +300,9 @@ add_video_meta (const TestFrame *frame, GstBuffer *buffer)
   const TestFrameSpec *spec = &frame->spec;
   gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
   gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
+  GstVideoFormat format = ref_format_is_bayer (frame->picture.format)
+      ? GST_VIDEO_FORMAT_GRAY8
+      : gst_video_format_from_string (spec->format);
 
   for (guint plane = 0; plane < frame->n_planes; plane++) {
     offsets[plane] = frame->picture.planes[plane] - frame->bytes;
@@ -281,8 +311,7 @@ add_video_meta (const TestFrame *frame, GstBuffer *buffer)
   gst_buffer_add_video_meta_full (buffer,
       spec->interlaced ? GST_VIDEO_FRAME_FLAG_INTERLACED
                        : GST_VIDEO_FRAME_FLAG_NONE,
-      gst_video_format_from_string (spec->format), spec->width, spec->height,
-      frame->n_planes, offsets, strides);
+      format, spec->width, spec->height, frame->n_planes, offsets, strides);
 }
 
 GstBuffer *
@@ -349,6 +378,8 @@ test_frame_describe (const TestFrame *frame)
       spec->full_range ? " full-range" : "", spec->seed,
       frame->picture.strides[0], spec->plane_gap, spec->misalignment,
       spec->split);
+  if (spec->fields)
+    g_string_append_printf (text, ", %s", spec->fields);
   for (guint i = 0; i < spec->n_regions; i++) {
     const RefRegion *region = &spec->regions[i];
 

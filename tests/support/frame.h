@@ -37,6 +37,9 @@ typedef struct
   /* Attached as metas. The array must outlive the frame. */
   const RefRegion *regions;
   guint n_regions;
+  /* More for the caps, as in "colorimetry=bt709,chroma-site=mpeg2". The text
+   * must outlive the frame. */
+  const gchar *fields;
 } TestFrameSpec;
 
 typedef struct
