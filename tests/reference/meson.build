@@ -2,12 +2,18 @@ reference_deps = [dependency('glib-2.0'), libm_dep]
 
 reference_dep = declare_dependency(
   link_with: static_library('reference',
+    'conversion.c',
+    'convertgeometry.c',
+    'convertsettings.c',
     'convolve.c',
     'correlate.c',
+    'demosaic.c',
     'filter.c',
+    'light.c',
     'magnitude.c',
     'picture.c',
     'pixelate.c',
+    'plane.c',
     'regions.c',
     'settings.c',
     'threshtop.c',

@@ -2,6 +2,7 @@
 frames_dep = declare_dependency(
   link_with: static_library('frames',
     'compare.c',
+    'conversion.c',
     'frame.c',
     dependencies: [reference_dep, gst_video_dep]),
   dependencies: [reference_dep, gst_video_dep])
