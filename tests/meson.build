@@ -25,6 +25,7 @@ mapped_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'mapped'}
 
 subdir('reference')
 subdir('support')
+subdir('oracles')
 subdir('parsers')
 subdir('elements')
 subdir('robustness')
