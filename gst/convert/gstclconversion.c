@@ -388,8 +388,8 @@ gst_cl_plan_conversion (GstClPlan *plan, const GstClConversion *self,
   plan_picture (plan, self,
       (GstClStep){ &source, &target, geometry, self->method,
           self->chroma_method,
-          .is_general =
-              scales (&geometry) && !is_whole (&geometry.from, &in->layout) });
+          .is_general = !is_whole (&geometry.from, &in->layout) &&
+              (scales (&geometry) || !is_whole (&geometry.to, &out->layout)) });
   if (!is_whole (&geometry.to, &out->layout))
     plan_borders (plan, self, &in->layout, &target, &geometry.to);
   if (out->layout.group_samples)
@@ -439,6 +439,21 @@ gst_cl_conversion_list_variants (const GstClConversion *self,
       other.crop[RIGHT + axis] -= step;
     }
     add_variants (&other, device, in, out, variants);
+  }
+
+  /* A zoom that reaches the output's size, at even and odd places. */
+  for (gint i = 0; may_change && i < 8; i++) {
+    const gint spare[] = { in->width - out->width, in->height - out->height };
+    GstClConversion other = *self;
+
+    other.direction =
+        i & 4 ? GST_VIDEO_ORIENTATION_VERT : GST_VIDEO_ORIENTATION_IDENTITY;
+    for (gint axis = 0; axis < 2; axis++) {
+      other.crop[axis] = MIN (i >> axis & 1, spare[axis]);
+      other.crop[RIGHT + axis] = spare[axis] - other.crop[axis];
+    }
+    if (spare[0] >= 0 && spare[1] >= 0)
+      add_variants (&other, device, in, out, variants);
   }
 
   /* No crop; then a zoom with borders, and a quarter turn. */

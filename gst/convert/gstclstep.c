@@ -17,6 +17,11 @@
 /* The most taps across that are summed at once, which keeps rounding errors
  * small. */
 #define SEGMENT 128
+/* A loss of depth puts many flat pictures halfway between two codes, where the
+ * sums' rounding errors would speckle them. This share of the range outweighs
+ * those errors. Deeper codes are too fine for it. */
+#define TIE_BREAK 0x1p-18
+#define TIE_BREAK_DEPTH 12
 
 /* One launch in the making. */
 typedef struct
@@ -357,8 +362,12 @@ add_colour (Launch *self)
       &unit, step->light ? &step->before : &step->matrix);
   const guint terms = gst_cl_colour_fit (step->light ? &step->matrix : &first,
       self->outputs->numbers, self->outputs->count, &self->settings.matrix);
+  const gint depth = step->target->layout.depth;
   guint used = terms;
 
+  for (gint k = 0; depth && depth <= TIE_BREAK_DEPTH && k < CHANNELS; k++)
+    self->settings.matrix.rows[k][CHANNELS] +=
+        (gfloat) ldexp (TIE_BREAK, depth);
   if (step->light) {
     self->settings.light = *step->light;
     used = gst_cl_colour_fit (
@@ -390,6 +399,7 @@ plan_outputs (Launch *self)
   if (step->top) {
     self->settings.write.low = 0;
     self->settings.write.high = (gfloat) step->top;
+    self->settings.write.top = (cl_int) step->top;
   }
   if (step->source->layout.is_bayer) {
     launch_mosaic (self);

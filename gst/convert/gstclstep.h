@@ -28,7 +28,7 @@ typedef struct
   GstClMethod chroma_method; /* for bringing it to full resolution */
   gboolean is_general;       /* so no ratio gets a kernel of its own */
   gdouble least_weight; /* if not 0, colours count by their alpha plus this */
-  gdouble top;          /* if not 0, floats are clipped from 0 to this */
+  gdouble top;          /* if not 0, results are clipped from 0 to this */
 
   const KernelLight *light; /* or NULL; @before leads to it */
   GstClColourMatrix before, matrix;

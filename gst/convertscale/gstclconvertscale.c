@@ -26,6 +26,7 @@ struct _GstClConvertScale
 
   /* The streaming thread's. */
   GstVideoOrientationMethod tagged;
+  gboolean followed_tag;      /* when the tags last went downstream */
   GstClConversion negotiated; /* the settings that the output's caps are for */
 };
 
@@ -169,8 +170,10 @@ follow_tag (GstClConvertScale *self, GstEvent *event)
   GstTagList *tags;
 
   gst_event_parse_tag (event, &tags);
-  if (!gst_video_orientation_from_tag (tags, &self->tagged) ||
-      !((GstClConvertOp *) op)->follows_tag)
+  if (!gst_video_orientation_from_tag (tags, &self->tagged))
+    return event;
+  self->followed_tag = ((GstClConvertOp *) op)->follows_tag;
+  if (!self->followed_tag)
     return event;
 
   tags = gst_tag_list_copy (tags);
@@ -193,6 +196,24 @@ gst_cl_convert_scale_sink_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     event = follow_tag (self, event);
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
+}
+
+/* Since the tags came, video-direction may have changed to or from auto. */
+static void
+gst_cl_convert_scale_before_transform (
+    GstBaseTransform *trans, GstBuffer *buffer)
+{
+  GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
+  g_autoptr (GstClOp) op = gst_cl_engine_ref_op (gst_cl_engine_of (self));
+  GstEvent *event;
+
+  if (self->tagged == GST_VIDEO_ORIENTATION_IDENTITY ||
+      self->followed_tag == ((GstClConvertOp *) op)->follows_tag)
+    return;
+  for (guint i = 0;
+       (event = gst_pad_get_sticky_event (trans->sinkpad, GST_EVENT_TAG, i));
+       i++)
+    gst_pad_push_event (trans->srcpad, follow_tag (self, event));
 }
 
 static gboolean
@@ -240,6 +261,7 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   transform_class->transform_caps = gst_cl_convert_scale_transform_caps;
   transform_class->fixate_caps = gst_cl_convert_scale_fixate_caps;
   transform_class->sink_event = gst_cl_convert_scale_sink_event;
+  transform_class->before_transform = gst_cl_convert_scale_before_transform;
   transform_class->transform_meta = gst_cl_convert_scale_transform_meta;
   filter_class->engine.create_op = gst_cl_convert_op_new;
   filter_class->query_caps = gst_cl_convert_scale_query_caps;

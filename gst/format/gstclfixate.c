@@ -53,7 +53,8 @@ count_loss (const GstClLayout *layout, const gchar *name)
       : 0;
   /* Few elements know floats, though many take any caps. */
   loss += strstr (name, "F32") && !GST_CL_LAYOUT_IS_FLOAT (layout) ? 256 : 0;
-  return loss;
+  /* Of two that lose depth, the deeper is better. */
+  return 16 * loss + MAX (less_depth, 0);
 }
 
 /* The first of the best. */

@@ -110,3 +110,41 @@ if find_program('oclgrind', required: false).found()
       timeout: 900)
   endforeach
 endif
+
+convert_common = static_library('convert-common',
+  'convertcommon.c',
+  dependencies: support_dep)
+
+convert_tests = {}
+foreach name : ['boxes', 'caps', 'colour', 'errors', 'every', 'formats', 'geometry', 'live', 'random']
+  convert_tests += {
+    name: executable('convert' + name, 'convert' + name + '.c',
+      c_args: gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
+      link_with: [convert_common, elements_common],
+      dependencies: [support_dep, gst_analytics_dep]),
+  }
+endforeach
+
+foreach name, program : convert_tests
+  test('convert' + name, program,
+    env: test_env,
+    depends: gstopencl,
+    suite: name == 'every' ? 'exhaustive' : name in ['random', 'geometry'] ? 'slow' : 'elements',
+    timeout: 1800)
+endforeach
+test('convertrandom-gpu-like', convert_tests['random'],
+  env: test_env + gpu_like_env + {'TEST_SEED': '100000'},
+  depends: gstopencl,
+  suite: 'slow',
+  timeout: 900)
+
+if find_program('oclgrind', required: false).found()
+  foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+    test('convertrandom-oclgrind-' + shape, find_program('run-oclgrind'),
+      args: convert_tests['random'],
+      env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '20'},
+      depends: gstopencl,
+      suite: 'oclgrind',
+      timeout: 900)
+  endforeach
+endif

@@ -185,10 +185,8 @@ crop_and_turn (const Job *job, RefPlane *plane)
   for (guint axis = 0; axis < 2; axis++) {
     guint length = conversion->in.size[axis];
 
-    if (weighs_by_alpha (job)) {
-      ref_plane_crop (plane, axis, 0, length);
+    if (weighs_by_alpha (job))
       interpolate (plane, axis, pixels (job, axis, length));
-    }
     ref_plane_crop (plane, axis, crop.start[axis], crop.size[axis]);
     if (conversion->flipped[axis])
       ref_plane_flip (plane, axis, crop.size[axis]);
@@ -473,6 +471,6 @@ ref_convert (const RefConversion *conversion, const RefPicture *in,
   for (guint c = 0; c < REF_MAX_COMPONENTS; c++)
     out[c] = c < count ? make_background (conversion, c) : NULL;
   convert_field (conversion, in, 0, out);
-  if (conversion->interlaced)
+  if (conversion->interlaced && conversion->out.size[REF_DOWN] > 1)
     convert_field (conversion, in, 1, out);
 }

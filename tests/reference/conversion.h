@@ -28,7 +28,8 @@ typedef struct
 typedef struct
 {
   RefVideo in, out;
-  gboolean interlaced;
+  /* Whether this frame has fields, and whether any of the stream's may. */
+  gboolean interlaced, stream_interlaced;
   /* Empty if there is none. */
   RefRectangle crop_meta;
   RefLight background_light;

@@ -29,7 +29,7 @@ ref_conversion_picture (const RefConversion *conversion)
   RefRectangle picture = { { 0, 0 },
     { out->size[REF_ACROSS], out->size[REF_DOWN] } };
   gint64 units[2] = { out->format->chroma_x,
-    (gint64) out->format->chroma_y * (conversion->interlaced ? 2 : 1) };
+    (gint64) out->format->chroma_y * (conversion->stream_interlaced ? 2 : 1) };
   /* The turned picture's shape, in the output's pixels. */
   gint64 shape[2];
 

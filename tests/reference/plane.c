@@ -91,16 +91,21 @@ void
 ref_plane_crop (RefPlane *plane, guint axis, guint start, guint length)
 {
   RefAxis all = plane->axes[axis], kept = all;
-  gdouble low = floor ((gdouble) start / all.share) * all.share;
-  gdouble high = ceil ((gdouble) (start + length) / all.share) * all.share;
-  guint before = 0;
+  guint fields = (guint) all.pitch / all.share, before = 0;
+  guint field = (guint) all.first / all.share % fields;
 
+  g_assert (all.count > 0 && length >= fields);
   kept.count = 0;
   for (guint k = 0; k < all.count; k++) {
-    gdouble place = all.first + k * all.pitch;
+    /* The first and the last pixel that share this sample. */
+    guint low = k * all.share * fields + field;
+    guint high = low + (all.share - 1) * fields;
 
-    before += place < low;
-    kept.count += place >= low && place < high;
+    /* The last also serves any rows that have no chroma of their own. */
+    if (high < start && k + 1 < all.count)
+      before++;
+    else if (low < start + length)
+      kept.count++;
   }
   kept.first += before * all.pitch - start;
   pick (plane, axis, kept, before, 1);

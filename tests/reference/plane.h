@@ -68,7 +68,8 @@ ref_plane_at (const RefPlane *plane, guint x, guint y)
 
 /* The rest work in place. */
 void ref_plane_keep_field (RefPlane *plane, guint field, guint fields);
-/* Keeps the samples that these pixels touch, and counts from `start`. */
+/* Keeps the samples that these pixels use, and counts from `start`. The plane
+ * must still have all its samples along that axis, or all of one field's. */
 void ref_plane_crop (RefPlane *plane, guint axis, guint start, guint length);
 /* Mirrors a picture of this length. */
 void ref_plane_flip (RefPlane *plane, guint axis, guint length);

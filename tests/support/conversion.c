@@ -80,6 +80,7 @@ test_conversion (const gchar *element, const GstCaps *in, const GstCaps *out)
       gst_caps_get_structure (in, 0), "interlace-mode");
   RefConversion conversion = { read_video (in), read_video (out),
     .interlaced = g_strcmp0 (mode, "interleaved") == 0,
+    .stream_interlaced = mode && !g_str_equal (mode, "progressive"),
     .background_light = read_light (&(GstVideoColorimetry){ 0 }) };
 
   ref_conversion_set (&conversion, element);
