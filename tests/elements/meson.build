@@ -129,7 +129,7 @@ foreach name, program : convert_tests
   test('convert' + name, program,
     env: test_env,
     depends: gstopencl,
-    suite: name == 'every' ? 'exhaustive' : name in ['random', 'geometry'] ? 'slow' : 'elements',
+    suite: {'every': 'exhaustive', 'geometry': 'slow', 'random': 'slow'}.get(name, 'elements'),
     timeout: 1800)
 endforeach
 test('convertrandom-gpu-like', convert_tests['random'],

@@ -1,24 +1,41 @@
-kernel_language = executable('language', 'language.c', 'expect.c', dependencies: support_dep)
+kernel_common = static_library('kernel-common', 'colours.c', 'expect.c', 'mix.c',
+  dependencies: support_dep)
+kernel_env = test_env + {'TEST_KERNELS': meson.project_source_root() / 'docs/examples/kernels'}
 
-foreach suffix, mode_env : {'': {}, '-gpu-like': gpu_like_env}
-  test('language' + suffix, kernel_language,
-    env: test_env + mode_env, depends: gstopencl,
-    suite: suffix == '' ? 'kernel' : 'slow', timeout: 900)
+kernel_tests = {}
+foreach name : ['colourgallery', 'functions', 'gallery', 'language', 'mixframes', 'mixtime',
+  'pixels', 'writing']
+  kernel_tests += {
+    name: executable(name, name + '.c', link_with: kernel_common, dependencies: support_dep),
+  }
+  test(name, kernel_tests[name],
+    env: kernel_env, depends: gstopencl, suite: 'kernel', timeout: 900)
 endforeach
+
+foreach name : ['language', 'mixframes', 'pixels']
+  test(name + '-gpu-like', kernel_tests[name],
+    env: kernel_env + gpu_like_env, depends: gstopencl, suite: 'slow', timeout: 900)
+endforeach
+
+test('pixels-every-format', kernel_tests['pixels'],
+  env: kernel_env + {'TEST_ANY_FORMAT': '1', 'GST_CHECKS': 'test_every_*'},
+  depends: gstopencl, suite: 'exhaustive', timeout: 1800)
 
 test('edits', executable('edits', 'edits.c', dependencies: rig_dep),
   env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
   depends: [gstopencl, helper, test_layer], suite: 'kernel', timeout: 900)
 
 if find_program('oclgrind', required: false).found()
-  foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
-    test('language-oclgrind-' + shape, find_program('../elements/run-oclgrind'),
-      args: kernel_language,
-      env: test_env + env + {'GST_CHECKS': 'test_wild_*,test_each_bayer_*'},
-      depends: gstopencl, suite: 'oclgrind', timeout: 900)
+  foreach name, checks : {
+    'language': 'test_wild_*,test_each_bayer_*',
+    'mixframes': 'test_filter_*,test_pixel_*,test_mosaic_*',
+    'pixels': 'test_wild_*,test_samples_*',
+  }
+    foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+      test(name + '-oclgrind-' + shape, find_program('../elements/run-oclgrind'),
+        args: kernel_tests[name],
+        env: test_env + env + {'GST_CHECKS': checks},
+        depends: gstopencl, suite: 'oclgrind', timeout: 900)
+    endforeach
   endforeach
 endif
-
-test('gallery', executable('gallery', 'gallery.c', 'expect.c', dependencies: support_dep),
-  env: test_env + {'TEST_KERNELS': meson.project_source_root() / 'docs/examples/kernels'},
-  depends: gstopencl, suite: 'kernel', timeout: 900)
