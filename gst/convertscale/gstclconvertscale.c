@@ -269,7 +269,8 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   filter_class->get_conversion = gst_cl_convert_scale_get_conversion;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "OpenCL converter and scaler", "Filter/Converter/Video/Scaler/Colorspace",
+      "OpenCL converter, scaler and debayering",
+      "Filter/Converter/Video/Scaler/Colorspace",
       "Converts, resizes, letterboxes, crops, rotates, debayers (demosaics) "
       "and tone-maps video, or makes tensors of it, on an OpenCL device",
       "The gst-opencl developers");

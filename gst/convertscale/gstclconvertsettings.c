@@ -43,31 +43,86 @@ void
 gst_cl_convert_install_properties (GObjectClass *klass)
 {
   GParamSpec *properties[] = {
+    /**
+     * GstClConvertScale:method:
+     *
+     * `method=lanczos` scales most sharply.
+     */
     g_param_spec_enum ("method", "Method", "How to scale",
         g_enum_register_static ("GstClScaleMethod", methods),
         GST_CL_METHOD_BILINEAR, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvertScale:add-borders:
+     *
+     * `add-borders=false` stretches the picture over the output.
+     */
     g_param_spec_boolean ("add-borders", "Add borders",
         "Keep the display's aspect ratio with borders (letterbox)", TRUE,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvertScale:background-color:
+     *
+     * `background-color=0xff727272` makes the borders grey.
+     */
     g_param_spec_uint ("background-color", "Background color",
         "The borders' color, as 0xAARRGGBB", 0, G_MAXUINT32, 0xff000000,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvertScale:crop-left:
+     *
+     * `crop-left=240` cuts 240 columns from the left.
+     */
     crop_property (0, "Crop left", "Pixels to cut from the input's left"),
+    /**
+     * GstClConvertScale:crop-right:
+     *
+     * `crop-right=240` cuts 240 columns from the right.
+     */
     crop_property (2, "Crop right", "Pixels to cut from the input's right"),
+    /**
+     * GstClConvertScale:crop-top:
+     *
+     * `crop-top=140` cuts 140 rows from the top.
+     */
     crop_property (1, "Crop top", "Pixels to cut from the input's top"),
+    /**
+     * GstClConvertScale:crop-bottom:
+     *
+     * `crop-bottom=8` turns 1,088 rows into 1,080.
+     */
     crop_property (3, "Crop bottom", "Pixels to cut from the input's bottom"),
+    /**
+     * GstClConvertScale:video-direction:
+     *
+     * `video-direction=auto` turns a phone's video upright.
+     */
     g_param_spec_enum ("video-direction", "Video direction",
         "How to rotate or flip the cropped picture; auto follows the stream's "
         "tag",
         GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvertScale:normalize:
+     *
+     * `normalize=true` makes white 1 in a tensor.
+     */
     g_param_spec_boolean ("normalize", "Normalize",
         "Floats, in or out, run from 0 to 1, and not in the integer side's "
         "codes",
         FALSE, GST_CL_PARAM_LIVE),
+    /**
+     * GstClConvertScale:mean:
+     *
+     * `normalize=true mean="<0.485,0.456,0.406>"` is ImageNet's mean.
+     */
     numbers_property ("mean", "Mean",
         "One or three numbers that are subtracted from float output, as "
         "<0.485,0.456,0.406> (none = 0)"),
+    /**
+     * GstClConvertScale:deviation:
+     *
+     * `mean="<127.5>" deviation="<127.5>"` gives -1 to 1.
+     */
     numbers_property ("deviation", "Deviation",
         "One or three numbers that float output is then divided by (none = 1)"),
   };

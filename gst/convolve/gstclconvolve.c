@@ -6,8 +6,7 @@
  * Lays a matrix over every pixel: a built-in effect, or any that you type.
  *
  * |[
- * gst-launch-1.0 v4l2src ! clconvolve effect=sharpen ! videoconvert ! \
- *     autovideosink
+ * gst-launch-1.0 v4l2src ! clconvolve effect=sharpen ! autovideosink
  * ]|
  */
 
@@ -184,10 +183,10 @@ add_warnings (const GstStructure *values, Effect effect, GstStructure *warnings)
       gst_cl_warn (warnings, name, "%s has no effect, as it is empty", name);
     } else if (text) {
       g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
-      g_autofree gchar *doubt = gst_cl_matrix_describe_doubt (matrix);
+      g_autofree gchar *ambiguity = gst_cl_matrix_describe_ambiguity (matrix);
 
-      if (doubt)
-        gst_cl_warn (warnings, name, "%s: %s", name, doubt);
+      if (ambiguity)
+        gst_cl_warn (warnings, name, "%s: %s", name, ambiguity);
     }
   }
 }
@@ -237,44 +236,104 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
 {
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
   GParamSpec *properties[] = {
+    /**
+     * GstClConvolve:effect:
+     *
+     * `effect=sharpen` applies that built-in matrix.
+     */
     g_param_spec_enum ("effect", "Effect", "The matrix to apply",
         g_enum_register_static ("GstClConvolveEffect", effects), EFFECT_BLUR,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:sigma:
+     *
+     * `effect=gaussian sigma=3` is a blur of that standard deviation.
+     */
     g_param_spec_double ("sigma", "Sigma",
         "Standard deviation of gaussian and unsharp, in pixels", 0, 40, 1,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:radius:
+     *
+     * `effect=box radius=2` takes the mean of 5x5 pixels.
+     */
     g_param_spec_uint ("radius", "Radius",
         "Radius of box, in pixels; its side is twice that plus one", 0, 127, 1,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:cells:
+     *
+     * `effect=pixelate cells=12` makes a box 12 squares across.
+     */
     g_param_spec_uint ("cells", "Cells",
         "Squares of pixelate along the longer side of each box", 1,
         GST_CL_MAX_SIDE, 8, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:matrix:
+     *
+     * `matrix="0 1 0; 1 -4 1; 0 1 0"` is a Laplacian.
+     */
     g_param_spec_string ("matrix", "Matrix",
         "Taps as in \"1 2 1; 2 4 2; 1 2 1\", or pasted from MATLAB, NumPy, a "
         "spreadsheet or FFmpeg; up to 255 a side and 4096 in all. Setting it "
         "selects effect=custom",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClConvolve:matrix-imag:
+     *
+     * `matrix="-1 0 1;" matrix-imag="-1; 0; 1"` is a complex gradient.
+     */
     g_param_spec_string ("matrix-imag", "Imaginary matrix",
         "Imaginary taps, written like matrix, which make the output complex. "
         "Setting it selects effect=custom",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClConvolve:divisor:
+     *
+     * `matrix="1 1 1;" divisor=1` gives sums in place of means.
+     */
     g_param_spec_double ("divisor", "Divisor",
         "Divides the sum (0 = the taps' sum, or 1 if that is zero or the taps "
         "are complex)",
         -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:bias:
+     *
+     * `effect=sobel-x bias=128` shows flat areas as mid-grey.
+     */
     g_param_spec_double ("bias", "Bias",
         "Added to the quotient, except in chroma; in the format's own codes",
         -G_MAXFLOAT, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:absolute:
+     *
+     * `effect=sobel-x absolute=true` shows falling edges too.
+     */
     g_param_spec_boolean ("absolute", "Absolute",
         "Take the quotient's absolute value, so that falling edges show too",
         FALSE, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:strength:
+     *
+     * `effect=sharpen strength=0.5` sharpens half as much.
+     */
     g_param_spec_double ("strength", "Strength",
         "out = in + strength * (filtered - in)", 0, 10, 1,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:threshold:
+     *
+     * `effect=sharpen threshold=4` leaves faint noise unsharpened.
+     */
     g_param_spec_double ("threshold", "Threshold",
         "A sample that the filter would change by less than this is left "
         "alone; in the format's own codes",
         0, G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClConvolve:alpha-weighted:
+     *
+     * `effect=gaussian alpha-weighted=true` leaves no dark fringe.
+     */
     g_param_spec_boolean ("alpha-weighted", "Alpha weighted",
         "Weigh colours by their alpha, so that a blur has no dark fringe "
         "beside transparency",
@@ -288,8 +347,9 @@ gst_cl_convolve_class_init (GstClConvolveClass *klass)
   filter_class->engine.create_op = gst_cl_convolve_create_op;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "OpenCL convolution", "Filter/Effect/Video",
-      "Blurs, sharpens, finds edges or applies any matrix, on an OpenCL device",
+      "OpenCL convolution, blur, sharpen and pixelation", "Filter/Effect/Video",
+      "Blurs (Gaussian or box), sharpens, finds edges, hides faces by "
+      "pixelation (mosaic) or applies any matrix, on an OpenCL device",
       "The gst-opencl developers");
 }
 

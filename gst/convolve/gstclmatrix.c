@@ -176,7 +176,7 @@ width_between_slashes (const GstClMatrixScan *scan)
 
 /* A slash may be meant to end a row, or to divide the whole matrix. */
 static gboolean
-check_slashes (const GstClMatrixScan *scan, GstClMatrixDoubt *doubt)
+check_slashes (const GstClMatrixScan *scan, GstClMatrixAmbiguity *ambiguity)
 {
   guint width = width_between_slashes (scan);
   gboolean has_spaced_fraction = FALSE, has_plain_tap = FALSE;
@@ -191,7 +191,7 @@ check_slashes (const GstClMatrixScan *scan, GstClMatrixDoubt *doubt)
         "with \";\", or write the fraction with no spaces");
   if ((has_spaced_fraction && has_plain_tap) ||
       (width > 2 && !(scan->taps[scan->n_taps].gap & GST_CL_GAP_SEMICOLON)))
-    *doubt = GST_CL_MATRIX_DOUBT_SLASH;
+    *ambiguity = GST_CL_MATRIX_AMBIGUITY_SLASH;
   return TRUE;
 }
 
@@ -222,12 +222,12 @@ check_rows (const GstClMatrixScan *scan, guint width)
 static GstClMatrix *
 arrange (GstClMatrixScan *scan)
 {
-  GstClMatrixDoubt doubt = GST_CL_MATRIX_DOUBT_NONE;
+  GstClMatrixAmbiguity ambiguity = GST_CL_MATRIX_AMBIGUITY_NONE;
   guint count = scan->n_taps, side = sqrt (count), width, height;
   GstClMatrix *matrix;
 
   if (!join_spreadsheet_cells (scan) || !check_decimal_commas (scan) ||
-      !check_slashes (scan, &doubt))
+      !check_slashes (scan, &ambiguity))
     return NULL;
   split_at_second_separator (scan);
   width = row_length (scan, 0);
@@ -240,7 +240,7 @@ arrange (GstClMatrixScan *scan)
     if (is_bare (scan))
       width = side;
     else if (scan->depth == 1 && (side == 3 || side == 5 || side == 7))
-      doubt = GST_CL_MATRIX_DOUBT_SQUARE;
+      ambiguity = GST_CL_MATRIX_AMBIGUITY_SQUARE;
   }
   height = count / width;
   if (MAX (width, height) > GST_CL_MATRIX_MAX_SIDE) {
@@ -253,7 +253,8 @@ arrange (GstClMatrixScan *scan)
   }
 
   matrix = g_malloc (sizeof (GstClMatrix) + count * sizeof (gdouble));
-  *matrix = (GstClMatrix){ .width = width, .height = height, .doubt = doubt };
+  *matrix =
+      (GstClMatrix){ .width = width, .height = height, .ambiguity = ambiguity };
   for (guint i = 0; i < count; i++)
     matrix->taps[i] = scan->taps[i].value;
   return matrix;
@@ -273,16 +274,16 @@ gst_cl_matrix_parse (const gchar *text, GError **error)
 }
 
 gchar *
-gst_cl_matrix_describe_doubt (const GstClMatrix *matrix)
+gst_cl_matrix_describe_ambiguity (const GstClMatrix *matrix)
 {
   gint side = sqrt (matrix->width);
 
-  if (matrix->doubt == GST_CL_MATRIX_DOUBT_SQUARE)
+  if (matrix->ambiguity == GST_CL_MATRIX_AMBIGUITY_SQUARE)
     return g_strdup_printf (
         "%d taps in one bracket are read as one row; for a %dx%d matrix put "
         "\";\" between the rows, and for one row double the brackets",
         matrix->width, side, side);
-  if (matrix->doubt == GST_CL_MATRIX_DOUBT_SLASH)
+  if (matrix->ambiguity == GST_CL_MATRIX_AMBIGUITY_SLASH)
     return g_strdup_printf (
         "\"/\" is read as a fraction of the two numbers beside it, so the "
         "matrix is %d wide and %d high; end every row with \";\", write "

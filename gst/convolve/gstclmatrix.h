@@ -14,16 +14,16 @@ G_BEGIN_DECLS
 /* Why the text may have meant another matrix. */
 typedef enum
 {
-  GST_CL_MATRIX_DOUBT_NONE,
-  GST_CL_MATRIX_DOUBT_SQUARE,
-  GST_CL_MATRIX_DOUBT_SLASH,
-} GstClMatrixDoubt;
+  GST_CL_MATRIX_AMBIGUITY_NONE,
+  GST_CL_MATRIX_AMBIGUITY_SQUARE,
+  GST_CL_MATRIX_AMBIGUITY_SLASH,
+} GstClMatrixAmbiguity;
 
 typedef struct
 {
   gint width;
   gint height;
-  GstClMatrixDoubt doubt;
+  GstClMatrixAmbiguity ambiguity;
   /* Row by row; each is finite and within the range of a float. */
   gdouble taps[];
 } GstClMatrix;
@@ -33,6 +33,6 @@ typedef struct
 GstClMatrix *gst_cl_matrix_parse (const gchar *text, GError **error);
 
 /* A newly allocated warning that says how to write either meaning, or NULL. */
-gchar *gst_cl_matrix_describe_doubt (const GstClMatrix *matrix);
+gchar *gst_cl_matrix_describe_ambiguity (const GstClMatrix *matrix);
 
 G_END_DECLS

@@ -152,11 +152,10 @@ gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
       gst_cl_engine_set_caps (engine, trans->sinkpad, in, result, out);
   if (filter->negotiated && engine->result.depth == 8 &&
       find_complex_depth (trans) > 8)
-    GST_ELEMENT_WARNING (trans, STREAM, FORMAT,
-        ("Results that come from deep video are rounded to 8 bits, which may "
-         "clip its depth. Bring them down with clmagnitude's scale, or end "
-         "with clthreshtop stretch=true"),
-        ("%s to %s", engine->in.name, engine->result.name));
+    GST_CL_MESSAGE (trans, WARNING, STREAM, FORMAT,
+        "Results that come from deep video are rounded to 8 bits, which may "
+        "clip its depth. Bring them down with clmagnitude's scale, or end "
+        "with clthreshtop stretch=true");
   return filter->negotiated;
 }
 

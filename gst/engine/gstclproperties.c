@@ -340,17 +340,37 @@ gst_cl_properties_class_init (GObjectClass *klass)
   const GParamFlags until_ready =
       readable | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY;
   GParamSpec *properties[] = {
+    /**
+     * GstClFilter:device:
+     *
+     * `device=gpu` takes the first GPU, and fails if there is none.
+     */
     g_param_spec_string ("device", "Device",
         "auto ($GST_CL_DEVICE, else a shared context, else a GPU, else a "
         "CPU), gpu, cpu, an index over all OpenCL devices, or part of a "
         "device's name",
         "auto", until_ready),
+    /**
+     * GstClFilter:device-name:
+     *
+     * From READY on, it is a name such as `NVIDIA H100`.
+     */
     g_param_spec_string ("device-name", "Device name",
         "The OpenCL device in use, from the READY state on", NULL, readable),
+    /**
+     * GstClFilter:preload:
+     *
+     * `preload=true` moves every wait for the compiler to the start.
+     */
     g_param_spec_boolean ("preload", "Preload",
         "Build, before PAUSED, every kernel that a later setting or format "
         "could need, so that no frame ever waits for the compiler",
         FALSE, until_ready),
+    /**
+     * GstClFilter:stats:
+     *
+     * Its `uploads` stays 0 behind an element that keeps frames on the device.
+     */
     g_param_spec_boxed ("stats", "Statistics",
         "Counts since the start: frames, uploads of input to the device, "
         "downloads of output to the host, builds of kernels, and regions",

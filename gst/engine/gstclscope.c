@@ -69,33 +69,83 @@ gst_cl_scope_install_properties (GObjectClass *klass)
         &missing_type, g_enum_register_static ("GstClRegionMissing", missing));
 
   GParamSpec *properties[] = {
+    /**
+     * GstClFilter:components:
+     *
+     * `components=luma+chroma` works on both, and copies alpha.
+     */
     g_param_spec_flags ("components", "Components",
         "The components to work on; the others are copied",
         gst_cl_components_get_type (), GST_CL_COMPONENT_NONE,
         GST_CL_PARAM_LIVE),
+    /**
+     * GstClFilter:roi-x:
+     *
+     * `roi-x=100` leaves the first 100 columns as they are.
+     */
     pixels_property ("roi-x", "Region x",
         "Left edge of the rectangle to work in, in pixels; the rest of the "
         "frame is copied"),
+    /**
+     * GstClFilter:roi-y:
+     *
+     * `roi-y=50` leaves the first 50 rows as they are.
+     */
     pixels_property (
         "roi-y", "Region y", "Top edge of the rectangle to work in, in pixels"),
+    /**
+     * GstClFilter:roi-width:
+     *
+     * `roi-x=100 roi-width=200` works on columns 100 to 299.
+     */
     pixels_property ("roi-width", "Region width",
         "Width of the rectangle to work in, in pixels (0 = to the edge)"),
+    /**
+     * GstClFilter:roi-height:
+     *
+     * `roi-y=50 roi-height=20` works on rows 50 to 69.
+     */
     pixels_property ("roi-height", "Region height",
         "Height of the rectangle to work in, in pixels (0 = to the edge)"),
+    /**
+     * GstClFilter:roi-meta:
+     *
+     * `roi-meta=face,plate` works in a detector's boxes of those labels.
+     */
     g_param_spec_string ("roi-meta", "Region labels",
         "Work only inside the boxes, from region metas or analytics "
         "detections, that have one of these comma-separated labels (* = any "
         "label)",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClFilter:roi-margin:
+     *
+     * `roi-meta=face roi-margin=0.5` doubles each box's sides.
+     */
     g_param_spec_double ("roi-margin", "Region margin",
         "Grow each box on every side by this fraction of its width and height",
         0, 100, 0, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClFilter:roi-hold:
+     *
+     * `roi-meta=face roi-hold=5` bridges five frames with no detection.
+     */
     g_param_spec_uint ("roi-hold", "Region hold",
         "The boxes of this many earlier frames stay in force", 0, MAX_HOLD, 0,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClFilter:roi-missing:
+     *
+     * `roi-meta=face roi-missing=all` filters a frame with no box whole.
+     */
     g_param_spec_enum ("roi-missing", "Missing region",
         "What to do with a frame that has no box in force", missing_type,
         MISSING_AUTO, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClFilter:roi-invert:
+     *
+     * `roi-meta=face roi-invert=true` works on all but the faces.
+     */
     g_param_spec_boolean ("roi-invert", "Invert region",
         "Work on everything but the region", FALSE, GST_CL_PARAM_ANIMATED),
   };
@@ -118,6 +168,11 @@ gst_cl_scope_new_border_property (void)
   if (g_once_init_enter (&type))
     g_once_init_leave (
         &type, g_enum_register_static ("GstClConvolveBorder", borders));
+  /**
+   * GstClFilter:border:
+   *
+   * `border=mirror` reflects the frame at its edges.
+   */
   return g_param_spec_enum ("border", "Border", "What lies outside the frame",
       type, BORDER_REPLICATE, GST_CL_PARAM_ANIMATED);
 }

@@ -20,7 +20,7 @@ gst_cl_warnings_clear (GstClWarnings *self)
 static void
 post (GstElement *element, const gchar *text)
 {
-  GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS, ("%s", text), (NULL));
+  GST_CL_MESSAGE (element, WARNING, LIBRARY, SETTINGS, "%s", text);
 }
 
 void

@@ -155,22 +155,47 @@ gst_cl_user_settings_class_init (
     GObjectClass *klass, GstClEngineClass *engine_class)
 {
   GParamSpec *properties[] = {
+    /**
+     * GstClKernelFilter:expression:
+     *
+     * `expression="white + black - v"` is a negative.
+     */
     g_param_spec_string ("expression", "Expression",
         "The new sample, in OpenCL C, from v, at (dx, dy), previous (dx, dy), "
         "sample (fx, fy), c, component (i), state, x, y, width, height, t, n, "
         "black and white",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClKernelFilter:pixel:
+     *
+     * `pixel=v.zyxw` swaps red and blue.
+     */
     g_param_spec_string ("pixel", "Pixel",
         "The new pixel, in OpenCL C, as a float4 of red, green, blue and alpha "
         "from 0 to 1; v, at, previous and sample are such pixels too",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClKernelFilter:source:
+     *
+     * `source="FILTER { return at (1, 0); }"` moves the picture left.
+     */
     g_param_spec_string ("source", "Source",
         "OpenCL C that holds FILTER { ... return ...; } or PIXEL { ... } after "
         "any helper functions",
         NULL, GST_CL_PARAM_LIVE),
+    /**
+     * GstClKernelFilter:location:
+     *
+     * `location=median.cl` runs the source in that file.
+     */
     g_param_spec_string ("location", "Location",
         "A file with such a source, which is read each time this is set", NULL,
         GST_CL_PARAM_LIVE),
+    /**
+     * GstClKernelFilter:params:
+     *
+     * `expression=gain*v params=p,gain=2` doubles the brightness.
+     */
     g_param_spec_boxed ("params", "Parameters",
         "Numbers that become floats of the same names, as in "
         "\"params,level=20\"; a new value compiles nothing",

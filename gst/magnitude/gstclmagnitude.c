@@ -75,22 +75,52 @@ gst_cl_magnitude_class_init (GstClMagnitudeClass *klass)
 {
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
   GParamSpec *properties[] = {
+    /**
+     * GstClMagnitude:source:
+     *
+     * `source=gradient` measures edges in place of samples.
+     */
     g_param_spec_enum ("source", "Source", "What to take the magnitude of",
         g_enum_register_static ("GstClMagnitudeSource", sources),
         GST_CL_SOURCE_AUTO, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClMagnitude:precision:
+     *
+     * `precision=double` works in 64-bit floats, if the device has them.
+     */
     g_param_spec_enum ("precision", "Precision", "The arithmetic to work in",
         g_enum_register_static ("GstClMagnitudePrecision", precisions),
         GST_CL_PRECISION_FLOAT, GST_CL_PARAM_LIVE),
+    /**
+     * GstClMagnitude:gradient:
+     *
+     * `gradient=scharr` depends less on an edge's direction than Sobel's.
+     */
     g_param_spec_enum ("gradient", "Gradient",
         "The gradient of frames that are not complex; it is not normalised",
         g_enum_register_static ("GstClMagnitudeGradient", gradients),
         GST_CL_GRADIENT_SOBEL, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClMagnitude:mapping:
+     *
+     * `mapping=db` gives decibels.
+     */
     g_param_spec_enum ("mapping", "Mapping",
         "out = black + scale * mapping (magnitude) + offset",
         g_enum_register_static ("GstClMagnitudeMapping", mappings),
         MAPPING_LINEAR, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClMagnitude:scale:
+     *
+     * `scale=0.25` brings a Sobel gradient into the input's range.
+     */
     g_param_spec_double ("scale", "Scale", "Multiplies the mapped magnitude",
         -G_MAXFLOAT, G_MAXFLOAT, 1, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClMagnitude:offset:
+     *
+     * `mapping=db scale=5 offset=200` shows -40 dB as 0.
+     */
     g_param_spec_double ("offset", "Offset",
         "Added after scaling, in the output format's own codes", -G_MAXFLOAT,
         G_MAXFLOAT, 0, GST_CL_PARAM_ANIMATED),

@@ -401,9 +401,8 @@ prepare_inputs (GstClMixer *self, GstClJob *job)
         (!self->has_begun || op->code->named_inputs >> i & 1)) {
       if (!gst_aggregator_pad_is_eos (input->pad))
         return GST_AGGREGATOR_FLOW_NEED_DATA;
-      GST_ELEMENT_ERROR (self, STREAM, FAILED,
-          ("sink_%u has ended without a frame", i),
-          ("its caps: %" GST_PTR_FORMAT, input->next_caps));
+      GST_CL_MESSAGE (
+          self, ERROR, STREAM, FAILED, "sink_%u has ended without a frame", i);
       flow = GST_FLOW_ERROR;
     }
   }

@@ -2,6 +2,8 @@
 
 #include "gstclmixerpads.h"
 
+#include "runtime/gstclerror.h"
+
 #define PREFIX "sink_"
 #define PATIENCE_SECONDS 5
 
@@ -49,10 +51,9 @@ gst_cl_mixer_create_pad (GstAggregator *mixer, GstPadTemplate *templ,
       return g_object_new (GST_TYPE_AGGREGATOR_PAD, "name", own, "direction",
           GST_PAD_SINK, "template", templ, NULL);
   }
-  GST_ELEMENT_WARNING (mixer, CORE, PAD,
-      ("There is no free pad %s. The inputs are sink_0 to sink_%d",
-          name ? name : "left", GST_CL_MAX_INPUTS - 1),
-      ("pads in use: 0x%x", taken));
+  GST_CL_MESSAGE (mixer, WARNING, CORE, PAD,
+      "There is no free pad %s. The inputs are sink_0 to sink_%d",
+      name ? name : "left", GST_CL_MAX_INPUTS - 1);
   return NULL;
 }
 
@@ -99,11 +100,10 @@ watch_tick (GstClock *clock, GstClockTime time, GstClockID id, gpointer data)
   for (guint i = 0; i < GST_CL_MAX_INPUTS; i++) {
     watch->seconds[i] = begun && missing >> i & 1 ? watch->seconds[i] + 1 : 0;
     if (watch->seconds[i] == PATIENCE_SECONDS)
-      GST_ELEMENT_WARNING (mixer, STREAM, FAILED,
-          (PREFIX "%u has given no frame in %d seconds, and the other inputs "
-                  "wait for it",
-              i, PATIENCE_SECONDS),
-          ("pads that have begun: 0x%x", begun));
+      GST_CL_MESSAGE (mixer, WARNING, STREAM, FAILED,
+          PREFIX "%u has given no frame in %d seconds, and the other inputs "
+                 "wait for it",
+          i, PATIENCE_SECONDS);
   }
   return TRUE;
 }

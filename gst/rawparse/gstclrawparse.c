@@ -17,6 +17,7 @@
 
 #include "format/gstclcaps.h"
 #include "gstclrawsettings.h"
+#include "runtime/gstclerror.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_raw_parse_debug);
 #define GST_CAT_DEFAULT gst_cl_raw_parse_debug
@@ -110,20 +111,18 @@ check_length (GstClRawParse *self, guint64 length)
   self->length_checked = TRUE;
 
   if (!self->described) {
-    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
-        ("No whole frame: the file ends after %" G_GUINT64_FORMAT " bytes%s",
-            length, length > 0 ? ", inside its .npy header" : ""),
-        (NULL));
+    GST_CL_MESSAGE (self, ERROR, STREAM, FORMAT,
+        "No whole frame: the file ends after %" G_GUINT64_FORMAT " bytes%s",
+        length, length > 0 ? ", inside its .npy header" : "");
     return FALSE;
   }
   if (data_size < gst_cl_sample_file_block_size (file)) {
-    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
-        ("No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
-         "%" G_GUINT64_FORMAT ", but a %ux%u frame%s needs %" G_GUINT64_FORMAT,
-            data_size, file->header_size, (guint) file->columns.size,
-            (guint) file->rows.size, order_note (file),
-            gst_cl_sample_file_block_size (file)),
-        (NULL));
+    GST_CL_MESSAGE (self, ERROR, STREAM, FORMAT,
+        "No whole frame: found %" G_GUINT64_FORMAT " bytes after a header of "
+        "%" G_GUINT64_FORMAT ", but a %ux%u frame%s needs %" G_GUINT64_FORMAT,
+        data_size, file->header_size, (guint) file->columns.size,
+        (guint) file->rows.size, order_note (file),
+        gst_cl_sample_file_block_size (file));
     return FALSE;
   }
 
@@ -131,18 +130,16 @@ check_length (GstClRawParse *self, guint64 length)
   n_frames = MIN (data_size / frame_size, file->n_frames);
   spare = data_size - n_frames * frame_size;
   if (spare > 0 && n_frames < file->n_frames)
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("Dropping a partial last frame: it has %" G_GUINT64_FORMAT
-         " of %" G_GUINT64_FORMAT " bytes",
-            spare, frame_size),
-        (NULL));
+    GST_CL_MESSAGE (self, WARNING, STREAM, FORMAT,
+        "Dropping a partial last frame: it has %" G_GUINT64_FORMAT
+        " of %" G_GUINT64_FORMAT " bytes",
+        spare, frame_size);
   else if (file->n_frames != GST_CL_SAMPLE_FILE_ENDLESS &&
       data_size != file->n_frames * frame_size)
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("The .npy header describes %" G_GUINT64_FORMAT
-         " bytes of samples, but %" G_GUINT64_FORMAT " follow it",
-            file->n_frames * frame_size, data_size),
-        (NULL));
+    GST_CL_MESSAGE (self, WARNING, STREAM, FORMAT,
+        "The .npy header describes %" G_GUINT64_FORMAT
+        " bytes of samples, but %" G_GUINT64_FORMAT " follow it",
+        file->n_frames * frame_size, data_size);
 
   duration = gst_cl_sample_file_time_of_frame (file, n_frames);
   if (duration <= G_MAXINT64)
@@ -162,14 +159,6 @@ wait_for_more (GstClRawParse *self, gsize available, guint64 needed)
   gst_base_parse_set_min_frame_size (
       GST_BASE_PARSE (self), MIN (needed, 2 * (guint64) available));
   return GST_FLOW_OK;
-}
-
-static void
-post_error (GstClRawParse *self, const GError *error)
-{
-  gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR,
-      error->domain, error->code, g_strdup (error->message), NULL, __FILE__,
-      GST_FUNCTION, __LINE__);
 }
 
 static gboolean
@@ -227,7 +216,7 @@ describe_stream (GstClRawParse *self, const GstMapInfo *start)
   if (!caps && !error)
     return wait_for_more (self, start->size, self->file.header_size);
   if (error || !check_block_size (&self->file, &error)) {
-    post_error (self, error);
+    GST_CL_POST (self, GST_MESSAGE_ERROR, error);
     return GST_FLOW_ERROR;
   }
   self->described = TRUE;
@@ -250,7 +239,7 @@ unpack_frame (
 
   if (is_shown &&
       !gst_cl_sample_file_check_range (&self->file, block, index, &error)) {
-    post_error (self, error);
+    GST_CL_POST (self, GST_MESSAGE_ERROR, error);
     self->refused = TRUE;
     return NULL;
   }
@@ -406,8 +395,7 @@ gst_cl_raw_parse_handle_frame (
   if (self->refused)
     return GST_FLOW_ERROR;
   if (!gst_buffer_map (input, &map, GST_MAP_READ)) {
-    GST_ELEMENT_ERROR (
-        self, RESOURCE, READ, ("Could not map the input"), (NULL));
+    GST_CL_MESSAGE (self, ERROR, RESOURCE, READ, "Could not map the input");
     return GST_FLOW_ERROR;
   }
 

@@ -243,42 +243,92 @@ gst_cl_raw_settings_install_properties (GObjectClass *klass)
 
   gst_type_mark_as_plugin_api (sample_type, 0);
   gst_type_mark_as_plugin_api (format_type, 0);
+  /**
+   * GstClRawParse:format:
+   *
+   * `format=GRAY_F32LE` reads one real number a pixel.
+   */
   g_object_class_install_property (klass, PROP_FORMAT,
       g_param_spec_enum ("format", "Format",
           "The frames that a raw file holds: grey or RGB, real or complex",
           format_type, FORMAT_COMPLEX | FORMAT_GRAY, flags));
+  /**
+   * GstClRawParse:width:
+   *
+   * `width=250 height=250` gives a raw file's frames that size.
+   */
   g_object_class_install_property (klass, PROP_WIDTH,
       g_param_spec_uint ("width", "Width",
           "Width of a raw file's frames, in pixels (needed unless it is .npy)",
           0, GST_CL_MAX_SIDE, 0, flags));
+  /**
+   * GstClRawParse:height:
+   *
+   * `width=640 height=480` reads 480 rows a frame.
+   */
   g_object_class_install_property (klass, PROP_HEIGHT,
       g_param_spec_uint ("height", "Height",
           "Height of a raw file's frames, in pixels (needed unless it is .npy)",
           0, GST_CL_MAX_SIDE, 0, flags));
+  /**
+   * GstClRawParse:header:
+   *
+   * `header=512` skips the first 512 bytes.
+   */
   g_object_class_install_property (klass, PROP_HEADER,
       g_param_spec_uint64 ("header", "Header",
           "Bytes to skip, once, at the start of a raw file", 0, G_MAXINT64, 0,
           flags));
+  /**
+   * GstClRawParse:stride:
+   *
+   * `stride=4096` reads rows that are padded to 4,096 bytes.
+   */
   g_object_class_install_property (klass, PROP_STRIDE,
       g_param_spec_uint ("stride", "Stride",
           "Bytes from one row of a raw file to the next, or from one column if "
           "column-major (0 = no padding)",
           0, G_MAXINT, 0, flags));
+  /**
+   * GstClRawParse:big-endian:
+   *
+   * `big-endian=true` reads numbers whose highest byte is first.
+   */
   g_object_class_install_property (klass, PROP_BIG_ENDIAN,
       g_param_spec_boolean ("big-endian", "Big endian",
           "Whether a raw file's numbers are big-endian", FALSE, flags));
+  /**
+   * GstClRawParse:framerate:
+   *
+   * `framerate=10/1` makes each frame last 100 ms.
+   */
   g_object_class_install_property (klass, PROP_FRAMERATE,
       gst_param_spec_fraction ("framerate", "Frame rate",
           "Frames per second, for raw and .npy files", 1, SECONDS_PER_DAY,
           G_MAXINT, 1, 25, 1, flags));
+  /**
+   * GstClRawParse:sample:
+   *
+   * `sample=int16` reads signed 16-bit integers.
+   */
   g_object_class_install_property (klass, PROP_SAMPLE,
       g_param_spec_enum ("sample", "Sample",
           "The type of a raw file's numbers; a complex sample is two of them",
           sample_type, GST_CL_NUMBER_FLOAT32, flags));
+  /**
+   * GstClRawParse:column-major:
+   *
+   * `column-major=true` reads what MATLAB or Fortran has written.
+   */
   g_object_class_install_property (klass, PROP_COLUMN_MAJOR,
       g_param_spec_boolean ("column-major", "Column major",
           "Whether a raw file stores each frame column by column", FALSE,
           flags));
+  /**
+   * GstClRawParse:axes:
+   *
+   * `axes=chw` reads an array of three colour planes.
+   */
   g_object_class_install_property (klass, PROP_AXES,
       g_param_spec_string ("axes", "Axes",
           "A letter for each axis of a .npy array: n (frames), h, w, c "

@@ -79,3 +79,33 @@ gst_cl_error_append_cache_hint (GError **error)
       "PoCL fails like this when its cache folder is not writable; "
       "set POCL_CACHE_DIR to one that is");
 }
+
+static gboolean
+describe_pad (GstElement *element, GstPad *pad, gpointer text)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  g_autofree gchar *words = caps ? gst_caps_to_string (caps) : NULL;
+
+  g_string_append_printf (
+      text, "\n%s: %s", GST_PAD_NAME (pad), words ? words : "no caps");
+  return TRUE;
+}
+
+gchar *
+gst_cl_describe_element (gpointer element)
+{
+  GString *text = g_string_new (NULL);
+  g_autofree gchar *device = NULL;
+
+  if (g_object_class_find_property (
+          G_OBJECT_GET_CLASS (element), "device-name"))
+    g_object_get (element, "device-name", &device, NULL);
+  GST_OBJECT_LOCK (element);
+  g_string_printf (
+      text, "state: %s", gst_element_state_get_name (GST_STATE (element)));
+  GST_OBJECT_UNLOCK (element);
+  if (device)
+    g_string_append_printf (text, "\ndevice: %s", device);
+  gst_element_foreach_pad (element, describe_pad, text);
+  return g_string_free (text, FALSE);
+}

@@ -183,6 +183,11 @@ gst_cl_stats_class_init (GstClStatsClass *klass)
 {
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
+  /**
+   * GstClStats:interval:
+   *
+   * `interval=1000000000` posts one message a second.
+   */
   GParamSpec *interval = g_param_spec_uint64 ("interval", "Interval",
       "Measure one frame in each such span of running time, in nanoseconds "
       "(0 = every frame)",

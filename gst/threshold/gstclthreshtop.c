@@ -10,7 +10,7 @@
  * |[
  * gst-launch-1.0 v4l2src ! video/x-raw,format=GRAY16_LE ! \
  *     clthreshtop bottom-percentile=1 value-percentile=99 palette=inferno ! \
- *     videoconvert ! autovideosink
+ *     autovideosink
  * ]|
  */
 
@@ -79,12 +79,11 @@ warn_of_open_end (GstClThreshTop *self, const GstClRange *range)
   if (self->warned || !(below || (range->high == INFINITY && range->low > 1)))
     return;
   self->warned = TRUE;
-  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-      ("The stretch has no window, as the measured bound (%g) is %s",
-          below ? range->high : range->low,
-          below ? "below black (0). Set bottom or bottom-percentile"
-                : "above white (1). Set value or value-percentile"),
-      (NULL));
+  GST_CL_MESSAGE (self, WARNING, LIBRARY, SETTINGS,
+      "The stretch has no window, as the measured bound (%g) is %s",
+      below ? range->high : range->low,
+      below ? "below black (0). Set bottom or bottom-percentile"
+            : "above white (1). Set value or value-percentile");
 }
 
 static gboolean
@@ -150,40 +149,90 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstClFilterClass *filter_class = GST_CL_FILTER_CLASS (klass);
   GParamSpec *properties[] = {
+    /**
+     * GstClThreshTop:value:
+     *
+     * `value=200` turns every greater sample into 200.
+     */
     g_param_spec_double ("value", "Upper bound",
         "Greater samples become this, and greater complex ones get this "
         "magnitude; in the format's own codes (inf = no bound)",
         -INFINITY, INFINITY, INFINITY, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:bottom:
+     *
+     * `bottom=16` turns every smaller sample into 16.
+     */
     g_param_spec_double ("bottom", "Lower bound",
         "Smaller samples become this; in the format's own codes, and not for "
         "complex frames (-inf = no bound)",
         -INFINITY, INFINITY, -INFINITY, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:value-percentile:
+     *
+     * `value-percentile=99` clips the brightest 1% of the samples.
+     */
     g_param_spec_double ("value-percentile", "Upper percentile",
         "Take the upper bound from the frames: this percentile of the finite "
         "samples that are worked on (-1 = use value)",
         -1, 100, -1, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:bottom-percentile:
+     *
+     * `bottom-percentile=1` clips the darkest 1% of the samples.
+     */
     g_param_spec_double ("bottom-percentile", "Lower percentile",
         "The same for the lower bound (-1 = use bottom)", -1, 100, -1,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:adaptation:
+     *
+     * `value-percentile=99 adaptation=0` judges each frame alone.
+     */
     g_param_spec_double ("adaptation", "Adaptation",
         "The time constant with which measured bounds follow the scene, in "
         "seconds of stream time (0 = each frame uses its own)",
         0, INFINITY, GST_CL_DEFAULT_ADAPTATION, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:palette:
+     *
+     * `palette=inferno` shows the levels in false colour.
+     */
     g_param_spec_enum ("palette", "Palette",
         "Stretch grey, luma or floats over these colours, into 8-bit RGB",
         g_enum_register_static ("GstClPalette", palettes), GST_CL_PALETTE_NONE,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:stretch:
+     *
+     * `bottom=40 value=160 stretch=true` maps those to black and white.
+     */
     g_param_spec_boolean ("stretch", "Stretch",
         "Map the range from bottom (else black) to value onto black to white, "
         "or onto 0 to 1 for floats",
         FALSE, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:index:
+     *
+     * `value=100 index=640` leaves the first 640 pixels as they are.
+     */
     g_param_spec_int64 ("index", "Index",
         "First pixel of the run to work on, counted row by row; the rest of "
         "the frame is copied",
         0, G_MAXINT64, 0, GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:length:
+     *
+     * `value=100 length=640` bounds only the first 640 pixels.
+     */
     g_param_spec_int64 ("length", "Length",
         "Pixels in the run (-1 = to the end of the frame)", -1, G_MAXINT64, -1,
         GST_CL_PARAM_ANIMATED),
+    /**
+     * GstClThreshTop:src-index:
+     *
+     * `length=640 src-index=640` reads those from the next 640.
+     */
     g_param_spec_int64 ("src-index", "Source index",
         "The pixel to read the run from (-1 = index)", -1, G_MAXINT64, -1,
         GST_CL_PARAM_ANIMATED),
@@ -198,8 +247,9 @@ gst_cl_thresh_top_class_init (GstClThreshTopClass *klass)
   transform_class->sink_event = gst_cl_thresh_top_sink_event;
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
-      "OpenCL upper threshold", "Filter/Effect/Video",
-      "Bounds samples and stretches a range of levels, on an OpenCL device",
+      "OpenCL threshold, auto-contrast and false colour", "Filter/Effect/Video",
+      "Clamps samples, stretches levels by hand or by auto-contrast, and shows "
+      "them in false colour (false color, heat map), on an OpenCL device",
       "The gst-opencl developers");
 }
 

@@ -4,7 +4,7 @@
  * boots a machine that has it. Each frame is copied on both sides of the
  * filter, by probes, since a tee would change the allocation. */
 
-#include "support/harness.h"
+#include "robustness/rig.h"
 
 #define SINGLE_PLANAR "/dev/video0"
 #define MULTI_PLANAR "/dev/video1"
@@ -230,6 +230,28 @@ GST_START_TEST (test_formats_and_io_modes)
 }
 GST_END_TEST
 
+/* No driver here imports DMABufs, so the test layer does. */
+GST_START_TEST (test_dmabufs_are_imported_once)
+{
+  const Camera camera = { __i__ ? MULTI_PLANAR : SINGLE_PLANAR, WEBCAM,
+    "dmabuf", SMALL ("NV12") };
+  const LayerImports before = layer ()->imports ();
+  const gint frames = 30;
+
+  layer ()->set_device (
+      (LayerDevice){ .handle_type = CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR });
+  check_camera (&camera, frames, SHARPEN, "identity");
+  layer ()->set_device (REAL_DEVICE);
+
+  const LayerImports after = layer ()->imports ();
+  const guint uses = after.acquires - before.acquires,
+              made = after.made - before.made;
+  fail_unless (is_rehearsal () || (uses >= (guint) frames && made <= uses / 2),
+      "%u imports, %u uses", made, uses);
+  fail_unless_equals_int (after.descriptors, 0);
+}
+GST_END_TEST
+
 /* The encoder looks further ahead than the driver has buffers. */
 GST_START_TEST (test_idle_filter_before_an_encoder)
 {
@@ -310,7 +332,11 @@ static Suite *
 camera_suite (void)
 {
   Suite *suite = suite_create ("camera");
-  TCase *tcase = tcase_create ("vivid");
+  TCase *imports = tcase_create ("imports"), *tcase = tcase_create ("vivid");
+
+  /* The device must be opened anew. */
+  suite_add_tcase (suite, imports);
+  tcase_add_loop_test (imports, test_dmabufs_are_imported_once, 0, 2);
 
   suite_add_tcase (suite, tcase);
   tcase_add_unchecked_fixture (tcase, test_device_hold, test_device_release);

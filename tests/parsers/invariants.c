@@ -22,7 +22,7 @@ matrix_parser_behaves (const gchar *text)
 {
   g_autoptr (GError) error = NULL;
   g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, &error);
-  g_autofree gchar *doubt = NULL;
+  g_autofree gchar *ambiguity = NULL;
 
   if (!matrix)
     return explains (error, "(line ");
@@ -31,8 +31,9 @@ matrix_parser_behaves (const gchar *text)
       matrix->width * matrix->height > GST_CL_MATRIX_MAX_TAPS)
     return FALSE;
 
-  doubt = gst_cl_matrix_describe_doubt (matrix);
-  if ((doubt != NULL) != (matrix->doubt != GST_CL_MATRIX_DOUBT_NONE))
+  ambiguity = gst_cl_matrix_describe_ambiguity (matrix);
+  if ((ambiguity != NULL) !=
+      (matrix->ambiguity != GST_CL_MATRIX_AMBIGUITY_NONE))
     return FALSE;
 
   for (gint i = 0; i < matrix->width * matrix->height; i++)

@@ -168,12 +168,12 @@ static void
 assert_read (const gchar *text, gint width, gint height, const gchar *pattern)
 {
   g_autofree GstClMatrix *matrix = gst_cl_matrix_parse (text, NULL);
-  g_autofree gchar *doubt = NULL;
+  g_autofree gchar *ambiguity = NULL;
 
   fail_unless (matrix && matrix->width == width && matrix->height == height,
       "%s is not %dx%d", text, width, height);
-  doubt = gst_cl_matrix_describe_doubt (matrix);
-  fail_unless (g_pattern_match_simple (pattern, doubt ? doubt : ""),
+  ambiguity = gst_cl_matrix_describe_ambiguity (matrix);
+  fail_unless (g_pattern_match_simple (pattern, ambiguity ? ambiguity : ""),
       "%s: the warning is not like \"%s\"", text, pattern);
 }
 
@@ -192,7 +192,7 @@ GST_START_TEST (test_second_separator_ends_rows)
 }
 GST_END_TEST
 
-GST_START_TEST (test_doubtful_slashes_warn)
+GST_START_TEST (test_ambiguous_slashes_warn)
 {
   assert_read ("1 2 1/2 4 2/1 2 1", 7, 1, "*fraction*7 wide and 1 high*");
   assert_read ("1 2 1 / 2 4 / 1 2 1", 6, 1, "*end every row with \";\"*");
@@ -363,7 +363,7 @@ matrix_suite (void)
   tcase_add_test (tests, test_decimal_commas);
   tcase_add_test (tests, test_slashes_and_bars_that_are_refused);
   tcase_add_test (tests, test_second_separator_ends_rows);
-  tcase_add_test (tests, test_doubtful_slashes_warn);
+  tcase_add_test (tests, test_ambiguous_slashes_warn);
   tcase_add_test (tests, test_square_in_one_bracket_warns);
   tcase_add_test (tests, test_limits);
   tcase_add_test (tests, test_random_matrices_read_back);

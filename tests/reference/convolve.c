@@ -265,12 +265,12 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
     gdouble out = base + (absolute ? fabs (quotient) : quotient);
     gdouble size = sums[x].size / fabs (divisor) + fabs (base);
 
-    gdouble doubt = ref_format_is_integer (row->output)
+    gdouble margin = ref_format_is_integer (row->output)
         ? (exact ? 0 : INEXACT_SLACK)
         : float_slack (taps, size + fabs (in));
     /* So near the threshold that either side is right. */
     gboolean undecided =
-        threshold > 0 && fabs (fabs (out - in) - threshold) < doubt;
+        threshold > 0 && fabs (fabs (out - in) - threshold) < margin;
 
     if (fabs (out - in) < threshold && !undecided)
       out = in;

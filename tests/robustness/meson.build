@@ -72,6 +72,18 @@ foreach name : ['cache', 'devices', 'helper']
     timeout: 900)
 endforeach
 
+test('scenarios', executable('scenarios', 'scenarios.c', dependencies: support_dep),
+  env: test_env,
+  depends: gstopencl,
+  suite: 'robustness',
+  timeout: 900)
+
+test('dmabuf', executable('dmabuf', 'dmabuf.c', dependencies: rig_dep),
+  env: test_env + layer_env,
+  depends: [gstopencl, test_layer],
+  suite: 'robustness',
+  timeout: 900)
+
 if gst_cuda_dep.found()
   subdir('nvidia')
   # What each does with the machine's own driver, if it has one.

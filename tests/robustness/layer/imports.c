@@ -11,6 +11,7 @@
 
 #define POISON 0xdb
 #define MAX_ARGUMENTS 32
+#define MAX_EXTENSIONS_SIZE 16384
 
 typedef struct
 {
@@ -45,6 +46,13 @@ get_device_info (cl_device_id id, cl_device_info what, size_t size, void *value,
   const LayerDevice device = device_get ();
   guint8 uuid[CL_UUID_SIZE_KHR];
 
+  if (what == CL_DEVICE_EXTENSIONS && device.handle_type) {
+    g_autofree gchar *own = g_malloc0 (MAX_EXTENSIONS_SIZE);
+
+    below.clGetDeviceInfo (id, what, MAX_EXTENSIONS_SIZE, own, NULL);
+    g_strlcat (own, " cl_khr_external_memory", MAX_EXTENSIONS_SIZE);
+    return answer_query (own, strlen (own) + 1, size, value, size_out);
+  }
   if (!imports_is_query (what))
     return below.clGetDeviceInfo (id, what, size, value, size_out);
   if (!device.handle_type)
