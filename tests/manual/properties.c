@@ -4,10 +4,8 @@
  * MANUAL_FOLDER. Their rows start "| `name` | default | values |". */
 
 #include <gst/check/gstcheck.h>
-#include <gst/video/gstvideofilter.h>
 
 #define TABLE_HEAD "| Property | Default | Values | Meaning |\n"
-#define SHARED_HEADING "Shared properties"
 
 static gchar *
 read_page (const gchar *name)
@@ -22,10 +20,9 @@ read_page (const gchar *name)
 }
 
 static void
-add_rows (GPtrArray *rows, const gchar *heading)
+add_rows (GPtrArray *rows, const gchar *page_name, const gchar *heading)
 {
-  g_autofree gchar *page = read_page (
-      g_str_equal (heading, "clkernel") ? "kernels.md" : "elements.md");
+  g_autofree gchar *page = read_page (page_name);
   g_autofree gchar *title = g_strdup_printf ("\n## %s\n", heading);
   const gchar *section = strstr (page, title);
   const gchar *table = section ? strstr (section, TABLE_HEAD) : NULL;
@@ -44,6 +41,8 @@ describe_value (const GValue *value)
     return g_value_dup_string (value);
   if (GST_VALUE_HOLDS_STRUCTURE (value) &&
       gst_structure_n_fields (gst_value_get_structure (value)) == 0)
+    return g_strdup ("empty");
+  if (GST_VALUE_HOLDS_ARRAY (value) && gst_value_array_get_size (value) == 0)
     return g_strdup ("empty");
   if (G_VALUE_HOLDS_DOUBLE (value))
     return g_strdup_printf ("%g", g_value_get_double (value));
@@ -84,6 +83,8 @@ append_values (GString *row, GParamSpec *spec)
     APPEND_NICKS (G_PARAM_SPEC_FLAGS (spec)->flags_class);
   } else if (G_IS_PARAM_SPEC_DOUBLE (spec)) {
     APPEND_RANGE (G_PARAM_SPEC_DOUBLE);
+  } else if (G_IS_PARAM_SPEC_INT (spec)) {
+    APPEND_RANGE (G_PARAM_SPEC_INT);
   } else if (G_IS_PARAM_SPEC_UINT (spec)) {
     APPEND_RANGE (G_PARAM_SPEC_UINT);
   } else if (G_IS_PARAM_SPEC_INT64 (spec)) {
@@ -99,6 +100,8 @@ append_values (GString *row, GParamSpec *spec)
     g_string_append (row, "text");
   } else if (spec->value_type == GST_TYPE_STRUCTURE) {
     g_string_append (row, "structure");
+  } else if (spec->value_type == GST_TYPE_ARRAY) {
+    g_string_append (row, "array");
   } else if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
     g_string_append (row, "boolean");
   } else {
@@ -119,6 +122,12 @@ start_of_row (GstElement *element, GParamSpec *spec)
   }
 
   g_object_get_property (G_OBJECT (element), spec->name, &value);
+  if (g_str_has_suffix (spec->name, "-color")) {
+    g_string_printf (
+        row, "| `%s` | 0x%08x | ARGB |", spec->name, g_value_get_uint (&value));
+    return g_string_free (row, FALSE);
+  }
+
   g_autofree gchar *text = describe_value (&value);
   g_string_printf (row, "| `%s` | %s | ", spec->name, text ? text : "none");
   append_values (row, spec);
@@ -126,15 +135,23 @@ start_of_row (GstElement *element, GParamSpec *spec)
   return g_string_free (row, FALSE);
 }
 
+static gboolean
+is_named (GstElement *element, const gchar *name)
+{
+  return g_str_equal (
+      GST_OBJECT_NAME (gst_element_get_factory (element)), name);
+}
+
 static void
 check_flags (GstElement *element, GParamSpec *spec)
 {
   const gchar *blurb = g_param_spec_get_blurb (spec);
-  const gboolean is_live = GST_IS_VIDEO_FILTER (element) &&
+  const gboolean is_live = !is_named (element, "clrawparse") &&
       !g_str_equal (spec->name, "device") &&
       !g_str_equal (spec->name, "preload");
   const gboolean is_number = G_IS_PARAM_SPEC_DOUBLE (spec) ||
-      G_IS_PARAM_SPEC_UINT (spec) || G_IS_PARAM_SPEC_INT64 (spec);
+      G_IS_PARAM_SPEC_INT (spec) || G_IS_PARAM_SPEC_UINT (spec) ||
+      G_IS_PARAM_SPEC_INT64 (spec);
   const guint wanted =
       (is_live ? GST_PARAM_MUTABLE_PLAYING : GST_PARAM_MUTABLE_READY) |
       (is_live && is_number ? GST_PARAM_CONTROLLABLE : 0);
@@ -150,14 +167,13 @@ starts_with (gconstpointer row, gconstpointer start)
   return g_str_has_prefix (row, start);
 }
 
+/* The base classes' properties are in GStreamer's manual. video-direction is
+ * an interface's, but the element decides what its values do. */
 static gboolean
-has_own_properties (GstElement *element, GParamSpec **specs, guint count)
+belongs_in_manual (GParamSpec *spec)
 {
-  for (guint i = 0; i < count; i++) {
-    if (specs[i]->owner_type == G_OBJECT_TYPE (element))
-      return TRUE;
-  }
-  return FALSE;
+  return g_str_has_prefix (g_type_name (spec->owner_type), "GstCl") ||
+      G_TYPE_IS_INTERFACE (spec->owner_type);
 }
 
 static void
@@ -169,13 +185,18 @@ check_element (const gchar *name)
   g_autofree GParamSpec **specs =
       g_object_class_list_properties (G_OBJECT_GET_CLASS (element), &count);
 
-  if (has_own_properties (element, specs, count))
-    add_rows (rows, name);
-  if (GST_IS_VIDEO_FILTER (element))
-    add_rows (rows, SHARED_HEADING);
+  if (is_named (element, "clkernel") || is_named (element, "clmixer"))
+    add_rows (rows, "kernels.md", "Properties");
+  else
+    add_rows (rows, "elements.md", name);
+  if (!is_named (element, "clrawparse")) {
+    add_rows (rows, "elements.md", "Shared properties");
+    if (!is_named (element, "clconvertscale"))
+      add_rows (rows, "elements.md", "Regions");
+  }
 
   for (guint i = 0; i < count; i++) {
-    if (!g_str_has_prefix (g_type_name (specs[i]->owner_type), "GstCl"))
+    if (!belongs_in_manual (specs[i]))
       continue;
 
     g_autofree gchar *start = start_of_row (element, specs[i]);
