@@ -13,6 +13,7 @@ test_env = base_env + {
   'GST_CL_CACHE_DIR': meson.current_build_dir() / 'kernel-cache',
   # Where presets are saved.
   'XDG_DATA_HOME': meson.current_build_dir() / 'data',
+  'GST_PRESET_PATH': meson.current_source_dir() / 'elements/presets',
   # Its own tests turn it on. Elsewhere it would only take the cores.
   'GST_CL_HELPER': '',
   'CK_DEFAULT_TIMEOUT': '600',

@@ -153,9 +153,9 @@ gst_cl_filter_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
   if (filter->negotiated && engine->result.depth == 8 &&
       find_complex_depth (trans) > 8)
     GST_CL_MESSAGE (trans, WARNING, STREAM, FORMAT,
-        "Results that come from deep video are rounded to 8 bits, which may "
-        "clip its depth. Bring them down with clmagnitude's scale, or end "
-        "with clthreshtop stretch=true");
+        "These results count in the codes of deep video, so 8 bits may clip "
+        "them. Bring them down with clmagnitude's scale, or end with "
+        "clthreshtop stretch=true");
   return filter->negotiated;
 }
 

@@ -363,8 +363,8 @@ gst_cl_properties_class_init (GObjectClass *klass)
      * `preload=true` moves every wait for the compiler to the start.
      */
     g_param_spec_boolean ("preload", "Preload",
-        "Build, before PAUSED, every kernel that a later setting or format "
-        "could need, so that no frame ever waits for the compiler",
+        "Build every kernel that a later setting could need before the first "
+        "frame, so that no frame waits for the compiler",
         FALSE, until_ready),
     /**
      * GstClFilter:stats:

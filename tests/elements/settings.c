@@ -174,6 +174,62 @@ GST_START_TEST (test_loaded_preset_gives_the_saved_picture)
 }
 GST_END_TEST;
 
+/* The folder $GST_PRESET_PATH has them as version 0.1.0 saved them. */
+GST_START_TEST (test_presets_of_format_1_give_their_pictures)
+{
+  static const gchar *const filters[][2] = {
+    { "clconvolve", "matrix=\"1 2; 3 4\" strength=0.7 border=mirror" },
+    { "clkernel", "expression=\"gain * at (1, 0)\" params=p,gain=0.5" },
+    { "clmagnitude", "mapping=db scale=4 roi-x=3 roi-invert=true" },
+    { "clstats", "components=luma roi-width=4" },
+    { "clthreshtop", "bottom=10 value=140 stretch=true" },
+  };
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "I420", 12, 6, .seed = 1 });
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    g_autofree gchar *launch =
+        g_strjoin (" ", filters[i][0], filters[i][1], NULL);
+    GstHarness *set = test_harness_new (launch),
+               *loaded = test_harness_new (filters[i][0]);
+    guint widths[2];
+
+    fail_unless (
+        gst_preset_load_preset (GST_PRESET (loaded->element), "format-1"));
+    g_autoptr (TestFrame) wanted = test_harness_process (set, in);
+    g_autoptr (TestFrame) got = test_harness_process (loaded, in);
+    fail_unless (
+        memcmp (got->bytes, wanted->bytes, got->size) == 0, "%s", launch);
+    g_object_get (set->element, "roi-width", &widths[0], NULL);
+    g_object_get (loaded->element, "roi-width", &widths[1], NULL);
+    fail_unless_equals_int (widths[0], widths[1]);
+    test_expect_no_complaint (loaded->element);
+    test_harness_free (set);
+    test_harness_free (loaded);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_errors_have_debug_text)
+{
+  GstHarness *h = test_harness_new ("clconvolve");
+  g_autofree gchar *debug = NULL;
+
+  gst_harness_set_src_caps_str (
+      h, "video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1");
+  fail_unless_equals_int (
+      gst_harness_push (h, gst_buffer_new_and_alloc (3)), GST_FLOW_ERROR);
+
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (h->element), GST_MESSAGE_ERROR);
+  gst_message_parse_error (message, NULL, &debug);
+  fail_unless (
+      strstr (debug, "device: ") && strstr (debug, "GRAY8"), "%s", debug);
+  gst_clear_message (&message);
+  test_harness_free (h);
+}
+GST_END_TEST;
+
 static Suite *
 settings_suite (void)
 {
@@ -186,6 +242,8 @@ settings_suite (void)
   tcase_add_test (tcase, test_error_is_posted_once_and_names_what_was_set);
   tcase_add_test (tcase, test_new_settings_by_hand);
   tcase_add_test (tcase, test_loaded_preset_gives_the_saved_picture);
+  tcase_add_test (tcase, test_presets_of_format_1_give_their_pictures);
+  tcase_add_test (tcase, test_errors_have_debug_text);
   return suite;
 }
 

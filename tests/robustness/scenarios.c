@@ -45,13 +45,16 @@ change_state (Player *player, GstState state)
     test_expect_no_complaint (player->pipeline);
     fail ("%s is not reached", gst_element_state_get_name (state));
   }
+  /* Short of NULL, it would keep its frames and its end. */
+  if (state == GST_STATE_READY)
+    gst_element_set_state (GST_ELEMENT (player->sink), GST_STATE_NULL);
 }
 
 static void
-seek (Player *player, gdouble rate, GstSeekFlags flags, guint first, guint end)
+seek (Player *player, gdouble rate, guint first, guint end)
 {
   fail_unless (gst_element_seek (player->pipeline, rate, GST_FORMAT_TIME,
-      flags | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
       (gint64) first * PERIOD, GST_SEEK_TYPE_SET, (gint64) end * PERIOD));
 }
 
@@ -67,7 +70,8 @@ check_sample (Player *player, GstSample *sample)
   const guint number = GST_BUFFER_PTS (buffer) / PERIOD;
   GstMapInfo map;
 
-  fail_unless (number < FRAMES);
+  fail_unless (number < FRAMES, "A frame at %" GST_TIME_FORMAT,
+      GST_TIME_ARGS (GST_BUFFER_PTS (buffer)));
   if (!player->frames[number])
     player->frames[number] = gst_buffer_copy_deep (buffer);
   fail_unless (gst_buffer_map (player->frames[number], &map, GST_MAP_READ));
@@ -169,7 +173,7 @@ GST_START_TEST (test_seeks)
   g_auto (Player) player = player_new (chains[__i__]);
 
   for (guint i = 0; i < G_N_ELEMENTS (places); i++) {
-    seek (&player, 1, GST_SEEK_FLAG_FLUSH, places[i], FRAMES);
+    seek (&player, 1, places[i], FRAMES);
     change_state (&player, GST_STATE_PAUSED);
     fail_unless_equals_int (
         check_sample (&player, gst_app_sink_pull_preroll (player.sink)),
@@ -179,7 +183,7 @@ GST_START_TEST (test_seeks)
   /* From the second on, these come after the end of the stream. */
   change_state (&player, GST_STATE_PLAYING);
   for (guint i = 0; i < G_N_ELEMENTS (places); i++) {
-    seek (&player, 1, GST_SEEK_FLAG_FLUSH, places[i], places[i] + 3);
+    seek (&player, 1, places[i], places[i] + 3);
     expect_frames (&player, places[i], places[i] + 3);
     expect_message (&player, GST_MESSAGE_EOS);
   }
@@ -192,14 +196,16 @@ GST_START_TEST (test_rates)
 
   change_state (&player, GST_STATE_PLAYING);
   for (guint i = 0; i < 3; i++) {
-    seek (&player, 0.5 + 3.5 * i, GST_SEEK_FLAG_FLUSH, 5 * i, FRAMES);
+    seek (&player, 0.5 + 3.5 * i, 5 * i, FRAMES);
     expect_frames (&player, 5 * i, 5 * i + 4);
   }
 
-  /* A parser goes backwards in runs of frames, so their order is left open. */
-  seek (&player, -1, GST_SEEK_FLAG_FLUSH, 5, 15);
-  for (guint i = 0; i < 8; i++)
-    fail_unless (pull (&player) <= 15);
+  /* GstBaseParse does not play files backwards. */
+  if (strstr (chains[__i__], "clrawparse"))
+    return;
+  seek (&player, -1, 5, 15);
+  for (guint i = pull (&player); i > 6; i--)
+    fail_unless_equals_int (pull (&player), i - 1);
 }
 GST_END_TEST
 
