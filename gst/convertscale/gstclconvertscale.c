@@ -199,21 +199,23 @@ gst_cl_convert_scale_sink_event (GstBaseTransform *trans, GstEvent *event)
 }
 
 /* Since the tags came, video-direction may have changed to or from auto. */
-static void
-gst_cl_convert_scale_before_transform (
-    GstBaseTransform *trans, GstBuffer *buffer)
+static GstFlowReturn
+gst_cl_convert_scale_submit_input_buffer (
+    GstBaseTransform *trans, gboolean discont, GstBuffer *input)
 {
   GstClConvertScale *self = GST_CL_CONVERT_SCALE (trans);
-  g_autoptr (GstClOp) op = gst_cl_engine_ref_op (gst_cl_engine_of (self));
+  const GstFlowReturn flow = GST_BASE_TRANSFORM_CLASS (parent_class)
+                                 ->submit_input_buffer (trans, discont, input);
   GstEvent *event;
 
   if (self->tagged == GST_VIDEO_ORIENTATION_IDENTITY ||
-      self->followed_tag == ((GstClConvertOp *) op)->follows_tag)
-    return;
+      self->followed_tag == get_op (self)->follows_tag)
+    return flow;
   for (guint i = 0;
        (event = gst_pad_get_sticky_event (trans->sinkpad, GST_EVENT_TAG, i));
        i++)
     gst_pad_push_event (trans->srcpad, follow_tag (self, event));
+  return flow;
 }
 
 static gboolean
@@ -261,7 +263,8 @@ gst_cl_convert_scale_class_init (GstClConvertScaleClass *klass)
   transform_class->transform_caps = gst_cl_convert_scale_transform_caps;
   transform_class->fixate_caps = gst_cl_convert_scale_fixate_caps;
   transform_class->sink_event = gst_cl_convert_scale_sink_event;
-  transform_class->before_transform = gst_cl_convert_scale_before_transform;
+  transform_class->submit_input_buffer =
+      gst_cl_convert_scale_submit_input_buffer;
   transform_class->transform_meta = gst_cl_convert_scale_transform_meta;
   filter_class->engine.create_op = gst_cl_convert_op_new;
   filter_class->query_caps = gst_cl_convert_scale_query_caps;

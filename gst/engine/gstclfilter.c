@@ -96,6 +96,27 @@ gst_cl_filter_transform_caps (GstBaseTransform *trans,
   return gst_cl_negotiation_transform (op, direction, caps, filter);
 }
 
+/* New caps will meet the newest settings, which no frame may have met yet. */
+static gboolean
+gst_cl_filter_accept_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
+{
+  GstClEngine *engine = ENGINE (trans);
+
+  if (GST_BASE_TRANSFORM_CLASS (parent_class)
+          ->accept_caps (trans, direction, caps))
+    return TRUE;
+
+  g_rec_mutex_lock (&engine->lock);
+  g_autoptr (GstClOp) op = gst_cl_op_ref (engine->newest_op);
+  g_rec_mutex_unlock (&engine->lock);
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (trans->sinkpad);
+  g_autoptr (GstCaps) out =
+      gst_cl_negotiation_transform (op, direction, caps, NULL);
+  return direction == GST_PAD_SINK && gst_caps_is_subset (caps, all) &&
+      !gst_caps_is_empty (out);
+}
+
 /* The parent class only ever fixates the output. */
 static GstCaps *
 gst_cl_filter_fixate_caps (GstBaseTransform *trans, GstPadDirection direction,
@@ -365,6 +386,7 @@ gst_cl_filter_class_init (GstClFilterClass *klass)
   klass->query_caps = gst_cl_negotiation_query_caps;
 
   transform_class->transform_caps = gst_cl_filter_transform_caps;
+  transform_class->accept_caps = gst_cl_filter_accept_caps;
   transform_class->fixate_caps = gst_cl_filter_fixate_caps;
   transform_class->set_caps = gst_cl_filter_set_caps;
   transform_class->propose_allocation = gst_cl_filter_propose_allocation;

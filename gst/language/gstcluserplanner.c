@@ -334,10 +334,6 @@ static gboolean
 user_check (const GstClOp *op, const GstClLayout *in, const GstClLayout *out,
     GError **error)
 {
-  if (in->is_complex)
-    return GST_CL_BAD_FORMAT (error,
-        "A kernel takes real samples, not %s. Put clmagnitude before it",
-        in->name);
   if (in->is_bayer && ((const GstClUserOp *) op)->code->is_pixel)
     return GST_CL_BAD_FORMAT (error,
         "PIXEL takes whole pixels, but %s is a mosaic. Put clconvertscale "

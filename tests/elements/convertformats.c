@@ -21,6 +21,10 @@ GST_START_TEST (test_it_has_the_filters_formats_and_three_more)
   g_autoptr (GPtrArray) out = convert_list_formats ("src");
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (gst_structure_has_field (
+            gst_caps_get_structure (caps, i), "drm-format"))
+      continue;
+
     const RefFormat *format = ref_format (
         gst_structure_get_string (gst_caps_get_structure (caps, i), "format"));
     gboolean real = format->type != REF_COMPLEX;

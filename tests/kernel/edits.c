@@ -106,9 +106,10 @@ GST_START_TEST (test_complex_frames_are_refused)
 {
   g_autoptr (TestFrame) in = rig_frame ("GRAY_CF32LE", 1);
   GstHarness *h = test_harness_new ("clkernel expression=v");
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (h->srcpad, NULL);
 
+  fail_if (gst_caps_can_intersect (offered, in->caps));
   fail_unless_equals_int (test_harness_push (h, in), GST_FLOW_NOT_NEGOTIATED);
-  test_expect_error (h->element, "takes real samples");
   test_harness_free (h);
 }
 GST_END_TEST;
@@ -266,7 +267,9 @@ GST_START_TEST (test_long_sources_are_read)
       g_string_append (text, pieces[i][1]);
     g_object_set (filter, "source", text->str, NULL);
     g_object_get (filter, "source", &kept, NULL);
-    fail_unless (g_strcmp0 (kept, text->str) == 0);
+    fail_unless ((g_strcmp0 (kept, text->str) == 0) == (i > 0));
+    if (i == 0)
+      test_expect_warning (filter, "source:2: This comment is not closed");
   }
   test_element_free (filter);
 }

@@ -14,11 +14,14 @@ compare (const void *a, const void *b)
   return (difference > 0) - (difference < 0);
 }
 
+/* Only the median works on chroma. */
 static gdouble
 rank (const Place *p)
 {
   gdouble window[9];
 
+  if (p->numbers[0] != 4 && ref_format_is_chroma (p->in->format, p->component))
+    return place_at (p, 0, 0);
   for (gint i = 0; i < 9; i++)
     window[i] = place_at (p, i / 3 - 1, i % 3 - 1);
   qsort (window, 9, sizeof (*window), compare);

@@ -10,10 +10,10 @@
   "// param mode = 0\n" \
   "// param far = 0\n" \
   "PIXEL {\n" \
-  "  state = 0.5 * (state + v);\n" \
+  "  state = 0.5f * (state + v);\n" \
   "  switch ((int) mode) {\n" \
   "  case 0: return v;\n" \
-  "  case 1: return 0.25 + 0.5 * v.yzxw;\n" \
+  "  case 1: return 0.25f + 0.5f * v.yzxw;\n" \
   "  case 2: return at (far, -1);\n" \
   "  case 3: return sample (x + 0.25, y);\n" \
   "  case 4: return previous (-1, 0);\n" \

@@ -97,10 +97,10 @@ GST_START_TEST (test_measuring_and_chains_stay_on_the_device)
 {
   layer ()->set_device (GPU);
 
-  GstElement *pipeline = play_sharpened (SOURCE
-      " ! cudaupload ! clstats ! " FILTER " ! clthreshtop name=last "
-      "bottom-percentile=0 value-percentile=100 adaptation=0 ! " IN_CUDA
-      " ! clstats ! cudadownload");
+  GstElement *pipeline = play_sharpened (
+      SOURCE " ! cudaupload ! clstats ! " FILTER " ! clthreshtop name=last "
+             "bottom-percentile=0 value-percentile=100 adaptation=0 ! " IN_CUDA
+             " ! clstats ! cudadownload");
 
   playback_check_no_transfer (pipeline);
   test_element_free (pipeline);
@@ -170,7 +170,8 @@ GST_START_TEST (test_applications_context_is_used)
 
   g_autoptr (GstSample) sample = playback_pull (pipeline, "sink");
 
-  fail_unless (cuda_memory_of (gst_sample_get_buffer (sample))->context == cuda);
+  fail_unless (
+      cuda_memory_of (gst_sample_get_buffer (sample))->context == cuda);
   test_element_free (pipeline);
   gst_object_unref (cuda);
 }
@@ -201,7 +202,7 @@ GST_START_TEST (test_frame_that_cuda_still_reads_is_not_overwritten)
 {
   layer ()->set_device (GPU);
 
-  g_autoptr (TestFrame) first = rig_frame ("NV12", 0);
+  g_autoptr (TestFrame) in = rig_frame ("NV12", 0);
   GstHarness *h = harness_into (SHARPEN, IN_CUDA);
   GstBuffer *out = process (h, 0);
   GstCudaStream *stream = gst_cuda_stream_new (cuda_memory_of (out)->context);
@@ -209,7 +210,7 @@ GST_START_TEST (test_frame_that_cuda_still_reads_is_not_overwritten)
 
   gst_buffer_unref (process (h, 1));
   fail_unless_equals_int (layer ()->imports ().made, 1);
-  rig_check_buffer (SHARPEN, first, copy);
+  rig_check_buffer (SHARPEN, in, copy);
   gst_cuda_stream_unref (stream);
   test_harness_free (h);
 }

@@ -354,6 +354,8 @@ GST_START_TEST (test_many_restarts)
 
     gst_element_set_state (
         pipeline, run % 4 ? GST_STATE_READY : GST_STATE_NULL);
+    /* Short of NULL, it would keep its frames for the next run. */
+    gst_element_set_state (playback_find (pipeline, "sink"), GST_STATE_NULL);
     playback_check (last, right, 1);
     playback_check_no_transfer (pipeline);
     if (run == warm_up)
