@@ -74,34 +74,36 @@ gst_cl_channels_read (const GstClImage *image, guint used,
   const GstClLayout *layout = &image->layout;
   GstClChannel channels[CHANNELS];
   gboolean aligned = TRUE;
+  guint leads = 0, grids = 0;
 
   for (gint c = 0; c < CHANNELS; c++) {
     const GstClChannel *channel = &channels[c];
     KernelSource *source = &sources[c];
+    gint lead = c, grid = 0;
 
     channels[c] = gst_cl_channel_find (layout, c, TRUE);
     buffers[c] = image->buffers[channel->plane];
-    *source = (KernelSource){ .lane = channel->lane, .period = 1, .lead = c };
+    *source = (KernelSource){ .lane = channel->lane, .period = 1 };
     if (used >> c & 1) {
       const gint64 stride = layout->placement.stride[channel->plane];
 
       source->period = channel->period;
-      source->grid = channel->shifts[0] || channel->shifts[1];
+      grid = channel->shifts[0] || channel->shifts[1];
       source->offset = layout->placement.offset[channel->plane] +
-          fields[source->grid].index * stride;
-      source->stride = stride * fields[source->grid].count;
-      source->lead = 0;
-      while (!(used >> source->lead & 1) ||
-          !share_pixels (&channels[source->lead], channel))
-        source->lead++;
+          fields[grid].index * stride;
+      source->stride = stride * fields[grid].count;
+      lead = 0;
+      while (!(used >> lead & 1) || !share_pixels (&channels[lead], channel))
+        lead++;
       aligned &= (source->offset | stride) % 4 == 0;
     }
-    g_string_append_printf (words,
-        " settings.sources[%d].period=%d settings.sources[%d].lead=%d "
-        "settings.sources[%d].grid=%d",
-        c, source->period, c, source->lead, c, source->grid);
+    leads |= (guint) lead << 4 * c;
+    grids |= (guint) grid << c;
+    g_string_append_printf (
+        words, " settings.sources[%d].period=%d", c, source->period);
   }
-  g_string_append_printf (words, " ALIGNED=%d", aligned);
+  g_string_append_printf (
+      words, " ALIGNED=%d LEADS=%u GRIDS=%u", aligned, leads, grids);
 }
 
 gint

@@ -253,7 +253,7 @@ launch_direct (Launch *self, gint width, gint height)
       add_weights (self, self->weights[grid][DOWN], count_lanes (self),
           &settings->down[grid]);
     g_string_append_printf (self->words,
-        " settings.down[%d].taps=%d settings.phases[%d].halves=%d "
+        " settings.down[%d].taps=%d HALVES_%d=%d "
         "settings.phases[%d].taps=%d",
         grid, settings->down[grid].taps, grid, settings->phases[grid].halves,
         grid, settings->phases[grid].taps);
@@ -344,7 +344,6 @@ launch_mosaic (Launch *self)
       (is_odd ? in->odd_rows.lanes : even)[1].component ==
       GST_CL_COMPONENT_GREEN;
   self->buffers[0] = source->buffers[0];
-  g_string_append (self->words, " ALIGNED=0");
   gst_cl_launch_by_runs (
       add_launch (self, "convert/bayer.cl", "demosaic", in->width, in->height),
       self->plan, 2 * count_lanes (self), GPU_ROWS);
@@ -459,8 +458,8 @@ gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
       settings.values[k] = (gfloat) codes[outputs[i].numbers[k]];
 
     GstClLaunch *launch = gst_cl_plan_add_launch (plan,
-        gst_cl_variant_name ("convert/fill.cl", sizeof (settings),
-            "SRC_BITS=8 ALIGNED=0%s", words->str),
+        gst_cl_variant_name (
+            "convert/fill.cl", sizeof (settings), "SRC_BITS=8%s", words->str),
         &settings, sizeof (settings));
     launch->pass =
         (KernelPass){ .x1 = GST_VIDEO_SUB_SCALE (shifts[0], layout->width),

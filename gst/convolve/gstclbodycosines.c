@@ -79,9 +79,14 @@ name_variant (const gchar *file, const gchar *words)
 
 #define CPU_KERNEL name_variant ("convolve/cosines-cpu.cl", "SRC_BITS=8")
 #define DOWN_KERNEL name_variant ("convolve/cosines-down-gpu.cl", "SRC_BITS=8")
-#define ACROSS_KERNEL(device, kind) \
-  name_variant ( \
-      "convolve/cosines-across-gpu.cl", gst_cl_window_literals (device, kind))
+
+static const gchar *
+name_across (const GstClDevice *device, const GstClPlaneKind *kind, guint steps)
+{
+  return gst_cl_variant_name ("convolve/cosines-across-gpu.cl",
+      sizeof (KernelCosines), "%s FINISH_STEPS=%u",
+      gst_cl_window_literals (device, kind), gst_cl_finish_widen_steps (steps));
+}
 
 static void
 list_variants (
@@ -91,7 +96,8 @@ list_variants (
     gst_cl_variants_add (variants, CPU_KERNEL);
   } else if (kind->bits == 8) {
     gst_cl_variants_add (variants, DOWN_KERNEL);
-    gst_cl_variants_add (variants, ACROSS_KERNEL (device, kind));
+    gst_cl_variants_add (variants, name_across (device, kind, 0));
+    gst_cl_variants_add (variants, name_across (device, kind, FINISH_STRENGTH));
   }
 }
 
@@ -155,8 +161,8 @@ launch_on_gpu (GstClPass *pass, KernelCosines *settings)
       gst_cl_divide_up ((gint64) GPU_GROUPS * device->compute_units,
           gst_cl_divide_up (rows, GPU_STRIP));
   const gint tile = gst_cl_divide_up (gst_cl_pass_count_samples (pass), tiles);
-  launch = GST_CL_BODY_LAUNCH (
-      pass, "cosines across", ACROSS_KERNEL (device, &pass->kind), *settings);
+  launch = GST_CL_BODY_LAUNCH (pass, "cosines across",
+      name_across (device, &pass->kind, settings->finish.steps), *settings);
   gst_cl_launch_by_tiles (
       launch, GST_ROUND_UP_32 (MIN (tile, LONGEST_TILE)), GPU_STRIP);
   launch->scratch = down.target;

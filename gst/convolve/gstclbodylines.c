@@ -104,18 +104,21 @@ fit_separable_tile (const GstClPass *pass, const KernelLines *lines)
 
 /* With 3 @lanes, it leaves every fourth sample out. */
 static const gchar *
-separable_variant (gint step, gint lanes)
+separable_variant (gint step, gint lanes, guint steps)
 {
   return gst_cl_variant_name ("convolve/separable-gpu.cl", sizeof (KernelLines),
-      "SRC_BITS=8 STEP=%d LANES=%d", step, step == 4 ? lanes : 4);
+      "SRC_BITS=8 STEP=%d LANES=%d FINISH_STEPS=%u", step,
+      step == 4 ? lanes : 4, gst_cl_finish_widen_steps (steps));
 }
 
 static void
 list_separable_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  for (gint lanes = 3; suits (device, kind) && lanes <= 4; lanes++)
-    gst_cl_variants_add (variants, separable_variant (kind->steps[0], lanes));
+  for (gint i = 0; suits (device, kind) && i < 4; i++)
+    gst_cl_variants_add (variants,
+        separable_variant (
+            kind->steps[0], 3 + i % 2, i / 2 ? FINISH_STRENGTH : 0));
 }
 
 static gboolean
@@ -152,27 +155,30 @@ launch_separable (const GstClConvolution *self, GstClPass *pass)
   lines.across = add_batches (
       pass->plan, taps->row, lead, across, sums.unit * GPU_ROW_SCALE);
   gst_cl_pass_add_borders (pass, reach, self->border);
-  gst_cl_launch_by_tiles (GST_CL_BODY_LAUNCH (pass, "separable in rings",
-                              separable_variant (step,
-                                  pass->kernel.selected & FOURTH_LANES ? 4 : 3),
-                              lines),
+  gst_cl_launch_by_tiles (
+      GST_CL_BODY_LAUNCH (pass, "separable in rings",
+          separable_variant (step, pass->kernel.selected & FOURTH_LANES ? 4 : 3,
+              lines.finish.steps),
+          lines),
       fit_separable_tile (pass, &lines), GPU_LINE_ROWS);
   return TRUE;
 }
 
 static const gchar *
-box_variant (gint step)
+box_variant (gint step, guint steps)
 {
-  return gst_cl_variant_name (
-      "convolve/box-gpu.cl", sizeof (KernelLines), "SRC_BITS=8 STEP=%d", step);
+  return gst_cl_variant_name ("convolve/box-gpu.cl", sizeof (KernelLines),
+      "SRC_BITS=8 STEP=%d FINISH_STEPS=%u", step,
+      gst_cl_finish_widen_steps (steps));
 }
 
 static void
 list_box_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  if (suits (device, kind))
-    gst_cl_variants_add (variants, box_variant (kind->steps[0]));
+  for (gint i = 0; suits (device, kind) && i < 2; i++)
+    gst_cl_variants_add (
+        variants, box_variant (kind->steps[0], i ? FINISH_STRENGTH : 0));
 }
 
 static gboolean
@@ -208,8 +214,8 @@ launch_box (const GstClConvolution *self, GstClPass *pass)
   const gint strip = GST_ROUND_UP_N (
       gst_cl_divide_up (area->y1 - area->y0, strips), GPU_LINE_ROWS);
 
-  gst_cl_launch_by_tiles (
-      GST_CL_BODY_LAUNCH (pass, "sliding box", box_variant (step), lines),
+  gst_cl_launch_by_tiles (GST_CL_BODY_LAUNCH (pass, "sliding box",
+                              box_variant (step, lines.finish.steps), lines),
       GST_ROUND_UP_N (gst_cl_divide_up (width, tiles), GPU_BOX_RUN),
       MIN (strip, tallest));
   return TRUE;

@@ -13,21 +13,19 @@
 typedef struct
 {
   const gchar *name, *taps;
-  gboolean free_centre, for_cpu, for_gpu;
+  gboolean free_centre;
 } Pattern;
 
-/* The first ones are those of the built-in effects. A GPU multiplies for free,
- * and gains only from zeros. */
+/* The first ones are those of the built-in effects. */
 static const Pattern patterns[] = {
-  { "centre-surround 3x3 window", "---------", TRUE, TRUE, FALSE },
-  { "box 3x3 window", "+++++++++", FALSE, TRUE, FALSE },
-  { "diagonal 3x3 window", "--0-0+0++", FALSE, TRUE, FALSE },
-  { "top-down 3x3 window", "-?-000+?+", FALSE, TRUE, FALSE },
-  { "left-right 3x3 window", "-0+?0?-0+", FALSE, TRUE, FALSE },
-  { "3x3 window", "?????????", FALSE, TRUE, TRUE },
-  { "flat diamond window", "00+000+++0+++++0+++000+00", FALSE, TRUE, FALSE },
-  { "diamond window", "00?000???0?????0???000?00", FALSE, FALSE, TRUE },
-  { "5x5 window", "?????????????????????????", FALSE, TRUE, TRUE },
+  { "centre-surround 3x3 window", "---------", TRUE },
+  { "box 3x3 window", "+++++++++", FALSE },
+  { "diagonal 3x3 window", "--0-0+0++", FALSE },
+  { "top-down 3x3 window", "-?-000+?+", FALSE },
+  { "left-right 3x3 window", "-0+?0?-0+", FALSE },
+  { "3x3 window", "?????????", FALSE },
+  { "flat diamond window", "00+000+++0+++++0+++000+00", FALSE },
+  { "5x5 window", "?????????????????????????", FALSE },
 };
 
 static gint
@@ -53,23 +51,22 @@ get_value (gchar symbol)
 }
 
 /* Rare cases get no patterns of their own: negative taps on two grids, as they
- * leave chroma alone unless it is asked for, and a CPU's bytes that finish in
- * floats. */
+ * leave chroma alone unless it is asked for, a CPU's bytes that finish in
+ * floats, and a GPU's with any option. */
 static gboolean
 suits (const Pattern *pattern, const GstClDevice *device,
     const GstClPlaneKind *kind, guint steps)
 {
-  const gboolean in_words = (steps & FINISH_IN_WORDS) != 0;
+  const gboolean in_words = (steps & FINISH_IN_WORDS) != 0,
+                 is_cpu = device->cpu_variants;
+  const gboolean fits_grids =
+      kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-');
 
-  if (!device->cpu_variants)
-    return pattern->for_gpu && kind->bits == 8 && !in_words;
   if (kind->bits != 8)
-    return pattern->for_cpu && kind->bits == 16 && !in_words &&
-        (kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-'));
-  return pattern->for_cpu &&
-      (in_words
-              ? kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-')
-              : pattern->taps[0] == '?');
+    return is_cpu && kind->bits == 16 && !in_words && fits_grids;
+  if (in_words)
+    return is_cpu && fits_grids;
+  return pattern->taps[0] == '?' || (!is_cpu && !steps && fits_grids);
 }
 
 static gboolean

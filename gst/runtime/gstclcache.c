@@ -134,9 +134,9 @@ recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
       source, "\n%s%s", find_source (words[0]), code ? code : "");
   g_string_append_printf (options,
       " -DCPU_VARIANT=%d -DGROUP=%u -DLOCAL_BYTES=%u -DSETTINGS_BYTES=%s "
-      "-DPORTABLE=%d%s",
+      "-DNVIDIA_SM=%u -DPORTABLE=%d%s",
       device->cpu_variants, group_size, device->local_bytes, words[1],
-      device->portable,
+      device->nvidia_major, device->portable,
       device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
                                  : "");
   recipe.source = g_string_free (source, FALSE);

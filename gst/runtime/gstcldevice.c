@@ -200,6 +200,7 @@ gboolean
 gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
 {
   cl_device_fp_config floats = 0, doubles = 0;
+  gboolean is_nvidia = FALSE;
 
   if (!identify (device, id, error))
     return FALSE;
@@ -218,7 +219,11 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
           id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, device->max_allocation, error) ||
       !QUERY (id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, device->cache_size, error) ||
       !QUERY (id, CL_DEVICE_SINGLE_FP_CONFIG, floats, error) ||
-      !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error))
+      !QUERY (id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles, error) ||
+      !find_extension (id, "cl_nv_device_attribute_query", &is_nvidia, error) ||
+      (is_nvidia &&
+          !QUERY (id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+              device->nvidia_major, error)))
     return FALSE;
 
   device->has_double = doubles != 0;

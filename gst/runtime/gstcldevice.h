@@ -31,6 +31,7 @@ typedef struct
   guint64 cache_size;
   gboolean has_double;
   gboolean has_exact_division;  /* and square roots */
+  guint nvidia_major;           /* its compute capability, or 0 */
   gboolean has_costly_binaries; /* asking for one compiles it again */
 
   /* How the plugin drives it. */

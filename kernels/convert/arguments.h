@@ -50,7 +50,7 @@ typedef struct
  * output. */
 typedef struct
 {
-  cl_int halves, taps;              /* literals */
+  cl_int halves, taps;              /* a define and a literal */
   cl_int origin;                    /* the first input of output 0 */
   cl_float weights[2][DIRECT_TAPS]; /* for even and for odd outputs */
 } KernelPhases;

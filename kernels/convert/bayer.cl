@@ -58,7 +58,7 @@ decode_run (const Frame *f, Terms stored)
 
 INLINE void
 demosaic (const Frame *f, const KernelConvert *s,
-    const __global SRC *const *rows, int x, int y)
+    const __global SRC *const *rows, int x, int y, int green_column)
 {
   Terms own, across, down, far_across, far_down, corners;
 
@@ -81,8 +81,7 @@ demosaic (const Frame *f, const KernelConvert *s,
   }
 
   const bool is_red = (y & 1) == s->red_row;
-  const Terms is_green =
-      CONVERT_TO (Terms, PARITIES == (s->green_column ^ !is_red));
+  const Terms is_green = CONVERT_TO (Terms, PARITIES == green_column);
   const Terms far = far_across + far_down,
               at_green = own * (TERM) 10 - corners * (TERM) 2;
   const Terms of_row = is_green
@@ -118,6 +117,8 @@ KERNEL (bayer, KernelConvert)
 
   NO_UNROLL
   FOR_EACH_ROW (&frame, y) {
+    const int green_column =
+        settings.green_column ^ ((y & 1) != settings.red_row);
     const __global SRC *rows[2 * REACH + 1];
 
     UNROLL
@@ -127,7 +128,13 @@ KERNEL (bayer, KernelConvert)
     NO_UNROLL
     FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), RUN) {
       PREFETCH (rows[2 * REACH] + x + 512);
-      demosaic (&frame, &settings, rows, x, y);
+      /* With a constant, a GPU works out only the sums that count. */
+      if (CPU_VARIANT)
+        demosaic (&frame, &settings, rows, x, y, green_column);
+      else if (green_column)
+        demosaic (&frame, &settings, rows, x, y, 1);
+      else
+        demosaic (&frame, &settings, rows, x, y, 0);
     }
   }
 }

@@ -21,6 +21,15 @@
 /* Runs of taps are summed apart, which keeps rounding errors small. */
 #define SHORT_RUN 128
 
+/* A GPU needs several loads in flight, and constant indices. */
+#if CPU_VARIANT
+#define TAP_UNROLL NO_UNROLL
+#define LANE_UNROLL NO_UNROLL
+#else
+#define TAP_UNROLL UNROLL_TWICE
+#define LANE_UNROLL UNROLL
+#endif
+
 #define FOR_EACH_LANE(i) \
   UNROLL \
   for (int i = 0; i < N; i++)
@@ -39,9 +48,9 @@ read_pixels (
 {
   const KernelSource *source = &tile->settings->sources[c];
 
-  return inside ? read_channel (tile->frame, source, row, x, 1)
+  return inside ? read_channel (tile->frame, source, row, x, 1, 0)
                 : read_clamped (tile->frame, source, row, x, 1, 0,
-                      tile->settings->across[source->grid].last);
+                      tile->settings->across[GRID (c)].last);
 }
 
 /* Adds taps @start to @end, for the columns from @x on. */
@@ -50,7 +59,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
     vfloat sums[N])
 {
   const KernelConvert *s = tile->settings;
-  const KernelWeights *down = &s->down[s->sources[c].grid];
+  const KernelWeights *down = &s->down[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, down, tile->y);
   const __global float *weights = find_weights (tile->frame, down, tile->y);
 
@@ -70,16 +79,19 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
     sums[i] = multiply_add (weights[t * N + i], in, sums[i]); \
   } while (0)
 
-  NO_UNROLL
-  for (int t = start; t < end; t++) {
-    if (inside) {
+  if (inside) {
+    TAP_UNROLL
+    for (int t = start; t < end; t++) {
       FOR_EACH_LANE (i)
         ADD_TAP (i);
-    } else {
-      NO_UNROLL
-      for (int i = 0; i < N; i++)
-        ADD_TAP (i);
     }
+    return;
+  }
+  LANE_UNROLL
+  for (int i = 0; i < N; i++) {
+    NO_UNROLL
+    for (int t = start; t < end; t++)
+      ADD_TAP (i);
   }
 }
 
@@ -103,10 +115,10 @@ INLINE void
 prefetch_rows (const Tile *tile, int c, int x)
 {
   const KernelSource *source = &tile->settings->sources[c];
-  const KernelWeights *down = &tile->settings->down[source->grid];
+  const KernelWeights *down = &tile->settings->down[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, down, tile->y);
 
-  if (HAS_EXTENSIONS && source->lead == c &&
+  if (HAS_EXTENSIONS && LEAD (c) == c &&
       x * source->period * sizeof (SRC) % CACHE_LINE <
           N * source->period * sizeof (SRC)) {
     NO_UNROLL
@@ -123,9 +135,9 @@ fill_line (
     const Tile *tile, int c, int origin, int end, LINE_SPACE vfloat *line)
 {
   const KernelSource *source = &tile->settings->sources[c];
-  const int taps = tile->settings->down[source->grid].taps;
+  const int taps = tile->settings->down[GRID (c)].taps;
   const int last =
-      tile->settings->across[source->grid].last + 1 - read_extent (source, 1);
+      tile->settings->across[GRID (c)].last + 1 - read_extent (source, 1);
 
   NO_UNROLL
   for (int tap = 0; tap < taps; tap += SHORT_RUN) {
@@ -159,13 +171,12 @@ INLINE void
 sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
     const LINE_SPACE vfloat *line, vfloat results[N])
 {
-  const KernelWeights *across =
-      &tile->settings->across[tile->settings->sources[c].grid];
+  const KernelWeights *across = &tile->settings->across[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, across, x);
   const __global float *weights = find_weights (tile->frame, across, x);
   vfloat sums[N] = { 0 }, turned[N];
 
-  NO_UNROLL
+  TAP_UNROLL
   for (int t = start; t < end; t++) {
     FOR_EACH_LANE (i)
       sums[i] = multiply_add (
@@ -193,7 +204,7 @@ resample (
     const Tile *tile, int c, LINE_SPACE vfloat *line, vfloat results[BLOCKS][N])
 {
   const KernelConvert *s = tile->settings;
-  const KernelWeights *across = &s->across[s->sources[c].grid];
+  const KernelWeights *across = &s->across[GRID (c)];
   const int one = *find_firsts (tile->frame, across, tile->start);
   const int other = *find_firsts (tile->frame, across, tile->end - 1);
 
@@ -222,16 +233,12 @@ write_square (const Tile *tile, int x, vfloat results[CHANNELS][BLOCKS][N])
   const int4 place = s->transposes ? (int4) (tile->y, left, height, width)
                                    : (int4) (left, tile->y, width, height);
 
-#if CPU_VARIANT
-  NO_UNROLL
-#else
-  UNROLL
-#endif
+  LANE_UNROLL
   for (int i = 0; i < N; i++) {
     vfloat in[CHANNELS];
 
     if (i >= place.w)
-      break;
+      continue;
     FOR_EACH_CHANNEL (c) {
       if (IS_READ (c))
         in[c] = results[c][BLOCK_AT (tile, x)][i];

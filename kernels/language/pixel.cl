@@ -150,7 +150,7 @@ read_codes (const Span *span, int c, int x, int y)
   const int last = span->frame->pass.x1 - 1 >> (IS_SPARSE (c) ? X_SHIFT : 0);
 
   if (USUALLY (x + read_extent (source, 1) <= last + 1))
-    return read_channel (span->frame, source, row, x, 1);
+    return read_channel (span->frame, source, row, x, 1, 0);
 
   KEEP_IN_BRANCH (x);
   return read_clamped (span->frame, source, row, x, 1, 0, last);

@@ -17,10 +17,7 @@ typedef struct
 {
   cl_long offset, stride; /* bytes, to the start of its first pixel */
   cl_int lane;
-  /* These are literals. */
-  cl_int period; /* samples in a pixel */
-  cl_int lead;   /* the first channel of the same pixels */
-  cl_int grid;   /* 1 for chroma that is sampled apart */
+  cl_int period; /* a literal: the samples in a pixel */
 } KernelSource;
 
 /* An output's rows. Those that fill their pixels are written together, by the

@@ -232,7 +232,8 @@ convert_list_formats (const gchar *pad)
     const gchar *name =
         gst_structure_get_string (gst_caps_get_structure (caps, i), "format");
 
-    if (!g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+    if (!g_str_equal (name, "DMA_DRM") &&
+        !g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
       g_ptr_array_add (names, g_strdup (name));
   }
   return names;

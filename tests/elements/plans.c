@@ -8,32 +8,35 @@
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
 #define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
 #define EFFECT "clconvolve effect="
-#define GPU_3X3 BYTES ("3x3 window -> in floats")
 
 static const struct
 {
   const gchar *format, *launch, *cpu, *gpu; /* NULL if that is the same */
 } plans[] = {
   { "RGBA", EFFECT "sharpen", BYTES ("centre-surround 3x3 window -> in words"),
-      GPU_3X3 },
+      BYTES ("centre-surround 3x3 window -> in floats") },
   { "GRAY8", EFFECT "detect-edges",
-      BYTES ("centre-surround 3x3 window -> in words"), GPU_3X3 },
+      BYTES ("centre-surround 3x3 window -> in words"),
+      BYTES ("centre-surround 3x3 window -> in floats") },
   { "RGBA", EFFECT "emboss", BYTES ("diagonal 3x3 window -> in words"),
-      GPU_3X3 },
+      BYTES ("diagonal 3x3 window -> in floats") },
   { "RGBA", EFFECT "sobel-x", BYTES ("left-right 3x3 window -> in words"),
-      GPU_3X3 },
+      BYTES ("left-right 3x3 window -> in floats") },
   { "RGBA", EFFECT "gradient-horizontal",
-      BYTES ("top-down 3x3 window -> in words"), GPU_3X3 },
+      BYTES ("top-down 3x3 window -> in words"),
+      BYTES ("top-down 3x3 window -> in floats") },
   { "RGBA", EFFECT "box radius=1",
-      BYTES ("box 3x3 window -> in words, multiply"), GPU_3X3 },
+      BYTES ("box 3x3 window -> in words, multiply"),
+      BYTES ("box 3x3 window -> in floats") },
   { "RGBA", EFFECT "blur", BYTES ("flat diamond window -> in words, multiply"),
-      BYTES ("diamond window -> in floats") },
+      BYTES ("flat diamond window -> in floats") },
   { "RGBA", EFFECT "sharpen threshold=1 strength=0.5 absolute=true",
       BYTES ("centre-surround 3x3 window -> in words, absolute, threshold, "
              "strength"),
       BYTES ("3x3 window -> in floats, absolute, threshold, strength") },
   { "RGBA", "clconvolve matrix=\"1 2 3; 4 5 6; 7 8 10\"",
-      BYTES ("3x3 window -> in words, multiply"), GPU_3X3 },
+      BYTES ("3x3 window -> in words, multiply"),
+      BYTES ("3x3 window -> in floats") },
   { "RGBA", "clconvolve matrix=\"1 2 3 4 5; 2 1 1 1 1; 0 1 0 1 3; 1 1 1 2 1\"",
       BYTES ("5x5 window -> in words, multiply"),
       BYTES ("5x5 window -> in floats") },
