@@ -13,7 +13,7 @@
 #define TOLERANCE 1e-9
 /* The sums of a mosaic's filters, to a code. */
 #define MOSAIC_UNIT 16
-#define GPU_ROWS 2
+#define GPU_ROWS 1
 /* The most taps across that are summed at once, which keeps rounding errors
  * small. */
 #define SEGMENT 128
@@ -466,6 +466,6 @@ gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
           .y1 = rows };
     launch->target = image->buffers[0];
     launch->body = "borders";
-    gst_cl_launch_by_runs (launch, plan, CONVERT_LANES (FALSE), 2 * GPU_ROWS);
+    gst_cl_launch_by_runs (launch, plan, CONVERT_LANES (FALSE), 4 * GPU_ROWS);
   }
 }

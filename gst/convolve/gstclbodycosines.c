@@ -13,7 +13,7 @@
 #define LONGEST_STRIP 2560
 
 /* Up to this radius, a GPU is faster tap by tap. */
-#define GPU_MIN_RADIUS 24
+#define GPU_MIN_RADIUS 48
 /* Each slide starts a window's width early, so there are only enough of them to
  * keep a GPU busy: these work-groups for each compute unit. */
 #define GPU_GROUPS 4

@@ -13,7 +13,7 @@
 #define WIDE_HALO 256
 /* Each strip of a box starts with a whole sum, so they are only as many as run
  * at once. */
-#define BOX_GROUPS 5
+#define BOX_GROUPS 4
 /* Smaller tiles spend most of their time on the halo. */
 #define MIN_BOX_TILE 256
 #define MIN_BOX_STRIP 32

@@ -12,10 +12,12 @@
 #define RUN_OF(type) type##8
 #define PARITIES (RUN_OF (int)) (0, 1, 0, 1, 0, 1, 0, 1)
 #define RUN_LANES 8
+#define EDGE_UNROLL UNROLL
 #else
 #define RUN_OF(type) type##16
 #define PARITIES (RUN_OF (int)) (0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1)
 #define RUN_LANES 16
+#define EDGE_UNROLL NO_UNROLL
 #endif
 
 #if SRC_IS_BYTES && CPU_VARIANT
@@ -53,7 +55,20 @@ decode_run (const Frame *f, Terms stored)
 
 #define READ_RUN(space, at) \
   decode_run (f, CONVERT_TO (Terms, LOAD_UNALIGNED (space, SRC, RUN_LANES, at)))
+#if SRC_IS_BYTES && !CPU_VARIANT
+/* From the word that holds the last sample on, one more is loaded. */
+#define OVERREAD 4
+#define BYTE(dy, i) \
+  (int) pick_bytes ( \
+      load_word (rows[REACH + (dy)] + x - REACH, (REACH + (i)) / 4), 0, \
+      0x4440 + (REACH + (i)) % 4)
+#define FOUR(dy, i) \
+  BYTE (dy, i), BYTE (dy, i + 1), BYTE (dy, i + 2), BYTE (dy, i + 3)
+#define IN_FRAME(dx, dy) (Terms) (FOUR (dy, dx), FOUR (dy, dx + 4))
+#else
+#define OVERREAD 0
 #define IN_FRAME(dx, dy) READ_RUN (__global, rows[REACH + (dy)] + x + (dx))
+#endif
 #define IN_COPY(dx, dy) READ_RUN (__private, copy[REACH + (dy)] + REACH + (dx))
 
 INLINE void
@@ -62,13 +77,13 @@ demosaic (const Frame *f, const KernelConvert *s,
 {
   Terms own, across, down, far_across, far_down, corners;
 
-  if (USUALLY (x >= REACH && x + RUN + REACH <= f->pass.x1)) {
+  if (USUALLY (x >= REACH && x + RUN + REACH + OVERREAD <= f->pass.x1)) {
     SUM_RINGS (IN_FRAME);
   } else {
     Margins copy[2 * REACH + 1];
 
     KEEP_IN_BRANCH (x);
-    NO_UNROLL
+    EDGE_UNROLL
     for (int i = 0; i < RUN + 2 * REACH; i++) {
       const int column =
           border_position (x + i - REACH, f->pass.x1, BORDER_MIRROR);

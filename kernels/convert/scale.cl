@@ -21,13 +21,15 @@
 /* Runs of taps are summed apart, which keeps rounding errors small. */
 #define SHORT_RUN 128
 
-/* A GPU needs several loads in flight, and constant indices. */
+/* A GPU needs several loads in flight, wide ones, and constant indices. */
 #if CPU_VARIANT
 #define TAP_UNROLL NO_UNROLL
 #define LANE_UNROLL NO_UNROLL
+#define WEIGHT(weights, t, i) (weights)[(t) *N + (i)]
 #else
 #define TAP_UNROLL UNROLL_TWICE
 #define LANE_UNROLL UNROLL
+#define WEIGHT(weights, t, i) LANE (((const __global vfloat *) (weights))[t], i)
 #endif
 
 #define FOR_EACH_LANE(i) \
@@ -76,7 +78,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
           read_pixels (tile, ALPHA, \
               channel_row (tile->buffers, s->sources, ALPHA, y), x, inside) + \
           s->least_weight; \
-    sums[i] = multiply_add (weights[t * N + i], in, sums[i]); \
+    sums[i] = multiply_add (WEIGHT (weights, t, i), in, sums[i]); \
   } while (0)
 
   if (inside) {
@@ -87,10 +89,10 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
     }
     return;
   }
-  LANE_UNROLL
-  for (int i = 0; i < N; i++) {
-    NO_UNROLL
-    for (int t = start; t < end; t++)
+  NO_UNROLL
+  for (int t = start; t < end; t++) {
+    LANE_UNROLL
+    for (int i = 0; i < N; i++)
       ADD_TAP (i);
   }
 }
@@ -179,8 +181,8 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
   TAP_UNROLL
   for (int t = start; t < end; t++) {
     FOR_EACH_LANE (i)
-      sums[i] = multiply_add (
-          weights[t * N + i], line[INDEX (firsts[i] - origin + t)], sums[i]);
+      sums[i] = multiply_add (WEIGHT (weights, t, i),
+          line[INDEX (firsts[i] - origin + t)], sums[i]);
   }
 
   if (USUALLY (!tile->settings->transposes)) {

@@ -56,7 +56,7 @@ static const struct
   { "RGBA", EFFECT "gaussian sigma=3",
       BYTES ("separable in words -> in words, multiply"),
       BYTES ("separable in rings -> in floats") },
-  { "RGBA", EFFECT "gaussian sigma=15", BYTES ("cosines -> in floats"),
+  { "RGBA", EFFECT "gaussian sigma=20", BYTES ("cosines -> in floats"),
       "read input (8 bits) -> cosines down -> write scratch | " BYTES (
           "cosines across -> in floats") },
   { "GRAY16_LE", EFFECT "gaussian sigma=15",
