@@ -74,20 +74,20 @@ gst_cl_channels_read (const GstClImage *image, guint used,
   const GstClLayout *layout = &image->layout;
   GstClChannel channels[CHANNELS];
   gboolean aligned = TRUE;
-  guint leads = 0, grids = 0;
+  guint periods = 0, leads = 0, grids = 0;
 
   for (gint c = 0; c < CHANNELS; c++) {
     const GstClChannel *channel = &channels[c];
     KernelSource *source = &sources[c];
-    gint lead = c, grid = 0;
+    gint period = 1, lead = c, grid = 0;
 
     channels[c] = gst_cl_channel_find (layout, c, TRUE);
     buffers[c] = image->buffers[channel->plane];
-    *source = (KernelSource){ .lane = channel->lane, .period = 1 };
+    *source = (KernelSource){ .lane = channel->lane };
     if (used >> c & 1) {
       const gint64 stride = layout->placement.stride[channel->plane];
 
-      source->period = channel->period;
+      period = channel->period;
       grid = channel->shifts[0] || channel->shifts[1];
       source->offset = layout->placement.offset[channel->plane] +
           fields[grid].index * stride;
@@ -99,11 +99,10 @@ gst_cl_channels_read (const GstClImage *image, guint used,
     }
     leads |= (guint) lead << 4 * c;
     grids |= (guint) grid << c;
-    g_string_append_printf (
-        words, " settings.sources[%d].period=%d", c, source->period);
+    periods |= (guint) period << 4 * c;
   }
-  g_string_append_printf (
-      words, " ALIGNED=%d LEADS=%u GRIDS=%u", aligned, leads, grids);
+  g_string_append_printf (words, " ALIGNED=%d PERIODS=%u LEADS=%u GRIDS=%u",
+      aligned, periods, leads, grids);
 }
 
 gint
@@ -130,7 +129,7 @@ gst_cl_outputs_list (const GstClLayout *layout, GstClOutputs all[CHANNELS])
 
 KernelWrite
 gst_cl_outputs_write (const GstClOutputs *outputs, const GstClLayout *layout,
-    GstClField field, gint x, gint y, const gchar *name, GString *words)
+    GstClField field, gint x, gint y, gint index, GString *words)
 {
   KernelWrite write = { .rotation = layout->rotation,
     .top = gst_cl_layout_top (layout),
@@ -151,8 +150,7 @@ gst_cl_outputs_write (const GstClOutputs *outputs, const GstClLayout *layout,
     };
     write.order |= (guint) k << 4 * channel.lane;
   }
-  g_string_append_printf (words,
-      " DST_BITS=%d settings.%s.count=%d settings.%s.period=%d", layout->bits,
-      name, outputs->count, name, outputs->first.period);
+  g_string_append_printf (words, " DST_BITS=%d WRITE_%d=0x%d%d", layout->bits,
+      index, outputs->first.period, outputs->count);
   return write;
 }

@@ -54,10 +54,10 @@ typedef struct
 /* Returns how many there are. */
 gint gst_cl_outputs_list (
     const GstClLayout *layout, GstClOutputs all[CHANNELS]);
-/* For samples that count from @x, @y of @field. Adds its literals to @words,
- * where the settings have it as @name. */
+/* For samples that count from @x, @y of @field. Adds its defines to @words, as
+ * the kernel's write @index. */
 KernelWrite gst_cl_outputs_write (const GstClOutputs *outputs,
-    const GstClLayout *layout, GstClField field, gint x, gint y,
-    const gchar *name, GString *words);
+    const GstClLayout *layout, GstClField field, gint x, gint y, gint index,
+    GString *words);
 
 G_END_DECLS

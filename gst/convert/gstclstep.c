@@ -233,9 +233,32 @@ find_phases (const GstClWeights *weights, gdouble pitch,
 }
 
 static gboolean
+has_whole_parts (const GstClWeights *weights, gint unit)
+{
+  for (gsize i = 0; i < (gsize) weights->count * weights->taps; i++) {
+    const gdouble parts = weights->values[i] * unit;
+
+    if (parts < 0 || parts != rint (parts))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+sums_in_words (const Launch *self, gint grid)
+{
+  return self->plan->device->cpu_variants &&
+      self->step->source->layout.bits == 8 && self->weights[grid][DOWN] &&
+      self->settings.phases[grid].halves != 2 &&
+      has_whole_parts (self->weights[grid][ACROSS], DIRECT_UNIT_ACROSS) &&
+      has_whole_parts (self->weights[grid][DOWN], DIRECT_UNIT_DOWN);
+}
+
+static gboolean
 launch_direct (Launch *self, gint width, gint height)
 {
   KernelConvert *settings = &self->settings;
+  gboolean in_words = FALSE;
 
   if (self->step->is_general || self->step->geometry.transposes ||
       self->step->least_weight)
@@ -252,14 +275,14 @@ launch_direct (Launch *self, gint width, gint height)
     if (self->weights[grid][DOWN])
       add_weights (self, self->weights[grid][DOWN], count_lanes (self),
           &settings->down[grid]);
-    g_string_append_printf (self->words,
-        " settings.down[%d].taps=%d HALVES_%d=%d "
-        "settings.phases[%d].taps=%d",
-        grid, settings->down[grid].taps, grid, settings->phases[grid].halves,
-        grid, settings->phases[grid].taps);
+    in_words |= sums_in_words (self, grid);
+    g_string_append_printf (self->words, " PHASES_%d=0x%d%d%d%d", grid,
+        sums_in_words (self, grid), settings->phases[grid].halves,
+        settings->down[grid].taps, settings->phases[grid].taps);
   }
   gst_cl_launch_by_runs (
-      add_launch (self, "convert/direct.cl", "direct", width, height),
+      add_launch (self, "convert/direct.cl",
+          in_words ? "direct in words" : "direct", width, height),
       self->plan, 2 * count_lanes (self), GPU_ROWS);
   return TRUE;
 }
@@ -330,6 +353,25 @@ launch_scale (Launch *self, gint width, gint height)
       device->cpu_variants ? all * lanes : settings->span, lanes);
 }
 
+static gboolean
+keeps_bytes (const Launch *self)
+{
+  const GstClStep *step = self->step;
+  gboolean keeps = step->source->layout.bits == 8 &&
+      step->target->layout.bits == 8 && !step->light &&
+      self->outputs->count == CHANNELS &&
+      self->outputs->first.period == CHANNELS;
+
+  for (gint i = 0; i < CHANNELS * (CHANNELS + 1); i++) {
+    const gint k = i % CHANNELS, c = i / CHANNELS;
+    const gdouble same =
+        k == GST_VIDEO_COMP_A ? G_MAXUINT8 * (c == CHANNELS) : c == k;
+
+    keeps &= fabs (step->matrix.rows[k][c] - same) < TOLERANCE;
+  }
+  return keeps;
+}
+
 static void
 launch_mosaic (Launch *self)
 {
@@ -344,8 +386,11 @@ launch_mosaic (Launch *self)
       (is_odd ? in->odd_rows.lanes : even)[1].component ==
       GST_CL_COMPONENT_GREEN;
   self->buffers[0] = source->buffers[0];
+  g_string_append_printf (self->words, " KEEPS_BYTES=%d", keeps_bytes (self));
   gst_cl_launch_by_runs (
-      add_launch (self, "convert/bayer.cl", "demosaic", in->width, in->height),
+      add_launch (self, "convert/bayer.cl",
+          keeps_bytes (self) ? "demosaic to bytes" : "demosaic", in->width,
+          in->height),
       self->plan, 2 * count_lanes (self), GPU_ROWS);
 }
 
@@ -394,7 +439,7 @@ plan_outputs (Launch *self)
   const guint used = add_colour (self);
   self->settings.write =
       gst_cl_outputs_write (self->outputs, &step->target->layout, self->field,
-          columns.first, rows.first, "write", self->words);
+          columns.first, rows.first, 0, self->words);
   if (step->top) {
     self->settings.write.low = 0;
     self->settings.write.high = (gfloat) step->top;
@@ -448,7 +493,7 @@ gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
     g_autoptr (GString) words = g_string_new (NULL);
     KernelFill settings = {
       gst_cl_outputs_write (
-          &outputs[i], layout, (GstClField){ 0, 1 }, 0, 0, "write", words),
+          &outputs[i], layout, (GstClField){ 0, 1 }, 0, 0, 0, words),
       .gap = { { gap->x >> shifts[0], gap->y >> shifts[1],
           GST_VIDEO_SUB_SCALE (shifts[0], gap->x + gap->width),
           bottom < layout->height ? bottom >> shifts[1] : rows } },

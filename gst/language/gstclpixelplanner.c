@@ -70,8 +70,8 @@ describe (const GstClUserOp *self, const GstClImage *source,
 
   gst_cl_outputs_list (written, outputs);
   for (gint g = 0; g < 2; g++) {
-    settings->writes[g] = gst_cl_outputs_write (&outputs[g], written, field, 0,
-        0, g ? "writes[1]" : "writes[0]", words);
+    settings->writes[g] =
+        gst_cl_outputs_write (&outputs[g], written, field, 0, 0, g, words);
     for (gint k = 0; k < outputs[g].count; k++) {
       used |= 1U << outputs[g].numbers[k];
       numbers |= (guint) outputs[g].numbers[k] << 4 * (CHANNELS * g + k);

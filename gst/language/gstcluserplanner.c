@@ -146,9 +146,8 @@ add_components (
       settings->numbers |= (gint64) c << 4 * x;
     if (site.lane->step == pass->kind.steps[0]) {
       settings->x_shift = site.lane->x_shift;
-      for (gint i = 0; i < 4; i++)
-        settings->columns.s[i] =
-            gst_cl_layout_count_columns (in, site.lane, i % 2);
+      settings->even_columns = gst_cl_layout_count_columns (in, site.lane, 0);
+      settings->odd_columns = gst_cl_layout_count_columns (in, site.lane, 1);
     }
   }
 

@@ -45,12 +45,15 @@ typedef struct
 } KernelWeights;
 
 #define DIRECT_TAPS 4
+/* Bytes with weights that are whole numbers of these parts sum in 16 bits. */
+#define DIRECT_UNIT_ACROSS 32
+#define DIRECT_UNIT_DOWN 8
 
 /* The same across, where it repeats: for @halves halves of an input to each
  * output. */
 typedef struct
 {
-  cl_int halves, taps;              /* a define and a literal */
+  cl_int halves, taps;              /* the kernel has these as defines */
   cl_int origin;                    /* the first input of output 0 */
   cl_float weights[2][DIRECT_TAPS]; /* for even and for odd outputs */
 } KernelPhases;

@@ -71,13 +71,41 @@ decode_run (const Frame *f, Terms stored)
 #endif
 #define IN_COPY(dx, dy) READ_RUN (__private, copy[REACH + (dy)] + REACH + (dx))
 
+/* The host defines this for 8-bit RGB of four lanes, which needs no matrix. */
+#if KEEPS_BYTES && defined(X86)
+INLINE void
+write_bytes (
+    const Frame *f, const KernelWrite *w, const Terms colours[3], int x, int y)
+{
+#define CODES(c) RAW (short, colours[c] + (short) 8 >> (short) 4)
+  /* Each half has eight bytes of one colour, and then of the next. */
+  const Block first = CAST (Block, X86 (packuswb) (CODES (0), CODES (1))),
+              second = CAST (Block,
+                  X86 (packuswb) (CODES (2), RAW (short, (Terms) UCHAR_MAX)));
+  const Block places = pick_bytes (0x0c080400, 0, w->order) +
+      AS (uint, LANE_NUMBERS % 4) * 0x01010101;
+  const Block runs[] = { (Block) (first.s02, second.s02, first.s13, second.s13),
+    (Block) (first.s46, second.s46, first.s57, second.s57) };
+
+  UNROLL
+  for (int i = 0; i < 2; i++)
+    write_packed (f->dst + w->targets[0].offset + y * w->targets[0].stride +
+            4 * (x + i * N),
+        CAST (Block, X86 (pshufb) (RAW (char, runs[i]), RAW (char, places))), 4,
+        N, f->pass.overflows_cache);
+}
+#endif
+
 INLINE void
 demosaic (const Frame *f, const KernelConvert *s,
-    const __global SRC *const *rows, int x, int y, int green_column)
+    const __global SRC *const *rows, int x, int y, int green_column,
+    bool inside)
 {
   Terms own, across, down, far_across, far_down, corners;
 
-  if (USUALLY (x >= REACH && x + RUN + REACH + OVERREAD <= f->pass.x1)) {
+  if (inside ||
+      (!CPU_VARIANT && x >= REACH &&
+          x + RUN + REACH + OVERREAD <= f->pass.x1)) {
     SUM_RINGS (IN_FRAME);
   } else {
     Margins copy[2 * REACH + 1];
@@ -110,8 +138,15 @@ demosaic (const Frame *f, const KernelConvert *s,
       : own * (TERM) 12 + corners * (TERM) 4 - far * (TERM) 3;
   const Terms colours[] = { is_red ? of_row : other, green,
     is_red ? other : of_row };
+  const int count = inside ? RUN : f->pass.x1 - x;
   vfloat in[2][CHANNELS];
 
+#if KEEPS_BYTES && defined(X86)
+  if (inside) {
+    write_bytes (f, &s->write, colours, x, y);
+    return;
+  }
+#endif
   UNROLL
   for (int c = 0; c < 3; c++) {
     const Terms clipped = AT_MOST (
@@ -122,8 +157,8 @@ demosaic (const Frame *f, const KernelConvert *s,
   }
   UNROLL
   for (int i = 0; i < 2; i++)
-    finish_pixels (f, s, in[i], x + i * N, y, f->pass.x1 - x - i * N,
-        f->pass.overflows_cache);
+    finish_pixels (
+        f, s, in[i], x + i * N, y, count - i * N, f->pass.overflows_cache);
 }
 
 KERNEL (bayer, KernelConvert)
@@ -142,14 +177,19 @@ KERNEL (bayer, KernelConvert)
           &frame, border_position (y + r - REACH, pass.y1, BORDER_MIRROR));
     NO_UNROLL
     FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), RUN) {
-      PREFETCH (rows[2 * REACH] + x + 512);
+      NO_UNROLL
+      for (; CPU_VARIANT && x >= REACH && x + RUN + REACH <= pass.x1;
+           x += RUN) {
+        PREFETCH (rows[2 * REACH] + x + 512);
+        demosaic (&frame, &settings, rows, x, y, green_column, true);
+      }
       /* With a constant, a GPU works out only the sums that count. */
       if (CPU_VARIANT)
-        demosaic (&frame, &settings, rows, x, y, green_column);
+        demosaic (&frame, &settings, rows, x, y, green_column, false);
       else if (green_column)
-        demosaic (&frame, &settings, rows, x, y, 1);
+        demosaic (&frame, &settings, rows, x, y, 1, false);
       else
-        demosaic (&frame, &settings, rows, x, y, 0);
+        demosaic (&frame, &settings, rows, x, y, 0, false);
     }
   }
 }

@@ -26,7 +26,7 @@ KERNEL (fill, KernelFill)
 
       NO_UNROLL
       GROUP_LOOP (x, start, end)
-        write_pixels (&frame, &settings.write, out, x, y, end - x, false);
+        write_pixels (&frame, &settings.write, 0, out, x, y, end - x, false);
     }
   }
 }

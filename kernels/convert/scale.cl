@@ -23,10 +23,12 @@
 
 /* A GPU needs several loads in flight, wide ones, and constant indices. */
 #if CPU_VARIANT
+#define TAP ptrdiff_t
 #define TAP_UNROLL NO_UNROLL
 #define LANE_UNROLL NO_UNROLL
-#define WEIGHT(weights, t, i) (weights)[(t) *N + (i)]
+#define WEIGHT(weights, t, i) ((weights) + (t) *N)[i]
 #else
+#define TAP int
 #define TAP_UNROLL UNROLL_TWICE
 #define LANE_UNROLL UNROLL
 #define WEIGHT(weights, t, i) LANE (((const __global vfloat *) (weights))[t], i)
@@ -48,11 +50,10 @@ INLINE vfloat
 read_pixels (
     const Tile *tile, int c, const __global SRC *row, int x, bool inside)
 {
-  const KernelSource *source = &tile->settings->sources[c];
-
-  return inside ? read_channel (tile->frame, source, row, x, 1, 0)
-                : read_clamped (tile->frame, source, row, x, 1, 0,
-                      tile->settings->across[GRID (c)].last);
+  return inside
+      ? read_channel (tile->frame, tile->settings->sources, c, row, x, 1, 0)
+      : read_clamped (tile->frame, tile->settings->sources, c, row, x, 1, 0,
+            tile->settings->across[GRID (c)].last);
 }
 
 /* Adds taps @start to @end, for the columns from @x on. */
@@ -67,7 +68,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
 
 #define ADD_TAP(i) \
   do { \
-    const int y = firsts[i] + t; \
+    const TAP y = firsts[i] + t; \
     vfloat in = read_pixels ( \
         tile, c, channel_row (tile->buffers, s->sources, c, y), x, inside); \
 \
@@ -83,7 +84,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
 
   if (inside) {
     TAP_UNROLL
-    for (int t = start; t < end; t++) {
+    for (TAP t = start; t < end; t++) {
       FOR_EACH_LANE (i)
         ADD_TAP (i);
     }
@@ -116,18 +117,17 @@ store_columns (
 INLINE void
 prefetch_rows (const Tile *tile, int c, int x)
 {
-  const KernelSource *source = &tile->settings->sources[c];
   const KernelWeights *down = &tile->settings->down[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, down, tile->y);
 
   if (HAS_EXTENSIONS && LEAD (c) == c &&
-      x * source->period * sizeof (SRC) % CACHE_LINE <
-          N * source->period * sizeof (SRC)) {
+      x * PERIOD (c) * sizeof (SRC) % CACHE_LINE <
+          N * PERIOD (c) * sizeof (SRC)) {
     NO_UNROLL
     for (int y = AT_MOST (firsts[0], firsts[N - 1]);
          y < AT_LEAST (firsts[0], firsts[N - 1]) + down->taps; y++)
       PREFETCH (channel_row (tile->buffers, tile->settings->sources, c, y) +
-          x * source->period + 3 * CACHE_LINE / sizeof (SRC));
+          x * PERIOD (c) + 3 * CACHE_LINE / sizeof (SRC));
   }
 }
 
@@ -136,10 +136,9 @@ INLINE void
 fill_line (
     const Tile *tile, int c, int origin, int end, LINE_SPACE vfloat *line)
 {
-  const KernelSource *source = &tile->settings->sources[c];
   const int taps = tile->settings->down[GRID (c)].taps;
   const int last =
-      tile->settings->across[GRID (c)].last + 1 - read_extent (source, 1);
+      tile->settings->across[GRID (c)].last + 1 - read_extent (c, 1);
 
   NO_UNROLL
   for (int tap = 0; tap < taps; tap += SHORT_RUN) {
@@ -177,12 +176,18 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
   const __global int *firsts = find_firsts (tile->frame, across, x);
   const __global float *weights = find_weights (tile->frame, across, x);
   vfloat sums[N] = { 0 }, turned[N];
+  const LINE_SPACE vfloat *inputs[N];
 
+  FOR_EACH_LANE (i) {
+    inputs[i] = line + firsts[i] - origin;
+    KEEP_AS_BASE (inputs[i]);
+  }
   TAP_UNROLL
-  for (int t = start; t < end; t++) {
+  for (TAP t = start; t < end; t++) {
     FOR_EACH_LANE (i)
       sums[i] = multiply_add (WEIGHT (weights, t, i),
-          line[INDEX (firsts[i] - origin + t)], sums[i]);
+          CPU_VARIANT ? inputs[i][t] : line[INDEX (firsts[i] - origin + t)],
+          sums[i]);
   }
 
   if (USUALLY (!tile->settings->transposes)) {

@@ -52,7 +52,6 @@ typedef struct
 {
   /* By position % 4. */
   cl_float4 black, white;
-  cl_int4 columns;
 
   KernelMoment moment;
   /* The components' offsets count from there in the scratch buffer or, if this
@@ -61,6 +60,7 @@ typedef struct
   cl_long numbers; /* of components, four bits for each position % 12 */
   KernelList components;
 
+  cl_int even_columns, odd_columns; /* by position */
   cl_int x_shift, y_shift;
   cl_int is_mosaic, last_grey_row;
 } KernelUser;

@@ -20,6 +20,7 @@
 #include "places.clh"
 
 #define SPAN (CPU_VARIANT ? 256 : PIXEL_GPU_SPAN (X_SHIFT))
+#define IS_SHORT (CPU_VARIANT && !REACH)
 #define VECTORS (SPAN / N)
 #define IS_SUBSAMPLED (X_SHIFT || Y_SHIFT)
 #define BLACK ((float4) (0.0f, 0.0f, 0.0f, 1.0f))
@@ -144,16 +145,16 @@ typedef struct
 INLINE vfloat
 read_codes (const Span *span, int c, int x, int y)
 {
-  const KernelSource *source = &span->settings->sources[c];
   const __global SRC *row =
       channel_row (span->buffers, span->settings->sources, c, y);
   const int last = span->frame->pass.x1 - 1 >> (IS_SPARSE (c) ? X_SHIFT : 0);
 
-  if (USUALLY (x + read_extent (source, 1) <= last + 1))
-    return read_channel (span->frame, source, row, x, 1, 0);
+  if (USUALLY (x + read_extent (c, 1) <= last + 1))
+    return read_channel (span->frame, span->settings->sources, c, row, x, 1, 0);
 
   KEEP_IN_BRANCH (x);
-  return read_clamped (span->frame, source, row, x, 1, 0, last);
+  return read_clamped (
+      span->frame, span->settings->sources, c, row, x, 1, 0, last);
 }
 
 /* For vector @i of the pixels. */
@@ -181,7 +182,7 @@ read_row (const Span *span, int y, vfloat chroma[2][VECTORS], float4 *pixels)
                                  : read_codes (span, c, span->start + i * N, y);
     }
     PREFETCH (channel_row (span->buffers, span->settings->sources, 0, y) +
-        (span->start + i * N + SPAN) * span->settings->sources[0].period);
+        (span->start + i * N + SPAN) * PERIOD (0));
     apply_matrix (&span->settings->decode, DECODING, codes, colours);
     transpose_fours (colours, turned);
     UNROLL
@@ -206,17 +207,21 @@ is_in_region (const Span *span, int x, int y, int *next)
 
 /* State is kept up outside the region too. */
 INLINE void
-run_code (const Span *span, int y, float4 *pixels)
+run_code (const Span *span, int y, bool has_region, float4 *pixels)
 {
   const KernelUserPixel *s = span->settings;
   __global float4 *const states =
       pixel_row (span->states, s, s->moment.state.offset, y) + span->start;
   int next = 0;
 
+#if IS_SHORT
+  UNROLL_TWICE
+#else
   NO_UNROLL
+#endif
   for (int i = 0; i < span->count; i++) {
-    const bool is_inside = USUALLY (s->rows.count == 0) ||
-        is_in_region (span, span->start + i, y, &next);
+    const bool is_inside =
+        !has_region || is_in_region (span, span->start + i, y, &next);
     float4 state = HAS_STATE ? states[i] : 0.0f;
     const Place_ here = { span->frame, s, span->inputs, span->start + i, y,
       pixels[i], &state };
@@ -245,15 +250,15 @@ write_group (const Span *span, int g, const vfloat codes[CHANNELS], int x,
   FOR_EACH_CHANNEL (k) {
     const int c = WRITTEN >> 4 * (CHANNELS * g + k) & 15;
 
-    if (k < write->count)
+    if (k < WRITE_COUNT (g))
       out[k] = USUALLY (span->frame->pass.selected >> c & 1)
           ? codes[c]
           : read_codes (span, c, x,
                 IS_SPARSE (c) ? AT_MOST (y, span->settings->chroma_rows - 1)
                               : y);
   }
-  write_pixels (
-      span->frame, write, out, x, y, count, span->frame->pass.overflows_cache);
+  write_pixels (span->frame, write, g, out, x, y, count,
+      span->frame->pass.overflows_cache);
 }
 
 INLINE void
@@ -339,7 +344,11 @@ filter_rows (const Span *span, int y)
         to[span->start + i] = pixels[i];
       continue;
     }
-    run_code (span, row, pixels);
+    /* Short code gains from a loop that has no test. */
+    if (IS_SHORT && s->rows.count == 0)
+      run_code (span, row, false, pixels);
+    else
+      run_code (span, row, s->rows.count > 0, pixels);
     write_row (span, row, pixels, row > top, sums);
   }
   if (IS_SUBSAMPLED && !s->keeps && !s->resets && y < s->written_chroma_rows)

@@ -16,8 +16,7 @@
 typedef struct
 {
   cl_long offset, stride; /* bytes, to the start of its first pixel */
-  cl_int lane;
-  cl_int period; /* a literal: the samples in a pixel */
+  cl_int lane, unused;
 } KernelSource;
 
 /* An output's rows. Those that fill their pixels are written together, by the
@@ -31,11 +30,10 @@ typedef struct
 typedef struct
 {
   KernelTarget targets[CHANNELS];
-  cl_int count,
-      period;    /* literals: the outputs, and the samples in their pixels */
   cl_uint order; /* a hex digit for each lane: the output that it takes */
   cl_int rotation, top; /* as in KernelPass */
   cl_float low, high;   /* for floats */
+  cl_int unused;
 } KernelWrite;
 
 /* A row for each result: its weights for the channels, then a constant. */

@@ -7,6 +7,7 @@
 #define BYTES(stages) "read input (8 bits) -> " stages " -> write output"
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
 #define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
+#define CONVERT "clconvertscale ! capsfilter caps=video/x-raw,format="
 #define EFFECT "clconvolve effect="
 
 static const struct
@@ -71,6 +72,16 @@ static const struct
   { "GRAY8", "clmagnitude", BYTES ("gradient in words"), NULL },
   { "GRAY_CF32LE", "clmagnitude", FLOATS ("complex magnitude"), NULL },
   { "RGBA", "clthreshtop value=200", BYTES ("bounds"), NULL },
+  { "NV12", CONVERT "RGBA", BYTES ("direct in words -> matrix"),
+      BYTES ("direct -> matrix") },
+  { "NV12", CONVERT "NV12,width=160,height=48",
+      BYTES ("direct in words -> matrix") " | " BYTES (
+          "direct in words -> matrix"),
+      BYTES ("direct -> matrix") " | " BYTES ("direct -> matrix") },
+  { "NV12", CONVERT "RGB,width=100,height=30", BYTES ("scale -> matrix"),
+      NULL },
+  { "rggb", CONVERT "RGBx", BYTES ("demosaic to bytes -> matrix"), NULL },
+  { "NV12", "clkernel pixel=v.zyxw", BYTES ("user's pixels"), NULL },
   { "GRAY16_LE", "clthreshtop palette=inferno",
       WORDS ("pixels -> levels, palette"), NULL },
 };
