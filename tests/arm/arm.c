@@ -39,6 +39,14 @@ static const Case cases[] = {
       .out = "0 0 188 252 252 | 0 0 55 255 255 | 4 4 84 164 164" },
   { "GRAY8", "clkernel expression=\"2 * v - at (1, 0)\"",
       .reference = "clconvolve matrix=\"0 2 -1;\"" },
+  { "GRAY8",
+      "clconvertscale method=area add-borders=false ! "
+      "video/x-raw,format=GRAY16_LE,width=2,height=1",
+      .in = "0 10 20 40", .out = "1285 7710" },
+  { "GRAY8",
+      "tee name=t ! queue ! clmixer name=m expression=\"2 * v - input_at (1, "
+      "1, 0)\" t. ! queue ! m. m.",
+      .reference = "clconvolve matrix=\"0 2 -1;\"" },
 };
 
 /* It applies to the next element, as no other holds the device. */
