@@ -3,7 +3,7 @@
 #include "gstclpixelate.h"
 
 #include "format/gstclcaps.h"
-#include "plan/gstclcanvas.h"
+#include "gstclcanvas.h"
 #include "plan/gstclpoint.h"
 
 #include "kernels/convolve/arguments.h"

@@ -22,8 +22,7 @@ struct _GstClJob
   GArray *areas; /* the GstClAreas to work in */
   GstClMoment moment;
   GstClConversion conversion;
-  GstBuffer
-      *buffers[GST_CL_MAX_INPUTS]; /* one for each input that has a layout */
+  GstBuffer *buffers[GST_CL_MAX_INPUTS]; /* of the inputs that are set */
   GstClockTime stream_time, running_time;
   GstPad *pad; /* whose flush ends a wait for builds, with no error */
 

@@ -16,8 +16,7 @@ struct _GstClExporter
   GstClQueues *queues;
   GstClLayout layout;
   GstBufferPool *pool;
-  const gchar
-      *required; /* the only type of memory that downstream takes, or NULL */
+  const gchar *required; /* downstream's only type of memory, or NULL */
   GstClExternal *external;
   gboolean activated;
   GstClCopier *copier;

@@ -18,8 +18,8 @@ struct _GstClOutput
   GstClExporter *exporter; /* or NULL */
   gboolean is_read_on_device, needs_device, takes_strides;
 
-  GstMemory
-      *memory; /* between begin and end, unless kernels write downstream's */
+  /* Between begin and end, unless kernels write downstream's. */
+  GstMemory *memory;
 };
 
 GstClOutput *

@@ -13,36 +13,18 @@
  * ]|
  */
 
-#include "gstclmixer.h"
+#include "gstclmixerprivate.h"
 
-#include "engine/gstclnegotiation.h"
 #include "engine/gstclpreset.h"
 #include "gstclmixerpads.h"
 #include "gstclmixertime.h"
 #include "language/gstclparamproxy.h"
 #include "language/gstclusersettings.h"
 #include "memory/gstclpool.h"
-#include "runtime/gstclsharing.h"
 
 /* gst-launch requests a pad only when a decodebin is ready to link to it. */
 #define LINK_PATIENCE (3 * G_TIME_SPAN_SECOND)
 #define LINK_POLL (10 * G_TIME_SPAN_MILLISECOND)
-
-struct _GstClMixer
-{
-  GstAggregator parent;
-
-  GstClEngine engine;
-  GstClockID watch;
-  guint flushed; /* atomic; a bit for each pad */
-
-  /* The streaming thread's. Of the first input, only the pad and the caps are
-   * used. */
-  GstClMixerInput inputs[GST_CL_MAX_INPUTS];
-  guint settled; /* a bit for each input that has the next output's frame */
-  gboolean has_begun;
-  gint64 link_deadline;
-};
 
 static GstClEngineClass engine_class;
 
@@ -85,9 +67,8 @@ gst_cl_mixer_check_op (GstElement *element, const GstClOp *op, GError **error)
           index);
 }
 
-/* Pads come and go, and are flushed, on other threads. */
-static void
-follow_pads (GstClMixer *self)
+void
+gst_cl_mixer_follow_pads (GstClMixer *self)
 {
   const guint flushed = g_atomic_int_and (&self->flushed, 0);
 
@@ -105,231 +86,6 @@ follow_pads (GstClMixer *self)
   self->settled &= flushed & 1 ? 0 : ~flushed;
   if (flushed & 1)
     gst_cl_engine_flush (&self->engine);
-}
-
-/* NULL if @pad has been released. */
-static GstClMixerInput *
-find_input (GstClMixer *self, GstAggregatorPad *pad)
-{
-  GstClMixerInput *input = &self->inputs[gst_cl_mixer_pad_get_index (pad)];
-
-  follow_pads (self);
-  return input->pad == pad ? input : NULL;
-}
-
-/* Negotiation */
-
-static gboolean
-set_caps (GstClMixer *self, GstCaps *in, GstCaps *out)
-{
-  GstAggregator *aggregator = GST_AGGREGATOR (self);
-  g_autoptr (GstCaps) plain_in = gst_cl_feature_remove (in);
-  g_autoptr (GstCaps) plain_out = gst_cl_feature_remove (out);
-  gint rate_n, rate_d;
-
-  if (!gst_cl_engine_set_caps (&self->engine, aggregator->srcpad, in,
-          gst_caps_is_equal (plain_in, plain_out) ? NULL : in, out))
-    return FALSE;
-  gst_caps_replace (&self->inputs->caps, in);
-  for (guint i = 1; i < GST_CL_MAX_INPUTS; i++)
-    gst_cl_mixer_input_reconfigure (&self->inputs[i]);
-  gst_aggregator_set_src_caps (aggregator, out);
-
-  /* The other inputs have the time of one frame to deliver theirs. */
-  if (gst_structure_get_fraction (
-          gst_caps_get_structure (in, 0), "framerate", &rate_n, &rate_d) &&
-      rate_n > 0) {
-    const GstClockTime latency =
-        gst_util_uint64_scale_int_ceil (GST_SECOND, rate_d, rate_n);
-
-    gst_aggregator_set_latency (aggregator, latency, latency);
-  }
-  return TRUE;
-}
-
-static gboolean
-gst_cl_mixer_negotiate (GstAggregator *aggregator)
-{
-  GstClMixer *self = GST_CL_MIXER (aggregator);
-  GstClEngine *engine = &self->engine;
-  GstCaps *in = self->inputs->next_caps;
-
-  if (!in)
-    return TRUE;
-  if (!engine->op)
-    gst_cl_engine_take_op (engine);
-
-  g_autoptr (GstCaps) old = gst_pad_get_current_caps (aggregator->srcpad);
-  g_autoptr (GstCaps) out = gst_cl_negotiation_fixate (
-      engine->op, aggregator->srcpad, in, &engine->context->device);
-  const gboolean stays =
-      in == self->inputs->caps && old && gst_caps_is_equal (old, out);
-
-  if (gst_caps_is_empty (out) || (!stays && !set_caps (self, in, out)))
-    return FALSE;
-
-  g_autoptr (GstQuery) query = gst_query_new_allocation (out, TRUE);
-  gst_pad_peer_query (aggregator->srcpad, query);
-  gst_cl_engine_decide_allocation (engine, query);
-  return TRUE;
-}
-
-/* @pad and @other are sink_0 and the source pad, in either order. A further
- * input has no @other, as it is converted. */
-static gboolean
-answer_caps_query (
-    GstClMixer *self, GstPad *pad, GstPad *other, GstQuery *query)
-{
-  g_autoptr (GstClOp) op = gst_cl_engine_ref_op (&self->engine);
-  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (pad);
-  GstCaps *filter;
-
-  gst_query_parse_caps (query, &filter);
-  g_autoptr (GstCaps) caps = gst_cl_engine_suit_caps (&self->engine,
-      other ? gst_cl_negotiation_query_caps (op, pad, other, filter)
-            : gst_caps_intersect_full (
-                  all, filter ? filter : all, GST_CAPS_INTERSECT_FIRST),
-      filter);
-  gst_query_set_caps_result (query, caps);
-  return TRUE;
-}
-
-static gboolean
-gst_cl_mixer_sink_query (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
-{
-  GstClMixer *self = GST_CL_MIXER (aggregator);
-  const gboolean is_first = gst_cl_mixer_pad_get_index (pad) == 0;
-  GstClMixerInput *input =
-      GST_QUERY_IS_SERIALIZED (query) ? find_input (self, pad) : NULL;
-
-  if (input)
-    gst_cl_mixer_input_copy_frame (input);
-  /* One buffer is queued, and a further input keeps another. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_cl_pool_propose (self->engine.queues, query,
-        1 + (is_first ? self->engine.downstream_holds : 1));
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    return answer_caps_query (
-        self, GST_PAD (pad), is_first ? aggregator->srcpad : NULL, query);
-  return gst_cl_sharing_answer (GST_ELEMENT (self), query) ||
-      GST_AGGREGATOR_CLASS (parent_class)->sink_query (aggregator, pad, query);
-}
-
-static gboolean
-gst_cl_mixer_src_query (GstAggregator *aggregator, GstQuery *query)
-{
-  g_autoptr (GstPad) first = GST_PAD (gst_cl_mixer_get_pad (aggregator, 0));
-
-  switch (GST_QUERY_TYPE (query)) {
-    case GST_QUERY_CAPS:
-      return answer_caps_query (
-          GST_CL_MIXER (aggregator), aggregator->srcpad, first, query);
-    case GST_QUERY_DURATION:
-    case GST_QUERY_POSITION:
-    case GST_QUERY_SEEKING:
-      return first && gst_pad_peer_query (first, query);
-    default:
-      return gst_cl_sharing_answer (GST_ELEMENT (aggregator), query) ||
-          GST_AGGREGATOR_CLASS (parent_class)->src_query (aggregator, query);
-  }
-}
-
-/* Events */
-
-/* The parent class sends the segment only before a buffer. */
-static void
-push_timed_event (GstAggregator *aggregator, GstEvent *event)
-{
-  const GstSegment *segment = &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment;
-  g_autoptr (GstEvent) sent =
-      gst_pad_get_sticky_event (aggregator->srcpad, GST_EVENT_SEGMENT, 0);
-  const GstSegment *known = NULL;
-
-  if (sent)
-    gst_event_parse_segment (sent, &known);
-  if (!known || !gst_segment_is_equal (known, segment))
-    gst_pad_push_event (aggregator->srcpad, gst_event_new_segment (segment));
-  gst_pad_push_event (aggregator->srcpad, event);
-}
-
-/* The output is the first input's stream. */
-static void
-follow_first_event (GstClMixer *self, GstEvent *event)
-{
-  GstAggregator *aggregator = GST_AGGREGATOR (self);
-  const GstSegment *segment;
-
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_CAPS:
-      gst_cl_engine_take_op (&self->engine);
-      gst_aggregator_negotiate (aggregator);
-      break;
-    case GST_EVENT_SEGMENT:
-      gst_event_parse_segment (event, &segment);
-      gst_aggregator_update_segment (aggregator, segment);
-      break;
-    case GST_EVENT_TAG:
-      gst_pad_store_sticky_event (aggregator->srcpad, event);
-      break;
-    case GST_EVENT_SEGMENT_DONE:
-      push_timed_event (aggregator, gst_event_ref (event));
-      break;
-    case GST_EVENT_EOS:
-      /* Or the parent class would wait for them. */
-      for (guint i = 1; i < GST_CL_MAX_INPUTS; i++) {
-        if (self->inputs[i].pad)
-          GST_AGGREGATOR_CLASS (parent_class)
-              ->sink_event (
-                  aggregator, self->inputs[i].pad, gst_event_ref (event));
-      }
-      break;
-    default:
-      break;
-  }
-}
-
-static gboolean
-gst_cl_mixer_sink_event (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
-{
-  GstClMixer *self = GST_CL_MIXER (aggregator);
-  const gboolean ends_flush = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP;
-  GstClMixerInput *input = GST_EVENT_IS_SERIALIZED (event) && !ends_flush
-      ? find_input (self, pad)
-      : NULL;
-  GstCaps *caps;
-
-  if (ends_flush)
-    g_atomic_int_or (&self->flushed, 1U << gst_cl_mixer_pad_get_index (pad));
-  if (input && GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    gst_event_parse_caps (event, &caps);
-    if (!input->next_caps || !gst_caps_is_equal (input->next_caps, caps))
-      gst_caps_replace (&input->next_caps, caps);
-  }
-  if (input == self->inputs)
-    follow_first_event (self, event);
-  return GST_AGGREGATOR_CLASS (parent_class)
-      ->sink_event (aggregator, pad, event);
-}
-
-static gboolean
-gst_cl_mixer_src_event (GstAggregator *aggregator, GstEvent *event)
-{
-  GstAggregatorClass *parent = GST_AGGREGATOR_CLASS (parent_class);
-  g_autoptr (GstAggregatorPad) first = gst_cl_mixer_get_pad (aggregator, 0);
-  const guint32 seqnum = gst_event_get_seqnum (event);
-
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
-    return parent->src_event (aggregator, event);
-  if (!first || gst_cl_mixer_pad_is_unseekable (first)) {
-    gst_event_unref (event);
-    return FALSE;
-  }
-  if (!parent->src_event (aggregator, event))
-    return FALSE;
-  gst_cl_mixer_excuse_unseekable_pads (aggregator, parent, seqnum);
-  return TRUE;
 }
 
 /* Frames */
@@ -448,7 +204,7 @@ gst_cl_mixer_aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstClMixer *self = GST_CL_MIXER (aggregator);
 
-  follow_pads (self);
+  gst_cl_mixer_follow_pads (self);
   if (awaits_links (self)) {
     g_usleep (LINK_POLL);
     return GST_AGGREGATOR_FLOW_NEED_DATA;
@@ -469,7 +225,7 @@ gst_cl_mixer_aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_aggregator_pad_drop_buffer (first);
   if (!gst_cl_buffer_is_gap (frame))
     return mix (self, frame);
-  push_timed_event (aggregator,
+  gst_cl_mixer_push_timed_event (aggregator,
       gst_event_new_gap (GST_BUFFER_PTS (frame), GST_BUFFER_DURATION (frame)));
   return GST_FLOW_OK;
 }
@@ -575,13 +331,9 @@ gst_cl_mixer_class_init (GstClMixerClass *klass)
   aggregator_class->start = gst_cl_mixer_start;
   aggregator_class->stop = gst_cl_mixer_stop;
   aggregator_class->create_new_pad = gst_cl_mixer_create_pad;
-  aggregator_class->negotiate = gst_cl_mixer_negotiate;
-  aggregator_class->sink_query = gst_cl_mixer_sink_query;
-  aggregator_class->src_query = gst_cl_mixer_src_query;
-  aggregator_class->sink_event = gst_cl_mixer_sink_event;
-  aggregator_class->src_event = gst_cl_mixer_src_event;
   aggregator_class->get_next_time = gst_cl_mixer_get_next_time;
   aggregator_class->aggregate = gst_cl_mixer_aggregate;
+  gst_cl_mixer_class_init_events (aggregator_class);
 
   g_type_ensure (GST_CL_CONSUMER_META_API_TYPE);
 }

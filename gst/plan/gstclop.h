@@ -98,13 +98,11 @@ struct _GstClOp
   /* If not 0, it keeps each frame for the next, in a form that is the same for
    * equal numbers. */
   guint history;
-  gboolean
-      has_state; /* for each sample, which it keeps up in the whole frame */
+  gboolean has_state; /* for each sample, also outside the region */
   gboolean reads_other_components;
   gboolean measures;    /* each frame, before it is planned */
   gboolean sets_levels; /* of its results, whatever the input's depth */
-  gboolean
-      stretches; /* its results over the range of whichever format it writes */
+  gboolean stretches;   /* its results over the output's range */
   gboolean needs_depth; /* its settings are meant for more than 8 bits */
   /* What `components=auto` does to chroma, and how far neutral is taken. */
   GstClAction auto_chroma;

@@ -14,7 +14,7 @@
 
 #include "gstclstats.h"
 
-#include "measure/gstclsummary.h"
+#include "gstclsummary.h"
 
 struct _GstClStats
 {

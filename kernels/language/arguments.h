@@ -81,6 +81,6 @@ typedef struct
   KernelList rows;
   cl_int spans;
   cl_int chroma_rows, written_chroma_rows;
-  cl_int keeps,
-      resets; /* the launch only sets the frame's float4s, or its state */
+  /* The launch only sets the frame's float4s, or its state. */
+  cl_int keeps, resets;
 } KernelUserPixel;

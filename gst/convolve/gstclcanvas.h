@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gstclareas.h"
+#include "plan/gstclareas.h"
 
 G_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gstclmeter.h"
+#include "measure/gstclmeter.h"
 
 G_BEGIN_DECLS
 
