@@ -175,7 +175,7 @@ GST_START_TEST (test_deep_complex_results_warn_once)
     GstElement *pipeline = pipeline_play (launch, in, 3);
 
     if (cases[i].warns)
-      test_expect_warning (pipeline, "clip its depth");
+      test_expect_warning (pipeline, "8 bits may clip them");
     for (guint frame = 0; frame < 3; frame++)
       test_frame_free (pipeline_pull (pipeline, "out"));
     test_element_free (pipeline);
