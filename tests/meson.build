@@ -19,10 +19,13 @@ test_env = base_env + {
   'CK_DEFAULT_TIMEOUT': '600',
 }
 
+# PoCL then builds several times faster. It is for tests that are not about the
+# code that a CPU runs.
+quick_builds_env = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
 # Makes any device run the way a discrete GPU does.
-gpu_like_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'staged'}
+gpu_like_env = quick_builds_env + {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'staged'}
 # And the way a GPU that shares the host's memory does.
-mapped_env = {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'mapped'}
+mapped_env = gpu_like_env + {'GST_CL_TRANSFER': 'mapped'}
 
 subdir('reference')
 subdir('support')

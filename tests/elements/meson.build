@@ -41,7 +41,7 @@ test('chains',
   executable('chains', 'chains.c',
     link_with: elements_common,
     dependencies: support_dep),
-  env: test_env,
+  env: test_env + quick_builds_env,
   depends: gstopencl,
   suite: 'elements',
   timeout: 900)
@@ -64,13 +64,13 @@ element_runs = [
   ['', {}, element_tests.keys()],
   ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
   ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
-  ['-portable', {'GST_CL_PORTABLE': '1'}, ['blurs', 'box', 'effects']],
+  ['-portable', quick_builds_env + {'GST_CL_PORTABLE': '1', 'TEST_COUNT': '200'}, ['box', 'random']],
 ]
 
 foreach run : element_runs
   foreach name : run[2]
     # On a cold cache, each mode builds its own variants. Inputs need few.
-    slow = run[0] != '' and name != 'inputs'
+    slow = (run[0] != '' and name != 'inputs') or name == 'random'
     test(name + run[0], element_tests[name],
       priority: name == 'random' and run[0] != '-mapped' ? 1 : 0,
       env: test_env + run[1],
@@ -125,18 +125,24 @@ foreach name : ['boxes', 'caps', 'colour', 'errors', 'every', 'formats', 'geomet
   }
 endforeach
 
-foreach name, program : convert_tests
-  test('convert' + name, program,
-    env: test_env,
-    depends: gstopencl,
-    suite: {'every': 'exhaustive', 'geometry': 'slow', 'random': 'slow'}.get(name, 'elements'),
-    timeout: 1800)
+convert_runs = [
+  ['elements', '', {}, ['live']],
+  ['elements', '', quick_builds_env, ['boxes', 'caps', 'colour', 'errors', 'formats']],
+  ['slow', '', quick_builds_env, ['geometry']],
+  ['slow', '', {'TEST_COUNT': '40'}, ['random']],
+  ['slow', '-gpu-like', gpu_like_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['random']],
+  ['slow', '-portable', quick_builds_env + {'GST_CL_PORTABLE': '1', 'TEST_COUNT': '30'}, ['random']],
+  ['exhaustive', '-in-full', {}, ['colour', 'every', 'geometry', 'random']],
+]
+foreach run : convert_runs
+  foreach name : run[3]
+    test('convert' + name + run[1], convert_tests[name],
+      env: test_env + run[2],
+      depends: gstopencl,
+      suite: run[0],
+      timeout: 1800)
+  endforeach
 endforeach
-test('convertrandom-gpu-like', convert_tests['random'],
-  env: test_env + gpu_like_env + {'TEST_SEED': '100000'},
-  depends: gstopencl,
-  suite: 'slow',
-  timeout: 900)
 
 if find_program('oclgrind', required: false).found()
   foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}

@@ -9,7 +9,8 @@ foreach name : ['colourgallery', 'functions', 'gallery', 'language', 'mixframes'
     name: executable(name, name + '.c', link_with: kernel_common, dependencies: support_dep),
   }
   test(name, kernel_tests[name],
-    env: kernel_env, depends: gstopencl, suite: 'kernel', timeout: 900)
+    env: kernel_env + (name.startswith('mix') ? quick_builds_env : {}),
+    depends: gstopencl, suite: 'kernel', timeout: 900)
 endforeach
 
 foreach name : ['language', 'mixframes', 'pixels']
@@ -35,7 +36,7 @@ if find_program('oclgrind', required: false).found()
       test(name + '-oclgrind-' + shape, find_program('../elements/run-oclgrind'),
         args: kernel_tests[name],
         env: test_env + env + {'GST_CHECKS': checks},
-        depends: gstopencl, suite: 'oclgrind', timeout: 900)
+        depends: gstopencl, suite: name == 'mixframes' ? 'slow' : 'oclgrind', timeout: 900)
     endforeach
   endforeach
 endif

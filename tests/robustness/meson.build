@@ -46,7 +46,7 @@ foreach name : ['allocation', 'compiles', 'drivers', 'embedding', 'faults', 'liv
       suite = 'slow'
     endif
     test(name + suffix, program,
-      env: test_env + layer_env + mode_env,
+      env: test_env + layer_env + mode_env + (name == 'compiles' ? quick_builds_env : {}),
       depends: [gstopencl, test_layer],
       suite: suite,
       priority: suffix == '' ? 0 : -1,
