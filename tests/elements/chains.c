@@ -215,14 +215,15 @@ GST_START_TEST (test_a_filter_converts_as_a_last_resort)
 }
 GST_END_TEST;
 
+#define WHOLE_RANGE \
+  "clthreshtop bottom-percentile=0 value-percentile=100 stretch=true"
+
 /* The window holds 4,000 of 65,536 codes, which would be 14 of 8 bits. */
 GST_START_TEST (test_a_deep_stretch_keeps_its_levels)
 {
   static const gchar *const chains[] = {
     "videoconvert ! clthreshtop bottom=17000 value=21000 stretch=true ! " I420,
-    "videoconvert ! " NEUTRAL " ! clthreshtop bottom-percentile=0 "
-                              "value-percentile=100 stretch=true ! " NEUTRAL
-    " ! " I420,
+    "videoconvert ! " NEUTRAL " ! " WHOLE_RANGE " ! " NEUTRAL " ! " I420,
     "clconvertscale ! clthreshtop bottom=17000 value=21000 stretch=true "
     "! " I420,
   };
