@@ -31,11 +31,16 @@ const GstClConversion gst_cl_plain_conversion = {
 gboolean
 gst_cl_conversion_equal (const GstClConversion *a, const GstClConversion *b)
 {
-  G_STATIC_ASSERT (
-      offsetof (GstClConversion, background) + sizeof (a->background) ==
-      sizeof (*a));
-
-  return memcmp ((const guint8 *) a, b, sizeof (*a)) == 0;
+  for (gint i = 0; i < 3; i++) {
+    if (a->mean[i] != b->mean[i] || a->deviation[i] != b->deviation[i])
+      return FALSE;
+  }
+  return memcmp (a->meta_crop, b->meta_crop, sizeof (a->meta_crop)) == 0 &&
+      memcmp (a->crop, b->crop, sizeof (a->crop)) == 0 &&
+      a->direction == b->direction && a->method == b->method &&
+      a->chroma_method == b->chroma_method &&
+      a->add_borders == b->add_borders && a->normalize == b->normalize &&
+      a->background == b->background;
 }
 
 static GstClGeometry

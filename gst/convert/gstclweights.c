@@ -171,7 +171,7 @@ find_extent (const GstClWeights *self, gint output, gint *first, gint *last)
 GstClWeights *
 gst_cl_weights_compose (GstClWeights *inner, gint first, GstClWeights *outer)
 {
-  gint *firsts = g_new (gint, outer->count);
+  gint *firsts = g_new0 (gint, outer->count);
   g_autofree gint *lasts = g_new0 (gint, outer->count);
 
   for (gint i = 0; i < outer->count; i++) {

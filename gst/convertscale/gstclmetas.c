@@ -19,7 +19,7 @@ move_box (const GstClGeometry *geometry, gdouble x, gdouble y, gdouble width,
     gdouble height, GstClArea *moved)
 {
   const gdouble starts[] = { x, y }, sizes[] = { width, height };
-  gint low[2], high[2];
+  gint low[2] = { 0 }, high[2] = { 0 };
 
   for (gint axis = 0; axis < 2; axis++) {
     const GstClMapping mapping = gst_cl_geometry_map (geometry, axis);
@@ -59,6 +59,52 @@ move_region (const GstVideoRegionOfInterestMeta *region, GstBuffer *output,
 
 #if GST_CHECK_VERSION(1, 28, 0)
 
+#ifdef HAVE_ANALYTICS
+
+/* An object has no setter, so it gets the bytes of a new one. */
+static void
+set_box (GstAnalyticsODMtd *object, const GstClArea *box, gfloat confidence)
+{
+  g_autoptr (GstBuffer) scratch = gst_buffer_new ();
+  GstAnalyticsODMtd made;
+
+  gst_analytics_relation_meta_add_od_mtd (
+      gst_buffer_add_analytics_relation_meta (scratch),
+      gst_analytics_od_mtd_get_obj_type (object), box->x, box->y, box->width,
+      box->height, confidence, &made);
+  memcpy (gst_analytics_relation_meta_get_mtd_data (object->meta, object->id),
+      gst_analytics_relation_meta_get_mtd_data (made.meta, made.id),
+      gst_analytics_mtd_get_size (object));
+}
+
+/* The meta's own transform rounds to nearest, which uncovers the edges of a box
+ * and loses the smallest. */
+static void
+round_outwards (GstAnalyticsRelationMeta *meta, GstAnalyticsRelationMeta *moved,
+    const GstClGeometry *geometry)
+{
+  const GstAnalyticsMtdType type = gst_analytics_od_mtd_get_mtd_type ();
+  GstAnalyticsODMtd object, copy;
+  gpointer place = NULL, moved_place = NULL;
+
+  while (moved &&
+      gst_analytics_relation_meta_iterate (meta, &place, type, &object) &&
+      gst_analytics_relation_meta_iterate (moved, &moved_place, type, &copy)) {
+    gint x, y, width, height;
+    gfloat angle, confidence;
+    GstClArea box;
+
+    gst_analytics_od_mtd_get_oriented_location (
+        &object, &x, &y, &width, &height, &angle, &confidence);
+    if (!move_box (geometry, x, y, width, height, &box))
+      box = (GstClArea){ 0 };
+    if (angle == 0)
+      set_box (&copy, &box, confidence);
+  }
+}
+
+#endif
+
 static void
 move_other (GstMeta *meta, GstBuffer *input, GstBuffer *output,
     const GstClGeometry *geometry, const GstVideoInfo *in,
@@ -80,6 +126,11 @@ move_other (GstMeta *meta, GstBuffer *input, GstBuffer *output,
   }
   meta->info->transform_func (output, meta, input,
       gst_video_meta_transform_matrix_get_quark (), &transform);
+#ifdef HAVE_ANALYTICS
+  if (meta->info->api == GST_ANALYTICS_RELATION_META_API_TYPE)
+    round_outwards ((GstAnalyticsRelationMeta *) meta,
+        gst_buffer_get_analytics_relation_meta (output), geometry);
+#endif
 }
 
 #else

@@ -14,7 +14,7 @@
 #define GPU_COLUMN_STRIP 64
 #define MIN_TILE 128
 /* More than the longest row of column sums. */
-#define MIN_SCRATCH_BYTES (1024 * 1024)
+#define MIN_SCRATCH_BYTES (1 << 20)
 
 #define VARIANT(file, bits) \
   gst_cl_variant_name ( \

@@ -93,8 +93,9 @@ copy_frame (GstPad *pad, GstPadProbeInfo *info, gboolean progressive)
     gst_structure_remove_field (
         gst_caps_get_structure (caps, 0), "interlace-mode");
 
-  TestFrame *frame =
-      test_frame_new_from_buffer (GST_PAD_PROBE_INFO_BUFFER (info), caps);
+  /* Mapping a writable buffer would replace its planes by a merged copy. */
+  g_autoptr (GstBuffer) buffer = gst_buffer_ref (info->data);
+  TestFrame *frame = test_frame_new_from_buffer (buffer, caps);
   g_assert_nonnull (frame);
   return frame;
 }

@@ -58,6 +58,7 @@ GST_START_TEST (test_detections_beside_region_metas)
     add_object (buffer, &boxes[i], 0);
   check (h, in, buffer, boxes, 3);
   assert_equals_uint64 (test_stat (h->element, "regions"), 3);
+  test_expect_warning (h->element, "\"car\"");
   test_expect_no_complaint (h->element);
   test_harness_free (h);
 }

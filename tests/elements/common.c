@@ -288,14 +288,13 @@ find_plan (const gchar *launch, TestFrame *in, const gchar *caps)
   GString *plan = g_string_new (NULL);
   GstHarness *h = test_harness_new (launch);
 
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (keep_plan, plan, NULL);
+  test_listen_to_log (keep_plan, plan);
   gst_debug_set_threshold_for_name ("clplan", GST_LEVEL_INFO);
   if (caps)
     gst_harness_set_sink_caps_str (h, caps);
   test_frame_free (test_harness_process (h, in));
   test_harness_free (h);
-  gst_debug_remove_log_function (keep_plan);
+  test_listen_to_log (gst_debug_log_default, NULL);
 
   g_string_truncate (plan, MAX (plan->len, 1) - 1);
   g_string_replace (plan, "\n", " | ", 0);

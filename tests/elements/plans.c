@@ -109,4 +109,4 @@ plans_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (plans);
+TEST_LISTENING_MAIN (plans)

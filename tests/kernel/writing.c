@@ -136,7 +136,7 @@ GST_START_TEST (test_other_encodings_are_refused)
   fail_unless (g_file_set_contents (path, __i__ ? utf16 : latin1,
       __i__ ? (gssize) sizeof (utf16) - 1 : -1, NULL));
   g_object_set (element, "location", path, NULL);
-  g_remove (path);
+  fail_if (g_remove (path));
   fail_unless_equals_int (gst_element_set_state (element, GST_STATE_PAUSED),
       GST_STATE_CHANGE_FAILURE);
   test_expect_error (element, "UTF-8");
@@ -189,8 +189,12 @@ GST_END_TEST;
 
 GST_START_TEST (test_parameters_are_children)
 {
-  GstHarness *h = test_harness_new (
-      "clkernel gain::value=2 expression=gain*v+lift lift::value=1");
+  GstHarness *h;
+
+  /* GStreamer 1.22's parser keeps a reference to each child that it sets. */
+  TEST_IGNORING_LEAKS (
+      h = test_harness_new (
+          "clkernel gain::value=2 expression=gain*v+lift lift::value=1"));
   g_autoptr (GObject) lift =
       gst_child_proxy_get_child_by_name (GST_CHILD_PROXY (h->element), "lift");
   g_autoptr (GstControlSource) ramp = gst_interpolation_control_source_new ();

@@ -450,6 +450,7 @@ convert_field (const RefConversion *conversion, const RefPicture *in,
     job.scaled |= job.from[axis] != job.to[axis];
   }
   read_planes (&job, in);
+  g_assert (job.planes[0]);
   for (guint c = 0; c < REF_MAX_COMPONENTS && job.planes[c]; c++)
     crop_and_turn (&job, job.planes[c]);
   make_picture (&job, made);

@@ -225,8 +225,7 @@ GST_START_TEST (test_helper_that_stores_nothing_gives_up)
   static gint warnings;
   const gint lock = hold_helpers (g_getenv ("TEST_HELPER"));
 
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (count_giving_up, &warnings, NULL);
+  test_listen_to_log (count_giving_up, &warnings);
   gst_debug_set_threshold_for_name ("clhelper", GST_LEVEL_WARNING);
 
   GstHarness *h = start_stream ();
@@ -259,4 +258,4 @@ helper_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (helper)
+TEST_LISTENING_MAIN (helper)

@@ -141,7 +141,7 @@ player_clear (Player *player)
   test_element_free (player->pipeline);
   for (guint i = 0; i < FRAMES; i++)
     gst_clear_buffer (&player->frames[i]);
-  g_remove (player->path);
+  fail_if (g_remove (player->path));
   g_free (player->path);
 }
 

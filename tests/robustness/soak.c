@@ -22,9 +22,6 @@ heap_bytes (void)
   return info.uordblks + info.hblkhd;
 }
 
-void __lsan_disable (void) __attribute__ ((weak));
-void __lsan_enable (void) __attribute__ ((weak));
-
 typedef void (*Step) (gpointer subject, guint index);
 
 /* A tenth as many steps come first, to fill pools and caches. */
@@ -280,11 +277,7 @@ main (int argc, char **argv)
 {
   g_setenv ("GST_TRACERS", "leaks", TRUE);
   /* GStreamer 1.22 loses its reference to the tracer's factory. */
-  if (__lsan_disable)
-    __lsan_disable ();
-  gst_check_init (&argc, &argv);
-  if (__lsan_enable)
-    __lsan_enable ();
+  TEST_IGNORING_LEAKS (gst_check_init (&argc, &argv));
 
   Suite *suite = suite_create ("soak");
   TCase *warm = rig_add_case (suite, RIG_WARM);

@@ -221,3 +221,23 @@ test_device_release (void)
 {
   g_clear_pointer (&device_holder, test_element_free);
 }
+
+void __lsan_disable (void) __attribute__ ((weak));
+void __lsan_enable (void) __attribute__ ((weak));
+
+void
+test_count_leaks (gboolean count)
+{
+  if (__lsan_enable)
+    (count ? __lsan_enable : __lsan_disable) ();
+}
+
+void
+test_listen_to_log (GstLogFunction func, gpointer data)
+{
+  static GstLogFunction listener = gst_debug_log_default;
+
+  TEST_IGNORING_LEAKS (gst_debug_remove_log_function (listener));
+  TEST_IGNORING_LEAKS (gst_debug_add_log_function (func, data, NULL));
+  listener = func;
+}

@@ -9,6 +9,27 @@
 
 #include "compare.h"
 
+/* For calls in which GStreamer itself loses memory. */
+#define TEST_IGNORING_LEAKS(calls) \
+  G_STMT_START \
+  { \
+    test_count_leaks (FALSE); \
+    calls; \
+    test_count_leaks (TRUE); \
+  } \
+  G_STMT_END
+void test_count_leaks (gboolean count);
+
+/* Gives the log's messages to `func` alone. GStreamer abandons its list of
+ * listeners at each change, so such a test needs this main(). */
+void test_listen_to_log (GstLogFunction func, gpointer data);
+#define TEST_LISTENING_MAIN(name) \
+  int main (int argc, char **argv) \
+  { \
+    TEST_IGNORING_LEAKS (gst_check_init (&argc, &argv)); \
+    return gst_check_run_suite (name##_suite (), #name, __FILE__); \
+  }
+
 /* One element, or a bin for several, with a bus of its own and in NULL. */
 GstElement *test_element_new (const gchar *launch);
 GstElement *test_pipeline_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);

@@ -244,6 +244,16 @@ set_argument (cl_kernel kernel, cl_uint index, size_t size, const void *value)
   return below.clSetKernelArg (kernel, index, size, value);
 }
 
+/* The plugin holds one reference to each kernel. */
+static cl_int CL_API_CALL
+release_kernel (cl_kernel kernel)
+{
+  G_LOCK (imports);
+  g_hash_table_remove (arguments, kernel);
+  G_UNLOCK (imports);
+  return below.clReleaseKernel (kernel);
+}
+
 #define CHECK_PLAIN(...)
 #define CHECK_CREATE(...)
 #define CHECK_IMPORT(...)
@@ -289,4 +299,5 @@ imports_install (cl_icd_dispatch *table)
   table->clRetainMemObject = retain_buffer;
   table->clReleaseMemObject = release_buffer;
   table->clSetKernelArg = set_argument;
+  table->clReleaseKernel = release_kernel;
 }

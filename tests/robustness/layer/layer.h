@@ -53,16 +53,16 @@ typedef struct
 {
   gsize memory;             /* for all allocations together */
   gsize largest_allocation; /* reported and enforced */
-  gulong kernel_delay; /* microseconds that each kernel waits for its turn */
-  gboolean held;       /* no kernel starts while this is set */
-  gint longest_delay;  /* in microseconds, of commands picked at random */
-  LayerWraps wraps;
-  const gchar *preamble;        /* goes before every program's source */
+  gsize kernel_group_limit;
+  gulong kernel_delay;   /* microseconds that each kernel waits for its turn */
+  gboolean held;         /* no kernel starts while this is set */
+  gint longest_delay;    /* in microseconds, of commands picked at random */
+  const gchar *preamble; /* goes before every program's source */
   cl_platform_id only_platform; /* hides the other drivers */
+  LayerWraps wraps;
   gboolean no_fp64;
   gboolean broken_compiler;
   gboolean compiler_held; /* no compilation ends while this is set */
-  gsize kernel_group_limit;
   const cl_bool *unified_memory;
   LayerClaim claim;
   /* The CL_EXTERNAL_MEMORY_HANDLE_* that it imports, or 0. The plugin asks for
