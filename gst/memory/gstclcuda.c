@@ -22,6 +22,26 @@ is_device (gint ordinal, const GstClDevice *device)
       memcmp (&uuid, device->import.uuid, sizeof (uuid)) == 0;
 }
 
+/* The number that CUDA gives @device, or -1. */
+static gint
+find_ordinal (const GstClDevice *device)
+{
+  gint count = 0;
+
+  if (!gst_cuda_load_library () || CuInit (0) != 0 ||
+      CuDeviceGetCount (&count) != 0)
+    return -1;
+  while (count > 0 && !is_device (count - 1, device))
+    count--;
+  return count - 1;
+}
+
+gboolean
+gst_cl_cuda_has_device (const GstClDevice *device)
+{
+  return device->import.takes_opaque_fd && find_ordinal (device) >= 0;
+}
+
 static gboolean
 can_export_to (GstCudaContext *context, const GstClDevice *device)
 {
@@ -105,6 +125,19 @@ copy_on_device (GstCudaMemory *from, const GstMapInfo *source, GstMemory *to)
   return copied;
 }
 
+/* CUDA's elements give a frame back while their own streams still read it. The
+ * default stream waits for all of those. */
+static gboolean
+wait_for_readers (GstCudaContext *context)
+{
+  if (!gst_cuda_context_push (context))
+    return FALSE;
+
+  const gboolean waited = CuStreamSynchronize (NULL) == 0;
+  gst_cuda_context_pop (NULL);
+  return waited;
+}
+
 gboolean
 gst_cl_cuda_begin (GstClCudaUse *use, const GstClDevice *device,
     GstMemory *memory, GstBufferPool **bounce)
@@ -113,6 +146,7 @@ gst_cl_cuda_begin (GstClCudaUse *use, const GstClDevice *device,
 
   if (!gst_memory_is_type (memory, GST_CUDA_MEMORY_TYPE_NAME) ||
       !can_export_to (cuda->context, device) ||
+      (!bounce && !wait_for_readers (cuda->context)) ||
       !gst_memory_map (memory, &use->map,
           (bounce ? GST_MAP_READ : GST_MAP_WRITE) | GST_MAP_CUDA))
     return FALSE;
@@ -154,15 +188,10 @@ ask_neighbours (GstElement *element, GstPadDirection direction)
 static GstContext *
 make_context (GstElement *element, const GstClDevice *device)
 {
-  gint count = 0, ordinal = 0;
+  const gint ordinal = find_ordinal (device);
+  GstCudaContext *cuda =
+      gst_cuda_load_library () ? gst_cuda_context_new (MAX (ordinal, 0)) : NULL;
 
-  if (!gst_cuda_load_library () || CuInit (0) != 0 ||
-      CuDeviceGetCount (&count) != 0)
-    return NULL;
-  while (ordinal < count && !is_device (ordinal, device))
-    ordinal++;
-
-  GstCudaContext *cuda = gst_cuda_context_new (ordinal < count ? ordinal : 0);
   if (!cuda)
     return NULL;
 
@@ -203,6 +232,12 @@ gst_cl_cuda_new_pool (GstElement *element, GstPadDirection direction,
 }
 
 #else
+
+gboolean
+gst_cl_cuda_has_device (const GstClDevice *device)
+{
+  return FALSE;
+}
 
 gboolean
 gst_cl_cuda_begin (GstClCudaUse *use, const GstClDevice *device,

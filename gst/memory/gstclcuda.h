@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 #define GST_CL_CAPS_FEATURE_CUDA "memory:CUDAMemory"
 #define GST_CL_CUDA_MEMORY_TYPE "gst.cuda.memory"
 
+/* Whether @device is one of CUDA's GPUs, and can import its memory. */
+gboolean gst_cl_cuda_has_device (const GstClDevice *device);
+
 /* A CUDA memory that is in use; all zero if there is none. */
 typedef struct
 {

@@ -180,9 +180,9 @@ gst_cl_feature_suit (
   if (!device || gst_caps_is_any (caps))
     return caps;
 
-  const gboolean prefers_cuda = device->import.takes_opaque_fd &&
-      names_feature (offer, GST_CL_FEATURE_CUDA) &&
-      !names_feature (offer, GST_CL_FEATURE_OPENCL);
+  const gboolean prefers_cuda = names_feature (offer, GST_CL_FEATURE_CUDA) &&
+      !names_feature (offer, GST_CL_FEATURE_OPENCL) &&
+      gst_cl_cuda_has_device (device);
   GstCaps *first = gst_caps_new_empty (), *rest = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
