@@ -18,14 +18,6 @@ typedef struct
   GString *text;
 } Side;
 
-static guint
-number_from_environment (const gchar *name, guint fallback)
-{
-  const gchar *text = g_getenv (name);
-
-  return text ? (guint) g_ascii_strtoull (text, NULL, 10) : fallback;
-}
-
 static const RefFormat *
 draw_any_format (Draw *draw, const gchar *pad)
 {
@@ -50,7 +42,7 @@ draw_formats (Draw *draw, Side *in, Side *out)
     { "NV12_10LE40", "NV12", FALSE }, { "NV12", "v210", FALSE },
     { "P010_10LE", "NV12", TRUE } };
 
-  if (number_from_environment ("TEST_ANY_FORMAT", 0)) {
+  if (test_getenv_number ("TEST_ANY_FORMAT", 0)) {
     in->format = draw_any_format (draw, "sink");
     out->format = draw_any_format (draw, "src");
     return draw_chance (draw, 25);
@@ -267,9 +259,9 @@ passes (guint32 seed, gboolean small)
 
 GST_START_TEST (test_random_cases)
 {
-  guint seed = number_from_environment ("TEST_SEED", 1);
-  guint count = number_from_environment ("TEST_COUNT", 1000);
-  gboolean small = number_from_environment ("TEST_SMALL", 0) != 0;
+  guint seed = test_getenv_number ("TEST_SEED", 1);
+  guint count = test_getenv_number ("TEST_COUNT", 1000);
+  gboolean small = test_getenv_number ("TEST_SMALL", 0) != 0;
   guint failures = 0;
 
   for (guint i = 0; i < count; i++)

@@ -59,10 +59,18 @@ if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare(
     timeout: 900)
 endif
 
+# A CPU runs a GPU's kernels slowly.
+test('blurs-gpu-like-large', element_tests['blurs'],
+  env: test_env + gpu_like_env + {'GST_CHECKS': 'test_large_frame'},
+  depends: gstopencl,
+  suite: 'exhaustive',
+  timeout: 900)
+
 # The second run has a seed of its own, so that it draws other cases.
+second_env = {'TEST_SEED': '100000', 'GST_CHECKS_IGNORE': 'test_large_frame'}
 element_runs = [
   ['', {}, element_tests.keys()],
-  ['-gpu-like', gpu_like_env + {'TEST_SEED': '100000'}, element_tests.keys()],
+  ['-gpu-like', gpu_like_env + second_env, element_tests.keys()],
   ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
   ['-portable', quick_builds_env + {'GST_CL_PORTABLE': '1', 'TEST_COUNT': '200'}, ['box', 'random']],
 ]

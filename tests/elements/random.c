@@ -12,14 +12,6 @@
 /* Beyond this many multiplications a case is checked on some rows only. */
 #define REFERENCE_BUDGET 4000000
 
-static guint
-number_from_environment (const gchar *name, guint fallback)
-{
-  const gchar *text = g_getenv (name);
-
-  return text ? (guint) g_ascii_strtoull (text, NULL, 10) : fallback;
-}
-
 static gboolean
 passes (const Draw *draw)
 {
@@ -46,9 +38,9 @@ passes (const Draw *draw)
 
 GST_START_TEST (test_random_cases)
 {
-  guint seed = number_from_environment ("TEST_SEED", 1);
-  guint count = number_from_environment ("TEST_COUNT", 1500);
-  gboolean small = number_from_environment ("TEST_SMALL", 0) != 0;
+  guint seed = test_getenv_number ("TEST_SEED", 1);
+  guint count = test_getenv_number ("TEST_COUNT", 1500);
+  gboolean small = test_getenv_number ("TEST_SMALL", 0) != 0;
   guint failures = 0;
 
   for (guint i = 0; i < count; i++) {

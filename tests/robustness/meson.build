@@ -30,6 +30,8 @@ once_env = {
   'GST_CHECKS_IGNORE': 'test_each_fault_of_opening_and_building,test_double_precision_without_fp64',
 }
 robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
+slow_runs = ['compiles', 'drivers-gpu-like', 'drivers-mapped', 'faults-gpu-like', 'faults-mapped',
+  'live-gpu-like']
 
 foreach name : ['allocation', 'compiles', 'drivers', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
@@ -42,7 +44,7 @@ foreach name : ['allocation', 'compiles', 'drivers', 'embedding', 'faults', 'liv
     if name in ['compiles', 'faults', 'soak']
       suite = suffix == '' ? 'driver' : 'exhaustive'
     endif
-    if name + suffix in ['faults-gpu-like', 'faults-mapped', 'live-gpu-like']
+    if name + suffix in slow_runs
       suite = 'slow'
     endif
     test(name + suffix, program,
@@ -110,8 +112,10 @@ foreach name : ['races', 'threads']
     dependencies: [rig_dep, dependency('threads')],
     export_dynamic: true)
   foreach suffix, mode_env : robustness_modes
+    # Sanitizers find a race in far fewer tries.
+    few_env = suffix == '' and get_option('b_sanitize') == 'none' ? {} : {'TEST_COUNT': '60'}
     test(name + suffix, program,
-      env: test_env + tsan_env + mode_env,
+      env: test_env + tsan_env + mode_env + few_env,
       depends: gstopencl,
       suite: suffix == '' ? 'threads' : ['threads', 'slow'],
       timeout: 900)

@@ -189,7 +189,7 @@ toggle_until_done (gpointer data)
 
 GST_START_TEST (test_kind_of_output_changes_from_the_start)
 {
-  for (guint i = 0; i < 600; i++) {
+  for (guint i = 0; i < test_getenv_number ("TEST_COUNT", 600); i++) {
     GstElement *pipeline = test_pipeline_new (
         MOVING_SOURCE (20) " ! %s clconvolve name=filter ! clmagnitude ! "
                            "fakesink name=sink",

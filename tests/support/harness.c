@@ -241,3 +241,11 @@ test_listen_to_log (GstLogFunction func, gpointer data)
   TEST_IGNORING_LEAKS (gst_debug_add_log_function (func, data, NULL));
   listener = func;
 }
+
+guint
+test_getenv_number (const gchar *name, guint fallback)
+{
+  const gchar *text = g_getenv (name);
+
+  return text ? (guint) g_ascii_strtoull (text, NULL, 10) : fallback;
+}

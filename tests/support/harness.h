@@ -30,6 +30,8 @@ void test_listen_to_log (GstLogFunction func, gpointer data);
     return gst_check_run_suite (name##_suite (), #name, __FILE__); \
   }
 
+guint test_getenv_number (const gchar *name, guint fallback);
+
 /* One element, or a bin for several, with a bus of its own and in NULL. */
 GstElement *test_element_new (const gchar *launch);
 GstElement *test_pipeline_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
