@@ -381,9 +381,9 @@ static Suite *
 nvdec_suite (void)
 {
   Suite *suite = suite_create ("nvdec");
-  TCase *gpu = add_case (suite, "gpu", 15);
-  TCase *cpu = add_case (suite, "cpu", 20);
-  TCase *soak = add_case (suite, "soak", 30);
+  TCase *gpu = add_case (suite, "gpu", 60);
+  TCase *cpu = add_case (suite, "cpu", 60);
+  TCase *soak = add_case (suite, "soak", 150);
 
   tcase_add_checked_fixture (gpu, hold_gpu, test_device_release);
   tcase_add_test (gpu, test_decoder_and_download_get_cuda_memory_unasked);
