@@ -58,6 +58,8 @@ find_support (GstClMethod method, gdouble scale)
 static GstClWeights *
 allocate (gint count, gint *firsts, const gint *lasts)
 {
+  g_assert (count > 0);
+
   GstClWeights *self = g_new0 (GstClWeights, 1);
   const gboolean rises = firsts[0] <= firsts[count - 1];
   gint highest = 0;

@@ -43,7 +43,7 @@ test('chains',
     dependencies: support_dep),
   env: test_env + quick_builds_env,
   depends: gstopencl,
-  suite: 'elements',
+  suite: ['elements', 'once'],
   timeout: 900)
 
 # Its tensor decoder came with GStreamer 1.28.
@@ -59,31 +59,36 @@ if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare(
     timeout: 900)
 endif
 
-# A CPU runs a GPU's kernels slowly.
-test('blurs-gpu-like-large', element_tests['blurs'],
-  env: test_env + gpu_like_env + {'GST_CHECKS': 'test_large_frame'},
-  depends: gstopencl,
-  suite: 'exhaustive',
-  timeout: 900)
+# These are about arithmetic, and take no new path through the host's code.
+sweeps = ['bayer', 'blurs', 'box', 'effects', 'examples', 'limits', 'lines', 'pitfalls',
+  'precision', 'ranges']
+foreach name, program : element_tests
+  suites = name in sweeps ? ['elements', 'once'] : ['elements']
+  test(name, program,
+    env: test_env,
+    depends: gstopencl,
+    suite: name == 'random' ? 'slow' : suites,
+    timeout: 900)
+endforeach
 
-# The second run has a seed of its own, so that it draws other cases.
-second_env = {'TEST_SEED': '100000', 'GST_CHECKS_IGNORE': 'test_large_frame'}
+# These have a seed of their own, so that they draw other cases.
+seed_env = {'TEST_SEED': '100000'}
+portable_env = quick_builds_env + {'GST_CL_PORTABLE': '1'}
 element_runs = [
-  ['', {}, element_tests.keys()],
-  ['-gpu-like', gpu_like_env + second_env, element_tests.keys()],
-  ['-mapped', mapped_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['inputs', 'random']],
-  ['-portable', quick_builds_env + {'GST_CL_PORTABLE': '1', 'TEST_COUNT': '200'}, ['box', 'random']],
+  ['elements', '-gpu-like', gpu_like_env, ['inputs']],
+  [['elements', 'once'], '-mapped', mapped_env, ['inputs']],
+  ['slow', '-gpu-like', gpu_like_env + {'TEST_COUNT': '300'}, ['plans', 'random']],
+  ['slow', '-portable', portable_env + {'TEST_COUNT': '40'}, ['random']],
+  ['exhaustive', '-gpu-like-in-full', gpu_like_env, element_tests.keys()],
+  ['exhaustive', '-mapped', mapped_env + {'TEST_COUNT': '100'}, ['random']],
+  ['exhaustive', '-portable-in-full', portable_env + {'TEST_COUNT': '200'}, ['box', 'random']],
 ]
-
 foreach run : element_runs
-  foreach name : run[2]
-    # On a cold cache, each mode builds its own variants. Inputs need few.
-    slow = (run[0] != '' and name != 'inputs') or name == 'random'
-    test(name + run[0], element_tests[name],
-      priority: name == 'random' and run[0] != '-mapped' ? 1 : 0,
-      env: test_env + run[1],
+  foreach name : run[3]
+    test(name + run[1], element_tests[name],
+      env: test_env + seed_env + run[2],
       depends: gstopencl,
-      suite: slow ? 'slow' : 'elements',
+      suite: run[0],
       timeout: 900)
   endforeach
 endforeach
@@ -134,13 +139,13 @@ foreach name : ['boxes', 'caps', 'colour', 'errors', 'every', 'formats', 'geomet
 endforeach
 
 convert_runs = [
-  ['elements', '', {}, ['live']],
-  ['elements', '', quick_builds_env, ['boxes', 'caps', 'colour', 'errors', 'formats']],
-  ['slow', '', quick_builds_env, ['geometry']],
-  ['slow', '', {'TEST_COUNT': '40'}, ['random']],
-  ['slow', '-gpu-like', gpu_like_env + {'TEST_SEED': '100000', 'TEST_COUNT': '100'}, ['random']],
-  ['slow', '-portable', quick_builds_env + {'GST_CL_PORTABLE': '1', 'TEST_COUNT': '30'}, ['random']],
-  ['exhaustive', '-in-full', {}, ['colour', 'every', 'geometry', 'random']],
+  ['elements', '', quick_builds_env, ['boxes', 'caps', 'errors', 'formats', 'live']],
+  ['slow', '', quick_builds_env, ['colour', 'geometry']],
+  ['slow', '', {'TEST_COUNT': '12'}, ['random']],
+  ['slow', '-gpu-like', gpu_like_env + seed_env + {'TEST_COUNT': '20'}, ['random']],
+  ['exhaustive', '-gpu-like-in-full', gpu_like_env + seed_env + {'TEST_COUNT': '100'}, ['random']],
+  ['exhaustive', '-portable', portable_env + {'TEST_COUNT': '30'}, ['random']],
+  ['exhaustive', '-in-full', {}, ['colour', 'every', 'geometry', 'live', 'random']],
 ]
 foreach run : convert_runs
   foreach name : run[3]

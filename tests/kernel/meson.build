@@ -9,13 +9,13 @@ foreach name : ['colourgallery', 'functions', 'gallery', 'language', 'mixframes'
     name: executable(name, name + '.c', link_with: kernel_common, dependencies: support_dep),
   }
   test(name, kernel_tests[name],
-    env: kernel_env + (name.startswith('mix') ? quick_builds_env : {}),
+    env: kernel_env + (name in ['functions', 'pixels'] ? {} : quick_builds_env),
     depends: gstopencl, suite: 'kernel', timeout: 900)
 endforeach
 
 foreach name : ['language', 'mixframes', 'pixels']
   test(name + '-gpu-like', kernel_tests[name],
-    env: kernel_env + gpu_like_env, depends: gstopencl, suite: 'slow', timeout: 900)
+    env: kernel_env + gpu_like_env, depends: gstopencl, suite: 'exhaustive', timeout: 900)
 endforeach
 
 test('pixels-every-format', kernel_tests['pixels'],
@@ -24,7 +24,7 @@ test('pixels-every-format', kernel_tests['pixels'],
 
 test('edits', executable('edits', 'edits.c', dependencies: rig_dep),
   env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
-  depends: [gstopencl, helper, test_layer], suite: 'kernel', timeout: 900)
+  depends: [gstopencl, helper, test_layer], suite: ['kernel', 'once'], timeout: 900)
 
 if find_program('oclgrind', required: false).found()
   foreach name, checks : {

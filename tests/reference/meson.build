@@ -17,8 +17,9 @@ reference_dep = declare_dependency(
     'regions.c',
     'settings.c',
     'threshtop.c',
-    # It touches no memory of the plugin's, and sanitizers make it slow.
+    # It touches no memory of the plugin's, and is slow if it is built for debugging.
     c_args: cc.get_supported_arguments('-fno-sanitize=all'),
+    override_options: ['optimization=2'],
     dependencies: reference_deps),
   include_directories: include_directories('..'),
   dependencies: reference_deps)

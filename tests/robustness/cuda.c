@@ -111,16 +111,15 @@ GST_START_TEST (test_cuda_memory_is_chosen_only_where_it_saves_a_copy)
 {
   static const struct
   {
-    gboolean imports;
     const gchar *taken;
-    gboolean is_cuda;
+    gboolean imports, is_cuda;
   } cases[] = {
-    { TRUE, ON_HOST "; " IN_CUDA, TRUE },
-    { TRUE, "ANY", FALSE },
-    { TRUE, "video/x-raw(ANY)", FALSE },
-    { TRUE, IN_CUDA ",format=RGBA; " ON_HOST ",format=NV12", FALSE },
-    { FALSE, IN_CUDA "; " ON_HOST, FALSE },
-    { FALSE, IN_CUDA, TRUE },
+    { ON_HOST "; " IN_CUDA, TRUE, TRUE },
+    { "ANY", TRUE, FALSE },
+    { "video/x-raw(ANY)", TRUE, FALSE },
+    { IN_CUDA ",format=RGBA; " ON_HOST ",format=NV12", TRUE, FALSE },
+    { IN_CUDA "; " ON_HOST, FALSE, FALSE },
+    { IN_CUDA, FALSE, TRUE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {

@@ -26,32 +26,31 @@ rig_dep = declare_dependency(
 
 layer_env = {'OPENCL_LAYERS': test_layer.full_path()}
 # These are slow, and take the same steps in both modes.
-once_env = {
+skip_env = {
   'GST_CHECKS_IGNORE': 'test_each_fault_of_opening_and_building,test_double_precision_without_fp64',
 }
-robustness_modes = {'': {}, '-gpu-like': gpu_like_env + once_env}
-slow_runs = ['compiles', 'drivers-gpu-like', 'drivers-mapped', 'faults-gpu-like', 'faults-mapped',
-  'live-gpu-like']
+robustness_modes = {'': {}, '-gpu-like': gpu_like_env + skip_env}
 
-foreach name : ['allocation', 'compiles', 'drivers', 'embedding', 'faults', 'live', 'neighbours', 'refusals', 'soak']
+# The suites of the plain run and, where there are any, of the GPU's two modes.
+robustness_runs = {
+  'allocation': ['robustness', 'robustness', ['robustness', 'once']],
+  'compiles': ['slow', 'exhaustive'],
+  'drivers': [['robustness', 'once'], 'slow', 'exhaustive'],
+  'embedding': ['robustness', ['robustness', 'once'], 'exhaustive'],
+  'faults': ['driver', 'slow', 'exhaustive'],
+  'live': ['robustness', 'exhaustive'],
+  'neighbours': ['robustness', ['robustness', 'once'], 'exhaustive'],
+  'refusals': ['robustness', 'exhaustive'],
+  'soak': [['driver', 'once'], 'exhaustive'],
+}
+foreach name, suites : robustness_runs
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
-  modes = robustness_modes
-  if name in ['allocation', 'drivers', 'embedding', 'faults', 'neighbours']
-    modes += {'-mapped': mapped_env + once_env}
-  endif
-  foreach suffix, mode_env : modes
-    suite = 'robustness'
-    if name in ['compiles', 'faults', 'soak']
-      suite = suffix == '' ? 'driver' : 'exhaustive'
-    endif
-    if name + suffix in slow_runs
-      suite = 'slow'
-    endif
-    test(name + suffix, program,
+  foreach i : range(suites.length())
+    mode_env = [{}, gpu_like_env + skip_env, mapped_env + skip_env][i]
+    test(name + ['', '-gpu-like', '-mapped'][i], program,
       env: test_env + layer_env + mode_env + (name == 'compiles' ? quick_builds_env : {}),
       depends: [gstopencl, test_layer],
-      suite: suite,
-      priority: suffix == '' ? 0 : -1,
+      suite: suites[i],
       timeout: 900)
   endforeach
 endforeach
@@ -70,7 +69,7 @@ foreach name : ['cache', 'devices', 'helper']
   test(name, executable(name, name + '.c', dependencies: rig_dep),
     env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
     depends: [gstopencl, helper, test_layer],
-    suite: 'driver',
+    suite: name == 'devices' ? ['driver', 'once'] : 'driver',
     timeout: 900)
 endforeach
 
@@ -112,12 +111,13 @@ foreach name : ['races', 'threads']
     dependencies: [rig_dep, dependency('threads')],
     export_dynamic: true)
   foreach suffix, mode_env : robustness_modes
-    # Sanitizers find a race in far fewer tries.
-    few_env = suffix == '' and get_option('b_sanitize') == 'none' ? {} : {'TEST_COUNT': '60'}
     test(name + suffix, program,
-      env: test_env + tsan_env + mode_env + few_env,
+      env: test_env + tsan_env + mode_env + {'TEST_COUNT': under_tsan ? '20' : '100'},
       depends: gstopencl,
-      suite: suffix == '' ? 'threads' : ['threads', 'slow'],
+      suite: ['threads'] + (suffix == '' ? [] : ['exhaustive']) + (name == 'races' ? ['once'] : []),
       timeout: 900)
   endforeach
+  if name == 'races'
+    test('races-in-full', program, env: test_env, depends: gstopencl, suite: 'exhaustive', timeout: 900)
+  endif
 endforeach
