@@ -36,7 +36,8 @@ if find_program('oclgrind', required: false).found()
       test(name + '-oclgrind-' + shape, find_program('../elements/run-oclgrind'),
         args: kernel_tests[name],
         env: test_env + env + {'GST_CHECKS': checks},
-        depends: gstopencl, suite: name == 'mixframes' ? 'slow' : 'oclgrind', timeout: 900)
+        depends: gstopencl, timeout: 900,
+        suite: {'mixframes-cpu': 'slow', 'mixframes-gpu': 'exhaustive'}.get(name + '-' + shape, 'oclgrind'))
     endforeach
   endforeach
 endif

@@ -35,9 +35,9 @@ robustness_modes = {'': {}, '-gpu-like': gpu_like_env + skip_env}
 robustness_runs = {
   'allocation': ['robustness', 'robustness', ['robustness', 'once']],
   'compiles': ['slow', 'exhaustive'],
-  'drivers': [['robustness', 'once'], 'slow', 'exhaustive'],
+  'drivers': [['robustness', 'once'], 'exhaustive', 'exhaustive'],
   'embedding': ['robustness', ['robustness', 'once'], 'exhaustive'],
-  'faults': ['driver', 'slow', 'exhaustive'],
+  'faults': ['driver', 'exhaustive', 'exhaustive'],
   'live': ['robustness', 'exhaustive'],
   'neighbours': ['robustness', ['robustness', 'once'], 'exhaustive'],
   'refusals': ['robustness', 'exhaustive'],
