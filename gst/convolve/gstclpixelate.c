@@ -77,23 +77,6 @@ add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
   }
 }
 
-/* A CPU saves a launch if the same one copies what is not painted. */
-static void
-copy_rest (const GstClPass *pass, GstClCanvas *canvas, GArray *bands)
-{
-  const GstClArea all = { .width = pass->kernel.x1, .height = pass->kernel.y1 };
-  g_autoptr (GArray) gaps = gst_cl_areas_new ();
-
-  if (!GST_CL_PASS_IS_ON_CPU (pass)) {
-    gst_cl_pass_launch_levels (pass, NULL);
-    return;
-  }
-
-  gst_cl_canvas_paint (canvas, &all, gaps);
-  for (guint i = 0; i < gaps->len; i++)
-    gst_cl_add_strips (bands, GST_CL_AREA (gaps, i));
-}
-
 void
 gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
 {
@@ -123,7 +106,7 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
       add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
           GST_CL_PASS_IS_ON_CPU (pass) ? CPU_SPAN : GPU_SPAN);
   }
-  copy_rest (pass, canvas, bands);
+  gst_cl_pass_launch_levels (pass, NULL);
 
   for (gint i = 0; i < 4; i++)
     settings.bias.s[i] =

@@ -94,19 +94,17 @@ gst_cl_pass_launch_levels (const GstClPass *pass, const KernelLevels *levels)
       pass->plan, POINT_BATCH);
 }
 
-void
-gst_cl_add_strips (GArray *items, const GstClArea *area)
+/* Adds int4s of left, top, right and bottom, which each suit a work-group. */
+static void
+add_strips (GArray *items, const GstClArea *area)
 {
-  const gsize size = g_array_get_element_size (items);
   const gint bottom = area->y + area->height;
-  gsize index = items->len;
 
-  g_array_set_size (items, index + gst_cl_divide_up (area->height, ITEM_ROWS));
   for (gint y = area->y; y < bottom; y += ITEM_ROWS) {
-    const cl_int item[] = { area->x, y, area->x + area->width,
-      MIN (y + ITEM_ROWS, bottom) };
+    const cl_int4 item = { { area->x, y, area->x + area->width,
+        MIN (y + ITEM_ROWS, bottom) } };
 
-    memcpy (items->data + index++ * size, item, sizeof (item));
+    g_array_append_val (items, item);
   }
 }
 
@@ -116,7 +114,7 @@ add_items (GstClPlan *plan, const GArray *areas)
   g_autoptr (GArray) items = g_array_new (FALSE, FALSE, sizeof (cl_int4));
 
   for (guint i = 0; i < areas->len; i++)
-    gst_cl_add_strips (items, GST_CL_AREA (areas, i));
+    add_strips (items, GST_CL_AREA (areas, i));
   return gst_cl_plan_add_list (plan, items);
 }
 

@@ -21,10 +21,6 @@ void gst_cl_pass_launch_levels (
 /* Copies all of the pass that its list leaves free. */
 void gst_cl_pass_launch_gaps (const GstClPass *pass);
 
-/* Adds int4s of left, top, right and bottom, for @area in pieces that suit a
- * work-group. Each item of @items starts with one. */
-void gst_cl_add_strips (GArray *items, const GstClArea *area);
-
 /* What happens to pixels while their format changes. */
 typedef struct
 {

@@ -161,8 +161,7 @@ typedef struct
 
 #define PIXELATE_CELLS 32
 
-/* Up to that many cells of a row of them, and the part to paint. With no cells,
- * that part is copied. */
+/* Up to that many cells of a row of them, and the part to paint. */
 typedef struct
 {
   cl_int4 area; /* left, top, right, bottom */

@@ -151,13 +151,8 @@ KERNEL (pixelate, KernelPixelate)
         LIST (int, &frame, settings.edges) + band.first_edge;
     const int4 area = band.area;
 
-    if (band.cells == 0)
-      copy_area (&frame, area);
-    else
-      find_means (&frame, &settings, &band, edges, columns, totals, means);
-
-    for (int start = area.x; band.cells > 0 && start < area.z;
-         start += COLUMNS) {
+    find_means (&frame, &settings, &band, edges, columns, totals, means);
+    for (int start = area.x; start < area.z; start += COLUMNS) {
       const int stop = AT_MOST (start + COLUMNS, area.z);
 
       spread_means (&frame, &band, edges, means, start, stop, line);
