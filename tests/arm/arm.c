@@ -21,14 +21,11 @@ typedef struct
   const gchar *reference;
   /* Or these samples go in and those come out, as set_samples() writes them. */
   const gchar *in, *out;
-  /* Takes the kernels and the transfers of a discrete GPU. */
-  gboolean gpu_like;
 } Case;
 
 static const Case cases[] = {
   { "RGBA", .launch = "clconvolve effect=sharpen border=mirror" },
   { "NV12", .launch = "clconvolve effect=gaussian sigma=2" },
-  { "BGRx", "clconvolve effect=emboss roi-x=5", .gpu_like = TRUE },
   { "GRAY8", .launch = "clmagnitude" },
   { "GRAY_CF32LE", .launch = "clmagnitude mapping=db" },
   { "P010_10LE", .launch = "clthreshtop bottom=90 value=800 stretch=true" },
@@ -49,23 +46,14 @@ static const Case cases[] = {
       .reference = "clconvolve matrix=\"0 2 -1;\"" },
 };
 
-/* It applies to the next element, as no other holds the device. */
 static void
-choose_device_kind (gboolean gpu_like)
+check_case (const Case *c)
 {
-  g_setenv ("GST_CL_SHAPE", gpu_like ? "gpu" : "cpu", TRUE);
-  g_setenv ("GST_CL_TRANSFER", gpu_like ? "staged" : "direct", TRUE);
-}
-
-GST_START_TEST (test_picture)
-{
-  const Case *c = &cases[__i__];
   g_autoptr (TestFrame) in = c->in
       ? frame_from_text (c->format, c->in)
       : test_frame_new (&(TestFrameSpec){ c->format, WIDTH, .height = HEIGHT });
 
   g_print ("%s through %s\n", c->format, c->launch);
-  choose_device_kind (c->gpu_like);
 
   g_autoptr (TestFrame) out = pipeline_run (c->launch, in);
 
@@ -73,6 +61,19 @@ GST_START_TEST (test_picture)
     assert_samples (out, c->out, c->launch);
   else
     assert_matches_reference (c->reference ? c->reference : c->launch, in, out);
+}
+
+GST_START_TEST (test_picture)
+{
+  check_case (&cases[__i__]);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_picture_as_on_a_discrete_gpu)
+{
+  g_setenv ("GST_CL_SHAPE", "gpu", TRUE);
+  g_setenv ("GST_CL_TRANSFER", "staged", TRUE);
+  check_case (&(Case){ "BGRx", .launch = "clconvolve effect=emboss roi-x=5" });
 }
 GST_END_TEST;
 
@@ -96,7 +97,6 @@ GST_START_TEST (test_statistics_of_a_file)
   g_autofree gchar *path = NULL;
 
   g_print ("A .npy file through clrawparse ! clstats\n");
-  choose_device_kind (FALSE);
   g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
   fail_unless (g_file_set_contents (path, file->str, file->len, NULL));
 
@@ -129,11 +129,13 @@ static Suite *
 arm_suite (void)
 {
   Suite *suite = suite_create ("arm");
-  TCase *tcase = tcase_create ("arm");
+  TCase *tcase = test_add_device_case (suite);
+  TCase *gpu_like = tcase_create ("gpu-like");
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_picture, 0, G_N_ELEMENTS (cases));
   tcase_add_test (tcase, test_statistics_of_a_file);
+  suite_add_tcase (suite, gpu_like);
+  tcase_add_test (gpu_like, test_picture_as_on_a_discrete_gpu);
   return suite;
 }
 

@@ -164,7 +164,7 @@ static Suite *
 analytics_suite (void)
 {
   Suite *suite = suite_create ("analytics");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
 #ifdef HAVE_ANALYTICS
   tcase_add_test (tcase, test_detections_beside_region_metas);

@@ -172,7 +172,7 @@ static Suite *
 bayer_suite (void)
 {
   Suite *suite = suite_create ("bayer");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_sites_are_filtered_apart);
   tcase_add_test (tcase, test_blur_leaves_a_flat_colour_alone);

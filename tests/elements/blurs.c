@@ -87,7 +87,7 @@ static Suite *
 blurs_suite (void)
 {
   Suite *suite = suite_create ("blurs");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_each_path_with_each_border);
   tcase_add_test (tcase, test_long_slides_do_not_drift);

@@ -78,7 +78,7 @@ static Suite *
 box_suite (void)
 {
   Suite *suite = suite_create ("box");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_widths_and_borders);
   tcase_add_test (tcase, test_frames_of_several_bands_and_tiles);

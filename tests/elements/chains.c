@@ -297,7 +297,7 @@ static Suite *
 chains_suite (void)
 {
   Suite *suite = suite_create ("chains");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_neutral_filters_change_nothing);
   tcase_add_test (tcase, test_levels);

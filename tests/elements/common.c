@@ -9,16 +9,6 @@
 
 #define POLL_INTERVAL (20 * GST_MSECOND)
 
-TCase *
-add_device_case (Suite *suite)
-{
-  TCase *tcase = tcase_create ("device-held");
-
-  suite_add_tcase (suite, tcase);
-  tcase_add_checked_fixture (tcase, test_device_hold, test_device_release);
-  return tcase;
-}
-
 typedef struct
 {
   RefResult *samples;

@@ -6,10 +6,6 @@
 
 #include "support/harness.h"
 
-/* A new test case whose tests keep the device, and so its programs, throughout.
- */
-TCase *add_device_case (Suite *suite);
-
 /* Samples as text: spaces between samples, `;` between rows, `|` between
  * components and `:` between the parts of a complex number. A component given
  * as one number is flat, and those not given are left alone. */

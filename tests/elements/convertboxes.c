@@ -220,7 +220,7 @@ static Suite *
 convertboxes_suite (void)
 {
   Suite *suite = suite_create ("convertboxes");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_regions_move);
   tcase_add_test (tcase, test_letterboxed_region_keeps_its_details);

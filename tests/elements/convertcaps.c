@@ -201,7 +201,7 @@ static Suite *
 convertcaps_suite (void)
 {
   Suite *suite = suite_create ("convertcaps");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_sizes_are_videoconvertscales);
   tcase_add_test (tcase, test_formats_are_videoconvertscales);

@@ -226,7 +226,7 @@ static Suite *
 convertcolour_suite (void)
 {
   Suite *suite = suite_create ("convertcolour");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_known_colours);
   tcase_add_test (tcase, test_flat_stays_flat);

@@ -103,7 +103,7 @@ static Suite *
 convertevery_suite (void)
 {
   Suite *suite = suite_create ("convertevery");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_every_input);
   tcase_add_test (tcase, test_every_output);

@@ -103,7 +103,7 @@ static Suite *
 convertformats_suite (void)
 {
   Suite *suite = suite_create ("convertformats");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_it_has_the_filters_formats_and_three_more);
   tcase_add_test (tcase, test_packed_layouts_agree_with_videoconvert);

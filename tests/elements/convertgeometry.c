@@ -241,7 +241,7 @@ static Suite *
 convertgeometry_suite (void)
 {
   Suite *suite = suite_create ("convertgeometry");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_worked_examples);
   tcase_add_test (tcase, test_methods_at_odd_sizes);

@@ -358,12 +358,12 @@ static Suite *
 convertlive_suite (void)
 {
   Suite *suite = suite_create ("convertlive");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
+  TCase *unbuilt = tcase_create ("no-programs");
 
   tcase_add_test (tcase, test_same_buffer_when_nothing_changes);
   tcase_add_test (tcase, test_pass_through_comes_and_goes);
   tcase_add_test (tcase, test_open_size_follows_the_settings);
-  tcase_add_test (tcase, test_preload_covers_every_setting);
   tcase_add_test (tcase, test_caps_change_on_both_sides);
   tcase_add_test (tcase, test_tensor_settings_change);
   tcase_add_test (tcase, test_auto_direction_follows_the_tag);
@@ -371,6 +371,8 @@ convertlive_suite (void)
   tcase_add_test (tcase, test_a_new_stream_starts_upright);
   tcase_add_test (tcase, test_times_and_flags_go_on);
   tcase_add_test (tcase, test_memory_does_not_grow_with_the_ratio);
+  suite_add_tcase (suite, unbuilt);
+  tcase_add_test (unbuilt, test_preload_covers_every_setting);
   return suite;
 }
 

@@ -274,7 +274,7 @@ static Suite *
 convertrandom_suite (void)
 {
   Suite *suite = suite_create ("convertrandom");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_random_cases);
   return suite;

@@ -109,7 +109,7 @@ static Suite *
 effects_suite (void)
 {
   Suite *suite = suite_create ("effects");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_convolve);
   tcase_add_test (tcase, test_magnitude);

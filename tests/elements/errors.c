@@ -160,7 +160,7 @@ static Suite *
 errors_suite (void)
 {
   Suite *suite = suite_create ("errors");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_bad_settings_before_the_start);
   tcase_add_test (tcase, test_bad_settings_while_playing);

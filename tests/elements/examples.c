@@ -153,7 +153,7 @@ static Suite *
 examples_suite (void)
 {
   Suite *suite = suite_create ("examples");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_convolve);
   tcase_add_test (tcase, test_magnitude);

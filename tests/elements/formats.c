@@ -290,7 +290,7 @@ static Suite *
 formats_suite (void)
 {
   Suite *suite = suite_create ("formats");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (
       tcase, test_only_tiles_palettes_and_shared_words_are_left_out);

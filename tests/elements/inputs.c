@@ -221,7 +221,7 @@ static Suite *
 inputs_suite (void)
 {
   Suite *suite = suite_create ("inputs");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_loop_test (tcase, test_crop_meta_places_the_frame, 0, 5);
   tcase_add_test (tcase, test_crop_of_a_part_is_left_to_downstream);

@@ -195,7 +195,7 @@ static Suite *
 jobs_suite (void)
 {
   Suite *suite = suite_create ("jobs");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
   TCase *staged = tcase_create ("staged");
 
   tcase_add_test (tcase, test_sharpen_an_interlaced_camera);

@@ -47,7 +47,7 @@ static Suite *
 limits_suite (void)
 {
   Suite *suite = suite_create ("limits");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_every_effect);
   tcase_add_test (tcase, test_widest_effects);

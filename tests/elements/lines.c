@@ -70,7 +70,7 @@ static Suite *
 lines_suite (void)
 {
   Suite *suite = suite_create ("lines");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_separable);
   tcase_add_test (tcase, test_boxes);

@@ -207,7 +207,7 @@ static Suite *
 negotiation_suite (void)
 {
   Suite *suite = suite_create ("negotiation");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_choice_of_format);
   tcase_add_test (tcase, test_videoconvert_converts_on_either_side);

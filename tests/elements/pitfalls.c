@@ -145,7 +145,7 @@ static Suite *
 pitfalls_suite (void)
 {
   Suite *suite = suite_create ("pitfalls");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
   g_autofree gchar *localedef = g_find_program_in_path ("localedef");
 
   tcase_add_test (tcase, test_awkward_camera_layouts);

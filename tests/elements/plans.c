@@ -104,7 +104,7 @@ plans_suite (void)
 
   g_setenv ("GST_CL_SHAPE", "cpu", FALSE);
   tcase_add_loop_test (
-      add_device_case (suite), test_plan, 0, G_N_ELEMENTS (plans));
+      test_add_device_case (suite), test_plan, 0, G_N_ELEMENTS (plans));
   return suite;
 }
 

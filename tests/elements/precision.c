@@ -154,7 +154,7 @@ static Suite *
 precision_suite (void)
 {
   Suite *suite = suite_create ("precision");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_float_is_within_4_ulp);
   tcase_add_test (tcase, test_double_is_within_1_ulp);

@@ -57,7 +57,7 @@ random_suite (void)
 {
   Suite *suite = suite_create ("random");
 
-  tcase_add_test (add_device_case (suite), test_random_cases);
+  tcase_add_test (test_add_device_case (suite), test_random_cases);
   return suite;
 }
 

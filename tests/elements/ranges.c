@@ -405,7 +405,7 @@ static Suite *
 ranges_suite (void)
 {
   Suite *suite = suite_create ("ranges");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_every_sample_type);
   tcase_add_test (tcase, test_palette_of_every_format);

@@ -314,7 +314,7 @@ static Suite *
 regions_suite (void)
 {
   Suite *suite = suite_create ("regions");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_labels_in_any_spelling);
   tcase_add_test (tcase, test_boxes_are_held_then_missed);

@@ -234,7 +234,7 @@ static Suite *
 settings_suite (void)
 {
   Suite *suite = suite_create ("settings");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_setting_with_no_effect_warns_once);
   tcase_add_test (tcase, test_setting_that_is_left_over_warns);

@@ -82,7 +82,7 @@ static Suite *
 sources_suite (void)
 {
   Suite *suite = suite_create ("sources");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_matches_the_reference);
   tcase_add_test (tcase, test_extreme_samples);

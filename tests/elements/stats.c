@@ -287,7 +287,7 @@ static Suite *
 stats_suite (void)
 {
   Suite *suite = suite_create ("stats");
-  TCase *tcase = add_device_case (suite);
+  TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_every_sample_type);
   tcase_add_test (tcase, test_mosaic);

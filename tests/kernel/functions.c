@@ -123,9 +123,8 @@ static Suite *
 functions_suite (void)
 {
   Suite *suite = suite_create ("functions");
-  TCase *tcase = tcase_create ("accuracy");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_functions_are_accurate, 0, 2);
   return suite;
 }

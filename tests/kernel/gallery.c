@@ -117,9 +117,8 @@ static Suite *
 gallery_suite (void)
 {
   Suite *suite = suite_create ("gallery");
-  TCase *tcase = tcase_create ("examples");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (
       tcase, test_example_matches_its_reference, 0, G_N_ELEMENTS (examples));
   return suite;

@@ -295,9 +295,8 @@ static Suite *
 language_suite (void)
 {
   Suite *suite = suite_create ("language");
-  TCase *tcase = tcase_create ("probe");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_test (tcase, test_every_real_format);
   tcase_add_test (tcase, test_odd_layouts_and_conversions);
   tcase_add_test (tcase, test_wild_places_are_safe);

@@ -199,15 +199,16 @@ static Suite *
 mixframes_suite (void)
 {
   Suite *suite = suite_create ("mixframes");
-  TCase *tcase = tcase_create ("clmixer");
+  TCase *tcase = test_add_device_case (suite);
+  TCase *staged = tcase_create ("staged");
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (
       tcase, test_filter_reads_the_converted_input, 0, G_N_ELEMENTS (pairs));
   tcase_add_test (tcase, test_pixel_reads_any_format);
   tcase_add_test (tcase, test_metas_are_the_first_inputs);
-  tcase_add_loop_test (tcase, test_frames_stay_on_the_device, 0, 2);
   tcase_add_loop_test (tcase, test_mosaic_takes_grey_or_its_like, 0, 3);
+  suite_add_tcase (suite, staged);
+  tcase_add_loop_test (staged, test_frames_stay_on_the_device, 0, 2);
   return suite;
 }
 

@@ -268,9 +268,8 @@ static Suite *
 mixtime_suite (void)
 {
   Suite *suite = suite_create ("mixtime");
-  TCase *tcase = tcase_create ("clmixer");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_each_frame_meets_the_one_of_its_time, 0,
       G_N_ELEMENTS (rates));
   tcase_add_test (tcase, test_stream_ends_with_the_first_input);

@@ -226,9 +226,8 @@ static Suite *
 pixels_suite (void)
 {
   Suite *suite = suite_create ("pixels");
-  TCase *tcase = tcase_create ("probe");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_common_formats, 0, G_N_ELEMENTS (formats));
   tcase_add_loop_test (tcase, test_samples_outside_the_region_are_kept, 0, 2);
   tcase_add_test (tcase, test_wild_places_are_safe);

@@ -232,9 +232,8 @@ static Suite *
 writing_suite (void)
 {
   Suite *suite = suite_create ("writing");
-  TCase *tcase = tcase_create ("clkernel");
+  TCase *tcase = test_add_device_case (suite);
 
-  suite_add_tcase (suite, tcase);
   tcase_add_test (tcase, test_idioms_give_what_they_say);
   tcase_add_test (tcase, test_mistakes_name_their_line);
   tcase_add_loop_test (tcase, test_other_encodings_are_refused, 0, 2);

@@ -222,6 +222,17 @@ test_device_release (void)
   g_clear_pointer (&device_holder, test_element_free);
 }
 
+TCase *
+test_add_device_case (Suite *suite)
+{
+  TCase *tcase = tcase_create ("device-held");
+
+  g_setenv ("CK_FORK", "no", TRUE);
+  tcase_add_unchecked_fixture (tcase, test_device_hold, test_device_release);
+  suite_add_tcase (suite, tcase);
+  return tcase;
+}
+
 void __lsan_disable (void) __attribute__ ((weak));
 void __lsan_enable (void) __attribute__ ((weak));
 

@@ -69,3 +69,6 @@ guint64 test_stat (GstElement *filter, const gchar *name);
  * a test makes and drops elements. */
 void test_device_hold (void);
 void test_device_release (void);
+/* A new case whose tests share the device. The whole suite then runs in one
+ * process, as PoCL needs a second to start its compiler in each. */
+TCase *test_add_device_case (Suite *suite);
