@@ -35,10 +35,14 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing with apt-get, as root: ${missing[*]}"
-  as_root apt-get update -qq ||
-    echo "Some package lists could not be updated; trying with the rest."
-  as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  {
+    # CI's stages may get here together.
+    flock 9
+    as_root apt-get update -qq ||
+      echo "Some package lists could not be updated; trying with the rest."
+    as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  } 9<"$source_dir"
 }
 
 # configure [MESON_OPTION...]

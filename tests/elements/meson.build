@@ -41,7 +41,7 @@ chains = executable('chains', 'chains.c', link_with: elements_common, dependenci
 test('chains', chains,
   env: test_env + quick_builds_env + {'GST_CHECKS_IGNORE': 'test_neutral_*'},
   depends: gstopencl,
-  suite: ['elements', 'once'],
+  suite: ['elements', 'slow'],
   timeout: 900)
 test('chains-in-full', chains, env: test_env, depends: gstopencl, suite: 'exhaustive', timeout: 900)
 
@@ -58,15 +58,12 @@ if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare(
     timeout: 900)
 endif
 
-# These are about arithmetic, and take no new path through the host's code.
-sweeps = ['bayer', 'blurs', 'box', 'effects', 'examples', 'limits', 'lines', 'pitfalls',
-  'precision', 'ranges']
+sweeps = ['bayer', 'blurs', 'box', 'limits', 'lines', 'random', 'ranges']
 foreach name, program : element_tests
-  suites = name in sweeps ? ['elements', 'once'] : ['elements']
   test(name, program,
     env: test_env,
     depends: gstopencl,
-    suite: name == 'random' ? 'slow' : suites,
+    suite: name in sweeps ? ['elements', 'slow'] : 'elements',
     timeout: 900)
 endforeach
 
@@ -75,7 +72,7 @@ seed_env = {'TEST_SEED': '100000'}
 portable_env = quick_builds_env + {'GST_CL_PORTABLE': '1'}
 element_runs = [
   ['elements', '-gpu-like', gpu_like_env, ['inputs']],
-  [['elements', 'once'], '-mapped', mapped_env, ['inputs']],
+  [['elements', 'slow'], '-mapped', mapped_env, ['inputs']],
   ['slow', '-gpu-like', gpu_like_env + {'TEST_COUNT': '300'}, ['plans', 'random']],
   ['slow', '-portable', portable_env + {'TEST_COUNT': '40'}, ['random']],
   ['exhaustive', '-gpu-like-in-full', gpu_like_env, element_tests.keys()],
@@ -94,7 +91,7 @@ endforeach
 
 if find_program('oclgrind', required: false).found()
   small_env = gpu_like_env + {'LOCAL_BYTES': '8192'}
-  foreach name, suite : {'every': 'slow', 'widest': 'exhaustive'}
+  foreach name, suite : {'every': ['oclgrind', 'slow'], 'widest': 'exhaustive'}
     test('limits-oclgrind-' + name, find_program('run-oclgrind'),
       args: element_tests['limits'],
       env: test_env + small_env + {'GST_CHECKS': 'test_' + name + '_*'},
@@ -109,7 +106,7 @@ if find_program('oclgrind', required: false).found()
         args: element_tests[name],
         env: test_env + env + {'TEST_SMALL': '1'},
         depends: gstopencl,
-        suite: 'oclgrind',
+        suite: ['oclgrind', 'slow'],
         timeout: 900)
     endforeach
   endforeach
@@ -118,7 +115,7 @@ if find_program('oclgrind', required: false).found()
       args: element_tests['random'],
       env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '60'},
       depends: gstopencl,
-      suite: 'oclgrind',
+      suite: ['oclgrind', 'slow'],
       timeout: 900)
   endforeach
 endif
@@ -139,7 +136,7 @@ endforeach
 
 convert_runs = [
   ['elements', '', quick_builds_env, ['boxes', 'caps', 'errors', 'formats']],
-  [['elements', 'once'], '', quick_builds_env, ['live']],
+  [['elements', 'slow'], '', quick_builds_env, ['live']],
   ['slow', '', quick_builds_env, ['colour']],
   ['slow', '', {'TEST_COUNT': '12'}, ['random']],
   ['slow', '-gpu-like', gpu_like_env + seed_env + {'TEST_COUNT': '20'}, ['random']],
@@ -163,7 +160,7 @@ if find_program('oclgrind', required: false).found()
       args: convert_tests['random'],
       env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '20'},
       depends: gstopencl,
-      suite: 'oclgrind',
+      suite: ['oclgrind', 'slow'],
       timeout: 900)
   endforeach
 endif

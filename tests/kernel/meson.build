@@ -24,7 +24,7 @@ test('pixels-every-format', kernel_tests['pixels'],
 
 test('edits', executable('edits', 'edits.c', dependencies: rig_dep),
   env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
-  depends: [gstopencl, helper, test_layer], suite: ['kernel', 'once'], timeout: 900)
+  depends: [gstopencl, helper, test_layer], suite: ['kernel', 'slow'], timeout: 900)
 
 if find_program('oclgrind', required: false).found()
   foreach name, checks : {
@@ -37,7 +37,7 @@ if find_program('oclgrind', required: false).found()
         args: kernel_tests[name],
         env: test_env + env + {'GST_CHECKS': checks},
         depends: gstopencl, timeout: 900,
-        suite: {'mixframes-cpu': 'slow', 'mixframes-gpu': 'exhaustive'}.get(name + '-' + shape, 'oclgrind'))
+        suite: name == 'mixframes' and shape == 'gpu' ? 'exhaustive' : ['oclgrind', 'slow'])
     endforeach
   endforeach
 endif

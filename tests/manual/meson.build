@@ -44,5 +44,6 @@ python_tests = {
 }
 foreach name, arguments : python_tests
   test(name, python_with_gi, args: arguments,
-    env: example_env + quick_builds_env, depends: gstopencl, suite: 'manual', timeout: 900)
+    env: example_env + quick_builds_env, depends: gstopencl, timeout: 900,
+    suite: name == 'launch-lines' ? ['manual', 'slow'] : 'manual')
 endforeach

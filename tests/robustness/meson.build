@@ -33,15 +33,15 @@ robustness_modes = {'': {}, '-gpu-like': gpu_like_env + skip_env}
 
 # The suites of the plain run and, where there are any, of the GPU's two modes.
 robustness_runs = {
-  'allocation': ['robustness', 'robustness', ['robustness', 'once']],
+  'allocation': ['robustness', 'robustness', ['robustness', 'slow']],
   'compiles': ['slow', 'exhaustive'],
-  'drivers': [['robustness', 'once'], 'exhaustive', 'exhaustive'],
-  'embedding': ['robustness', ['robustness', 'once'], 'exhaustive'],
+  'drivers': [['robustness', 'slow'], 'exhaustive', 'exhaustive'],
+  'embedding': ['robustness', ['robustness', 'slow'], 'exhaustive'],
   'faults': ['driver', 'exhaustive', 'exhaustive'],
   'live': ['robustness', 'exhaustive'],
-  'neighbours': ['robustness', ['robustness', 'once'], 'exhaustive'],
+  'neighbours': ['robustness', ['robustness', 'slow'], 'exhaustive'],
   'refusals': ['robustness', 'exhaustive'],
-  'soak': [['driver', 'once'], 'exhaustive'],
+  'soak': [['driver', 'slow'], 'exhaustive'],
 }
 foreach name, suites : robustness_runs
   program = executable(name, name + '.c', dependencies: rig_dep, export_dynamic: true)
@@ -69,7 +69,7 @@ foreach name : ['cache', 'devices', 'helper']
   test(name, executable(name, name + '.c', dependencies: rig_dep),
     env: test_env + layer_env + {'TEST_HELPER': helper.full_path()},
     depends: [gstopencl, helper, test_layer],
-    suite: name == 'devices' ? ['driver', 'once'] : 'driver',
+    suite: name == 'devices' ? ['driver', 'slow'] : 'driver',
     timeout: 900)
 endforeach
 
@@ -114,7 +114,7 @@ foreach name : ['races', 'threads']
     test(name + suffix, program,
       env: test_env + tsan_env + mode_env + {'TEST_COUNT': under_tsan ? '20' : '100'},
       depends: gstopencl,
-      suite: ['threads'] + (suffix == '' ? [] : ['exhaustive']) + (name == 'races' ? ['once'] : []),
+      suite: ['threads'] + (suffix == '' ? [] : ['exhaustive']) + (name == 'races' ? ['slow'] : []),
       timeout: 900)
   endforeach
   if name == 'races'
