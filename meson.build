@@ -2,7 +2,7 @@ project('gst-opencl', 'c',
   version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.62',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pch=false'])
 
 cc = meson.get_compiler('c')
 gst_req = '>= 1.22'

@@ -146,6 +146,7 @@ gstopencl = library('gstopencl',
   'threshold/gstclthresholdplanner.c',
   'threshold/gstclthreshtop.c',
   link_with: runtime,
+  c_pch: 'pch/gstclpch.h',
   c_args: [
     gst_analytics_dep.found() ? '-DHAVE_ANALYTICS' : [],
   ],

@@ -58,7 +58,7 @@ if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare(
     timeout: 900)
 endif
 
-sweeps = ['bayer', 'blurs', 'box', 'limits', 'lines', 'random', 'ranges']
+sweeps = ['bayer', 'blurs', 'box', 'effects', 'limits', 'lines', 'pitfalls', 'random', 'ranges']
 foreach name, program : element_tests
   test(name, program,
     env: test_env,

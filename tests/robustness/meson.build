@@ -106,7 +106,7 @@ tsan_env = {
   # Memory that GLib passed between threads itself would look like a race.
   'G_SLICE': 'always-malloc',
 }
-foreach name : ['races', 'threads']
+foreach name, plain_suites : {'races': ['slow'], 'threads': []}
   program = executable(name, name + '.c', under_tsan ? 'tsan.c' : [],
     dependencies: [rig_dep, dependency('threads')],
     export_dynamic: true)
@@ -114,7 +114,7 @@ foreach name : ['races', 'threads']
     test(name + suffix, program,
       env: test_env + tsan_env + mode_env + {'TEST_COUNT': under_tsan ? '20' : '100'},
       depends: gstopencl,
-      suite: ['threads'] + (suffix == '' ? [] : ['exhaustive']) + (name == 'races' ? ['slow'] : []),
+      suite: ['threads'] + (suffix == '' ? plain_suites : ['exhaustive']),
       timeout: 900)
   endforeach
   if name == 'races'
