@@ -92,10 +92,11 @@ GST_START_TEST (test_between_all_kinds_of_light)
   /* SDR, PQ and HLG in BT.709 and BT.2020, then both P3s and Adobe RGB. */
   static const gchar lights[] = "colorimetry=1:1:{7:1|14:1|15:1|13:7|14:7|15:7"
                                 "|7:10|7:11|12:8|16:4}";
+  static const gchar hdr[] = "P010_10LE 31x17 colorimetry=bt2100-{pq|hlg}";
 
   convert_check_all ("RGBA64_LE 31x17 %s > RGBA64_LE %s", lights, lights);
-  convert_check_all ("P010_10LE 31x17 colorimetry=bt2100-{pq|hlg} > "
-                     "{RGBP_F32LE|GRAY8} 20x20 > normalize=true");
+  convert_check_all ("%s > RGBP_F32LE 20x20 > normalize=true", hdr);
+  convert_check_all ("%s > GRAY8 20x20", hdr);
 }
 GST_END_TEST;
 

@@ -80,14 +80,15 @@ find_sample (const RefPicture *out, ColourFormula formula,
   const gboolean is_chroma = ref_format_is_chroma (out->format, c);
   const guint across = is_chroma ? out->format->chroma_x : 1,
               down = is_chroma ? out->format->chroma_y : 1;
+  const guint count = across * MIN (down, out->height - y * down);
   gdouble sum = 0;
 
-  for (guint i = 0; i < across * down; i++)
+  for (guint i = 0; i < count; i++)
     sum += encode (out->format,
         formula (inputs, (gint) MIN (x * across + i % across, out->width - 1),
-            (gint) MIN (y * down + i / across, out->height - 1)),
+            (gint) (y * down + i / across)),
         c);
-  return sum / (across * down);
+  return sum / count;
 }
 
 void
