@@ -333,14 +333,14 @@ static Suite *
 camera_suite (void)
 {
   Suite *suite = suite_create ("camera");
-  TCase *imports = tcase_create ("imports"), *tcase = tcase_create ("vivid");
+  TCase *imports = tcase_create ("imports");
 
   /* The device must be opened anew. */
   suite_add_tcase (suite, imports);
   tcase_add_loop_test (imports, test_dmabufs_are_imported_once, 0, 2);
 
-  suite_add_tcase (suite, tcase);
-  tcase_add_unchecked_fixture (tcase, test_device_hold, test_device_release);
+  TCase *tcase = test_add_device_case (suite);
+
   tcase_add_loop_test (
       tcase, test_formats_and_io_modes, 0, G_N_ELEMENTS (cameras));
   tcase_add_test (tcase, test_idle_filter_before_an_encoder);
