@@ -117,7 +117,8 @@ launch_on_cpu (GstClPass *pass, const KernelCosines *settings)
 
   if (area->inner < CACHE_LINE ||
       area->inner != pass->image->layout.planes[pass->plane].samples ||
-      (area->border == BORDER_WRAP && area->left + COSINE_BAND > area->inner))
+      (area->border == BORDER_WRAP &&
+          area->left + CACHE_LINE / 2 > area->inner))
     return FALSE;
 
   GstClLaunch *launch =

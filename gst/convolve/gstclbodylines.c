@@ -13,7 +13,7 @@
 #define WIDE_HALO 256
 /* Each strip of a box starts with a whole sum, so they are only as many as run
  * at once. */
-#define BOX_GROUPS 4
+#define BOX_GROUPS 5
 /* Smaller tiles spend most of their time on the halo. */
 #define MIN_BOX_TILE 256
 #define MIN_BOX_STRIP 32
@@ -107,7 +107,7 @@ static const gchar *
 separable_variant (gint step, gint lanes, guint steps)
 {
   return gst_cl_variant_name ("convolve/separable-gpu.cl", sizeof (KernelLines),
-      "SRC_BITS=8 STEP=%d LANES=%d FINISH_STEPS=%u", step,
+      "SRC_BITS=8 STEP=%d pass.step.x=STEP LANES=%d FINISH_STEPS=%u", step,
       step == 4 ? lanes : 4, gst_cl_finish_widen_steps (steps));
 }
 
@@ -168,7 +168,7 @@ static const gchar *
 box_variant (gint step, guint steps)
 {
   return gst_cl_variant_name ("convolve/box-gpu.cl", sizeof (KernelLines),
-      "SRC_BITS=8 STEP=%d FINISH_STEPS=%u", step,
+      "SRC_BITS=8 STEP=%d pass.step.x=STEP FINISH_STEPS=%u", step,
       gst_cl_finish_widen_steps (steps));
 }
 

@@ -9,18 +9,22 @@
 #define WEIGHT_UNIT 65536.0
 
 static const gchar *
-name_variant (void)
+name_variant (guint steps)
 {
-  return gst_cl_variant_name (
-      "convolve/smooth-cpu.cl", sizeof (KernelSmooth), "SRC_BITS=8");
+  return gst_cl_variant_name ("convolve/smooth-cpu.cl", sizeof (KernelSmooth),
+      "SRC_BITS=8 FINISH_STEPS=%u", gst_cl_finish_widen_steps (steps));
 }
 
 static void
 list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  if (device->cpu_variants && kind->bits == 8)
-    gst_cl_variants_add (variants, name_variant ());
+  static const guint steps[] = { FINISH_IN_WORDS, 0, FINISH_STRENGTH };
+
+  for (guint i = 0; i < G_N_ELEMENTS (steps); i++) {
+    if (device->cpu_variants && kind->bits == 8)
+      gst_cl_variants_add (variants, name_variant (steps[i]));
+  }
 }
 
 /* Returns the most that this axis adds to a mean's error, in codes; infinity
@@ -74,10 +78,8 @@ launch (const GstClConvolution *self, GstClPass *pass)
 
   gst_cl_pass_add_borders (pass, &taps->reach, self->border);
   gst_cl_launch_by_tiles (GST_CL_BODY_LAUNCH (pass, "separable in words",
-                              name_variant (), settings),
-      SMOOTH_TILE,
-      MAX (gst_cl_pass_fit_strip (pass, SMOOTH_TILE, 128),
-          24 * settings.down.radius));
+                              name_variant (settings.finish.steps), settings),
+      pass->kernel.x1, SMOOTH_BAND);
   return TRUE;
 }
 

@@ -4,20 +4,40 @@
 
 #define WORD_BITS 64
 
+/* Rows are alike in each slab, which runs from one area's top or bottom to the
+ * next. */
 struct _GstClCanvas
 {
+  gint *slabs; /* by the row at their top */
+  gint *tops;  /* by slab */
   gsize row_words;
-  guint64 *covered; /* a bit a place */
-  guint64 *run;     /* the free places of an area, in its latest rows */
+  guint64 *covered; /* a bit for each place of each slab */
+  guint64 *run;     /* the free places of an area, in its latest slabs */
 };
 
 GstClCanvas *
-gst_cl_canvas_new (gint width, gint height)
+gst_cl_canvas_new (gint width, gint height, const GArray *areas)
 {
   GstClCanvas *self = g_new (GstClCanvas, 1);
+  gint count = 0;
+
+  self->slabs = g_new0 (gint, height + 1);
+  self->tops = g_new (gint, height + 1);
+  for (guint i = 0; i < areas->len; i++) {
+    const GstClArea *area = GST_CL_AREA (areas, i);
+
+    if (area->height > 0)
+      self->slabs[area->y] = self->slabs[area->y + area->height] = TRUE;
+  }
+  for (gint y = 0; y <= height; y++) {
+    if (self->slabs[y]) {
+      self->tops[count] = y;
+      self->slabs[y] = count++;
+    }
+  }
 
   self->row_words = width / WORD_BITS + 1;
-  self->covered = g_new0 (guint64, self->row_words * height);
+  self->covered = g_new0 (guint64, self->row_words * count);
   self->run = g_new0 (guint64, self->row_words);
   return self;
 }
@@ -25,6 +45,8 @@ gst_cl_canvas_new (gint width, gint height)
 void
 gst_cl_canvas_free (GstClCanvas *self)
 {
+  g_free (self->slabs);
+  g_free (self->tops);
   g_free (self->covered);
   g_free (self->run);
   g_free (self);
@@ -75,8 +97,12 @@ gst_cl_canvas_paint (GstClCanvas *self, const GstClArea *area, GArray *seen)
   gint top = area->y;
 
   g_array_set_size (seen, 0);
-  for (gint y = top; y < bottom; y++) {
-    guint64 *row = self->covered + y * self->row_words;
+  if (area->height <= 0)
+    return;
+
+  for (gint slab = self->slabs[top]; self->tops[slab] < bottom; slab++) {
+    const gint y = self->tops[slab];
+    guint64 *row = self->covered + slab * self->row_words;
     guint64 differences = y == top;
 
     for (gint word = first; word <= last; word++)

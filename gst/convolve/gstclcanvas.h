@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 typedef struct _GstClCanvas GstClCanvas;
 
-GstClCanvas *gst_cl_canvas_new (gint width, gint height);
+/* For any of the GstClAreas in @areas. */
+GstClCanvas *gst_cl_canvas_new (gint width, gint height, const GArray *areas);
 void gst_cl_canvas_free (GstClCanvas *canvas);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClCanvas, gst_cl_canvas_free)

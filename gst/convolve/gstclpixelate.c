@@ -82,7 +82,7 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
 {
   g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
   g_autoptr (GstClCanvas) canvas =
-      gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1);
+      gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1, located);
   g_autoptr (GArray) seen = gst_cl_areas_new ();
   g_autoptr (GArray) bands = g_array_new (FALSE, TRUE, sizeof (KernelBand));
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));

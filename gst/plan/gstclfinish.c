@@ -4,8 +4,11 @@
 
 #include <math.h>
 
-#define WORD_STEPS (FINISH_IN_WORDS | FINISH_MULTIPLY)
+#define WORD_STEPS (FINISH_IN_WORDS | FINISH_ADD | FINISH_MULTIPLY)
 #define WORD_OPTIONS (FINISH_ABSOLUTE | FINISH_THRESHOLD | FINISH_STRENGTH)
+
+/* A few times the spacing of floats near a byte's highest code. */
+#define LEAST_NUDGE 0x1p-14f
 
 /* What a fit works from, in the body's own units. */
 typedef struct
@@ -59,6 +62,7 @@ fit_words (const Numbers *n, gboolean is_exact, KernelFinish *fitted)
   const gdouble divisor = rint (n->divisor);
   KernelFinish words = *fitted;
   gdouble size = 0;
+  guint first_step = 0;
 
   if (words.steps & ~(is_exact ? WORD_OPTIONS : 0) ||
       !GST_CL_PASS_IS_ON_CPU (n->pass) || !is_whole (n->divisor) ||
@@ -76,6 +80,7 @@ fit_words (const Numbers *n, gboolean is_exact, KernelFinish *fitted)
       return FALSE;
     words.add.s[i] = (cl_int) rint (level - flat);
     words.level.s[i] = (cl_int) rint (level);
+    first_step |= words.add.s[i] ? FINISH_ADD : 0;
     size = MAX (size,
         MAX (flat - n->low, n->high - flat) + fabs (level) +
             (n->top + 1) * divisor);
@@ -86,7 +91,7 @@ fit_words (const Numbers *n, gboolean is_exact, KernelFinish *fitted)
 
   words.whole_divisor = llrint (divisor);
   words.whole_threshold = (cl_int) MIN (ceilf (words.threshold), G_MAXINT16);
-  words.steps |= divisor > 1 ? WORD_STEPS : FINISH_IN_WORDS;
+  words.steps |= FINISH_IN_WORDS | (divisor > 1 ? FINISH_MULTIPLY : first_step);
   *fitted = words;
   return TRUE;
 }
@@ -104,11 +109,11 @@ fit_exactly (const Numbers *n, KernelFinish *fitted)
 
   if (!is_whole (n->divisor) || divisor < 1)
     return FALSE;
-  if (frexp (divisor, &exponent) == 0.5 && 2 * largest < GST_CL_FLOAT_INTEGERS)
-    return TRUE;
-  if (5 * (n->top + n->offset) / GST_CL_FLOAT_INTEGERS <
-          0.5 / divisor - nudge &&
-      (n->finish->threshold == 0 || largest < GST_CL_FLOAT_INTEGERS)) {
+  if ((frexp (divisor, &exponent) == 0.5 &&
+          4 * largest < GST_CL_FLOAT_INTEGERS) ||
+      (5 * (n->top + n->offset) / GST_CL_FLOAT_INTEGERS <
+              0.5 / divisor - nudge &&
+          (n->finish->threshold == 0 || largest < GST_CL_FLOAT_INTEGERS))) {
     fitted->nudge = (gfloat) nudge;
     return TRUE;
   }
@@ -196,6 +201,8 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
     return TRUE;
   for (gint i = 0; sums->type == GST_CL_SUMS_WORDS && i < 4; i++)
     fitted->add.s[i] = (cl_int) rint (-n.low);
+  if (!finish->exact && !fitted->steps)
+    fitted->nudge = LEAST_NUDGE;
   return !finish->exact || fit_exactly (&n, fitted);
 }
 
@@ -210,8 +217,9 @@ gst_cl_finish_widen_steps (guint steps)
 const gchar *
 gst_cl_finish_describe (const KernelFinish *finish)
 {
-  static const gchar *const names[] = { NULL, "multiply", "unsigned", "centre",
-    "absolute", "divide", "remainder", "threshold", "neutral", "strength" };
+  static const gchar *const names[] = { NULL, "add", "multiply", "unsigned",
+    "centre", "absolute", "divide", "remainder", "threshold", "neutral",
+    "strength" };
   g_autoptr (GString) text =
       g_string_new (finish->steps & FINISH_IN_WORDS ? "in words" : "in floats");
 

@@ -31,12 +31,11 @@ gst_cl_levels_set_map (KernelLevels *levels, gint lane, gdouble from_low,
   levels->high.s[lane] = INFINITY;
 }
 
-/* Bytes that are only bounded need no floats. */
 static const gchar *
-levels_variant (gint bits, gboolean mapped)
+levels_variant (gint bits)
 {
-  return gst_cl_variant_name ("point/levels.cl", sizeof (KernelLevels),
-      "SRC_BITS=%d%s", bits, bits == 8 && !mapped ? " settings.mapped=0" : "");
+  return gst_cl_variant_name (
+      "point/levels.cl", sizeof (KernelLevels), "SRC_BITS=%d", bits);
 }
 
 static const gchar *
@@ -58,8 +57,7 @@ gst_cl_pixels_variant (
 void
 gst_cl_point_list_variants (const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  gst_cl_variants_add (variants, levels_variant (kind->bits, FALSE));
-  gst_cl_variants_add (variants, levels_variant (kind->bits, TRUE));
+  gst_cl_variants_add (variants, levels_variant (kind->bits));
   gst_cl_variants_add (variants, copy_variant (kind->bits));
 }
 
@@ -90,7 +88,7 @@ gst_cl_pass_launch_levels (const GstClPass *pass, const KernelLevels *levels)
   const gchar *bounds = levels ? "bounds" : "copy";
   gst_cl_launch_by_blocks (
       GST_CL_PASS_LAUNCH (pass, settings.mapped ? "stretch" : bounds,
-          levels_variant (pass->kind.bits, settings.mapped), settings),
+          levels_variant (pass->kind.bits), settings),
       pass->plan, POINT_BATCH);
 }
 

@@ -117,6 +117,25 @@ add_changes (const HALF *before, const HALF *last, int odd, vuint *totals)
 #endif
 }
 
+/* Those of the block at sample @i of the tile, which @sums gets too. */
+INLINE void
+update_totals (const HALF *bounds[2][4], ulong i, bool has_two_runs,
+    uint *totals, vuint sums[PARTS])
+{
+  vuint *const own = (vuint *) (totals + i);
+
+  FOR_EACH_PART (p)
+    sums[p] = own[p];
+  UNROLL
+  for (int k = 0; k < 4; k++) {
+    if (k < 2 || has_two_runs)
+      add_changes (bounds[k % 2][k / 2 * 2] + i / 2,
+          bounds[k % 2][k / 2 * 2 + 1] + i / 2, k % 2, sums);
+  }
+  FOR_EACH_PART (p)
+    own[p] = sums[p];
+}
+
 /* A box is one run of samples in a half of the line, or two: with an odd step
  * its samples lie in both halves in turn, and a wide box of bytes would
  * overflow a short. This gives the positions that bound each. */
@@ -147,14 +166,14 @@ KERNEL (box, KernelBox)
     find_runs (&settings, pass.step.y, 1) + pass.left };
   const bool has_two_runs = runs[0].z != runs[0].w || runs[1].z != runs[1].w;
   HALF storage[2][2 * PITCH] __attribute__ ((aligned (BLOCK)));
-  vuint totals[BOX_CPU_LINE / BLOCK_SAMPLES][PARTS];
+  uint totals[BOX_CPU_LINE] __attribute__ ((aligned (BLOCK)));
 
   NO_UNROLL
   for (int i = 0; i < 4 * ZEROS; i++)
     storage[i / ZEROS % 2][i / ZEROS / 2 * PITCH + i % ZEROS] = 0;
   NO_UNROLL
   for (int i = 0; i < blocks * PARTS; i++)
-    totals[i / PARTS][i % PARTS] = 0;
+    ((vuint *) totals)[i] = 0;
 
   for (int y = top - pass.above - pass.below; y < strip_end (&frame); y++) {
     const HALF *prefixes[2], *bounds[2][4];
@@ -177,21 +196,18 @@ KERNEL (box, KernelBox)
     }
 
     NO_UNROLL
-    for (long b = 0, i = 0; b < blocks; b++, i += HALF_LANES) {
-      const int x = start + b * BLOCK_SAMPLES;
+    for (int x = start; x < end; x += BLOCK_SAMPLES) {
       vuint sums[PARTS];
 
-      FOR_EACH_PART (p)
-        sums[p] = totals[b][p];
-      UNROLL
-      for (int k = 0; k < 4; k++) {
-        if (k < 2 || !USUALLY (!has_two_runs))
-          add_changes (bounds[k % 2][k / 2 * 2] + i,
-              bounds[k % 2][k / 2 * 2 + 1] + i, k % 2, sums);
+      FOR_EACH_PLAIN_BLOCK (&frame, x, y >= top && !has_two_runs ? end : 0)
+      {
+        update_totals (bounds, (uint) (x - start), false, totals, sums);
+        write_plain_block (&frame, x, y,
+            finish_ints (&frame, &settings.finish, sums,
+                read_inside (&frame, src_row (&frame, y) + x)));
       }
-      FOR_EACH_PART (p)
-        totals[b][p] = sums[p];
 
+      update_totals (bounds, (uint) (x - start), has_two_runs, totals, sums);
       if (USUALLY (y >= top)) {
         const Block in = read_own (&frame, x, y);
 

@@ -90,11 +90,14 @@ slide_across (const Frame *f, const KernelLines *s, const __local uint4 *line,
 {
   const int leaving = s->lead - f->pass.left;
   const int entering = s->lead + f->pass.right;
+  KernelFinish finish = s->finish;
   uint lanes[STEP];
 
+  /* Sums that start from the zero level spare the finish a step. */
   UNROLL
   for (int i = 0; i < STEP; i++)
-    lanes[i] = 0;
+    lanes[i] = -(uint) LANE (f->pass.zero, i) * (uint) finish.whole_total;
+  finish.whole_total = 0;
   add_pixels (line, entering / STEP, 1, lanes);
   add_pixels (line, leaving / STEP % 4, -1, lanes);
 
@@ -120,8 +123,8 @@ slide_across (const Frame *f, const KernelLines *s, const __local uint4 *line,
       SLIDE (w, 3);
       sums[v] = sum;
     }
-    WRITE_RUN (f, x + run, end, y, own, sums, uint4,
-        finish_ints (f, &s->finish, parts, own[b]));
+    WRITE_RUN (f, &s->finish, x + run, end, y, own, sums, uint4,
+        finish_ints (f, &finish, parts, own[b]));
 
     /* The next run may start in another lane. */
     UNROLL

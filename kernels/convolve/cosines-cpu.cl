@@ -13,10 +13,25 @@
 #define BAND COSINE_BAND
 
 INLINE float8
-load_floats (const __global uchar *at)
+load_part (const __global uchar *at, uint part)
 {
-  return CONVERT_TO (
-      float8, CONVERT_TO (int8, LOAD_UNALIGNED (__global, uchar, 8, at)));
+  const Block block = LOAD_BLOCK (__global, at);
+
+#ifdef X86
+  const Block places = 0x80808000 + AS (uint, LANE_NUMBERS % 4 * 4) + part;
+
+  return CONVERT (
+      float, CAST (vint, X86 (pshufb) (RAW (char, block), RAW (char, places))));
+#else
+  return part_values (block, part);
+#endif
+}
+
+/* Whether any of the samples @x, @x + 4 and so on is. */
+INLINE bool
+is_part_selected (const Frame *f, int x)
+{
+  return f->pass.selected >> (x & 3) & 0x111;
 }
 
 /* Eight vectors that are @from_pitch apart, to eight that are @to_pitch apart.
@@ -59,9 +74,9 @@ find_room (const Frame *f)
 
   room.start = tile_start (f);
   room.end = tile_end (f);
-  room.last = AT_MOST (room.end + pass->right, pass->inner);
+  room.last = AT_MOST (AT_LEAST (room.end + pass->right, BLOCK), pass->inner);
   room.first =
-      AT_MOST (AT_LEAST (room.start - pass->left, 0), room.last - BAND);
+      AT_MOST (AT_LEAST (room.start - pass->left, 0), room.last - BLOCK);
 
   const int origin = room.start - pass->left - CACHE_LINE;
   room.states = (__global Slide *) at;
@@ -93,26 +108,30 @@ slide_down (const Frame *f, const KernelCosines *s, const Room *room,
   }
 
   NO_UNROLL
-  for (int next = first; next < last; next += BAND) {
-    const int x = AT_MOST (next, last - BAND);
-    const int ahead = (uint) next / BAND % BAND + 1;
-    Slide state = *states;
-    float8 before = load_floats (rows[0][0] + x),
-           bottom = load_floats (rows[1][0] + x);
+  for (int i = 0; first + i / PARTS * BLOCK < last; i++, states++) {
+    const uint part = i % PARTS, ahead = i % BAND + 1;
+    const int x = AT_MOST (first + i / PARTS * BLOCK, last - BLOCK);
 
     PREFETCH (rows[0][ahead] + x + 4 * CACHE_LINE);
     PREFETCH (rows[1][ahead] + x + 4 * CACHE_LINE);
+    if (!is_part_selected (f, x + shift + part))
+      continue;
+
+    Slide state = *states;
+    float8 before = load_part (rows[0][0] + x, part),
+           bottom = load_part (rows[1][0] + x, part);
+
     UNROLL_TWICE
     for (int r = 0; r < BAND; r++) {
-      const float8 leaving = load_floats (rows[0][r + 1] + x);
-      const float8 after = load_floats (rows[1][r + 1] + x);
+      const float8 leaving = load_part (rows[0][r + 1] + x, part);
+      const float8 after = load_part (rows[1][r + 1] + x, part);
 
       room->square[r] = slide (s, &state, before, leaving, bottom, after);
       before = leaving;
       bottom = after;
     }
-    *states++ = state;
-    move_transposed (room->square, 1, room->columns + x, 1);
+    *states = state;
+    move_transposed (room->square, 1, room->columns + x + part, PARTS);
   }
   return states;
 }
@@ -124,8 +143,8 @@ slide_tile_down (
 {
   const KernelPass *pass = &f->pass;
   const int edges[] = {
-    (room->start - pass->left) & -BAND, room->first, room->last,
-    pass->inner + ((room->end + pass->right - pass->inner + BAND - 1) & -BAND)
+    (room->start - pass->left) & -BLOCK, room->first, room->last,
+    pass->inner + ((room->end + pass->right - pass->inner + BLOCK - 1) & -BLOCK)
   };
   __global Slide *states = room->states;
 
@@ -192,8 +211,8 @@ KERNEL (cosines, KernelCosines)
        i++)
     ((__global float8 *) room.states)[i] = 0.0f;
   NO_UNROLL
-  for (int x = room.start - pass.left - 2 * BAND;
-       x < room.end + pass.right + BAND; x++) {
+  for (int x = room.start - pass.left - 2 * BLOCK;
+       x < room.end + pass.right + BLOCK; x++) {
     room.nothing[x] = 0;
     room.black[x] = stored_black (&frame, x);
   }
@@ -217,9 +236,11 @@ KERNEL (cosines, KernelCosines)
     NO_UNROLL
     for (int x = room.start; x < room.end; x += CACHE_LINE) {
       NO_UNROLL
-      for (int i = 0; i < 8; i++)
-        move_transposed (
-            room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
+      for (int i = 0; i < 8; i++) {
+        if (is_part_selected (&frame, i))
+          move_transposed (
+              room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
+      }
       NO_UNROLL
       for (int i = 0; i < 2 * AT_MOST (BAND, bottom - y); i++) {
         const int at = x + i % 2 * BLOCK, row = y + i / 2;

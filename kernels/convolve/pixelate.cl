@@ -10,44 +10,72 @@
 #define MAX_STEP 6
 /* Runs are summed apart, which keeps a float's rounding errors small. */
 #define SHORT_RUN 128
-#define INDEX(x) line_index (PARTS, COLUMNS / PARTS, x)
+/* Vectors of columns that a work-item sums at once. */
+#define SUMS (CPU_VARIANT ? 4 : 1)
+#define RUN (SUMS * N)
 
 #if SRC_IS_FLOAT
 #define COLUMN_SUM float
 #define TOTAL float
-#define TERMS part_values
 #else
 #define COLUMN_SUM uint
 #define TOTAL ulong
-#define TERMS part_codes
 #endif
 
 typedef VECTOR (COLUMN_SUM) vcolumn;
 
 DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE)
 
+INLINE vcolumn
+to_terms (const Frame *f, vsrc stored)
+{
+#if SRC_IS_FLOAT
+  return stored;
+#else
+  return decode (f, CONVERT (uint, stored));
+#endif
+}
+
+/* The run at @x, as far as the pass's rectangle goes. */
 INLINE void
 sum_columns (
     const Frame *f, int x, int top, int bottom, LINE_SPACE COLUMN_SUM *line)
 {
-  vcolumn totals[PARTS] = { 0 };
+  const bool is_full = is_full_run (f, x, RUN);
+  vcolumn totals[SUMS] = { 0 };
 
   NO_UNROLL
   for (int start = top; start < bottom; start += SHORT_RUN) {
-    vcolumn sums[PARTS] = { 0 };
+    vcolumn sums[SUMS] = { 0 };
 
     NO_UNROLL
     for (int y = start; y < AT_MOST (start + SHORT_RUN, bottom); y++) {
-      const Block block = read_own (f, x, y);
+      const __global SRC *at = src_row (f, y) + x;
 
-      FOR_EACH_PART (p)
-        sums[p] += TERMS (block, p);
+      PREFETCH (dst_row (f, y) + x);
+      PREFETCH (at + CACHE_LINE);
+      if (is_full) {
+        UNROLL
+        for (int i = 0; i < SUMS; i++)
+          sums[i] += to_terms (f, LOAD (__global, SRC, N, at + i * N));
+      } else {
+        vsrc gathered[SUMS] = { 0 };
+
+        NO_UNROLL
+        for (int i = 0; i < AT_MOST (f->pass.x1 - x, RUN); i++)
+          ((SRC *) gathered)[i] = at[i];
+        UNROLL
+        for (int i = 0; i < SUMS; i++)
+          sums[i] += to_terms (f, gathered[i]);
+      }
     }
-    FOR_EACH_PART (p)
-      totals[p] += sums[p];
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+      totals[i] += sums[i];
   }
-  FOR_EACH_PART (p)
-    STORE (LINE_SPACE, COLUMN_SUM, N, line + INDEX (p), totals[p]);
+  UNROLL
+  for (int i = 0; i < SUMS; i++)
+    STORE (LINE_SPACE, COLUMN_SUM, N, line + i * N, totals[i]);
 }
 
 /* As it is stored, for position @x. */
@@ -60,11 +88,10 @@ find_mean (
 #if SRC_IS_FLOAT
   return total / count + bias;
 #else
-  float mean = (float) total / count;
+  const float mean = !s->exact ? (float) total / count
+      : total < 1u << 30       ? (2 * (uint) total + count) / (2 * (uint) count)
+                               : (2 * total + count) / (2 * (ulong) count);
 
-  if (s->exact)
-    mean = total < 1u << 30 ? (2 * (uint) total + count) / (2 * (uint) count)
-                            : (2 * total + count) / (2 * (ulong) count);
   return encode (f, AS (uint, quantise (mean + bias, f->pass.top))).x;
 #endif
 }
@@ -80,9 +107,8 @@ find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
   for (int start = edges[0]; start < end; start += COLUMNS) {
     const int stop = AT_MOST (start + COLUMNS, end);
 
-    FOR_EACH_RUN (x, start, stop, BLOCK_SAMPLES)
-      sum_columns (
-          f, x, band->top, band->bottom, columns + (x - start) / PARTS);
+    FOR_EACH_RUN (x, start, stop, RUN)
+      sum_columns (f, x, band->top, band->bottom, columns + (x - start));
     SYNC_LINES ();
 
     for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
@@ -104,7 +130,7 @@ find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
 
           NO_UNROLL
           for (; x < run_end; x += step)
-            sum += columns[INDEX (x - start)];
+            sum += columns[x - start];
           total += sum;
         }
         totals[cell * step + i] = total;
@@ -131,6 +157,22 @@ spread_means (const Frame *f, const KernelBand *band, const __global int *edges,
     const int last = AT_MOST (edges[cell + 1], stop);
     int i = first == edges[cell] ? 0 : (first - edges[cell]) % step;
 
+    /* A CPU takes the cells in turn, so each may run on over the next. */
+    if (CPU_VARIANT && step <= PARTS && step != 3 && i == 0) {
+      union
+      {
+        SRC samples[PARTS];
+        uint bits;
+      } word;
+
+      FOR_EACH_PART (p)
+        word.samples[p] = means[cell * step + (p & step - 1)];
+      NO_UNROLL
+      for (int x = first; x < last; x += BLOCK_SAMPLES)
+        STORE_BLOCK (LINE_SPACE, line + (x - start), (Block) word.bits);
+      continue;
+    }
+
     NO_UNROLL
     for (int x = first; x < last; x++, i = i + 1 == step ? 0 : i + 1)
       line[x - start] = means[cell * step + i];
@@ -139,7 +181,7 @@ spread_means (const Frame *f, const KernelBand *band, const __global int *edges,
 
 KERNEL (pixelate, KernelPixelate)
 {
-  LINE_SPACE COLUMN_SUM columns[COLUMNS] __attribute__ ((aligned (BLOCK)));
+  LINE_SPACE COLUMN_SUM columns[COLUMNS + N] __attribute__ ((aligned (BLOCK)));
   LINE_SPACE TOTAL totals[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE SRC means[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;

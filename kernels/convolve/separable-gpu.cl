@@ -8,8 +8,8 @@
 #include "lines-gpu.clh"
 
 #define DOWN_RING (ROWS + GPU_TAP_BATCH)
-/* A multiple of every step. */
-#define ACROSS_RING (RUN_VECTORS + GPU_TAP_BATCH)
+/* A batch of taps takes STEP more vectors, and the ring turns by as many. */
+#define ACROSS_RING ((RUN_VECTORS + 2 * STEP - 1) / STEP * STEP)
 
 /* NVIDIA's cores multiply denormals at full speed, so there a byte's own bits
  * will do: they are the byte over GPU_COLUMN_SCALE and GPU_ROW_SCALE. Elsewhere
@@ -220,7 +220,7 @@ KERNEL (separable, KernelLines)
       if (at >= start && at < end && y < pass.y1) {
         sum_across (&frame, &s, lines + row * PITCH + run * RUN_VECTORS, sums);
         read_run (&frame, &s.finish, at, y, in);
-        WRITE_RUN (&frame, at, end, y, in, sums, float4,
+        WRITE_RUN (&frame, &s.finish, at, end, y, in, sums, float4,
             finish_floats (&frame, &s.finish, parts, 0.0f, in[b]));
       }
     }

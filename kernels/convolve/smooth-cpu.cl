@@ -1,131 +1,171 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Separable, symmetric smoothing of bytes on a CPU, in 16-bit fixed point:
- * twice the lanes of floats, and one multiplication for two taps. A tile's rows
- * are filtered across into a ring that stays in the first-level cache, and then
- * down from there. */
+ * twice the lanes of floats, and one multiplication for two taps. A band of
+ * rows is filtered down, then transposed so that a vector holds a column of it,
+ * filtered across, and transposed back. Both filters thus slide over whole
+ * vectors, which stay in registers. */
+
+#define CPU_LANES 8
 
 #include "../stages/finish.clh"
+#include "../stages/transpose.clh"
 #include "arguments.h"
 
-/* Vectors of sums in registers at once. */
-#define SUMS 8
-#define ROWS_AHEAD 8
-#define RUN (SUMS * BLOCK / 2)
-#define TILE_BLOCKS (SMOOTH_TILE / BLOCK)
+#define BAND SMOOTH_BAND
+#define HEIGHT (BAND + 2 * SMOOTH_RADIUS)
+/* Sums in registers at once. */
+#define SUMS 4
+/* Whole cache lines, and whole runs of sums at every step. */
+#define TILE 192
 #define MARGIN (4 * (SMOOTH_RADIUS + 1))
-#define LINE_BLOCKS ((SMOOTH_TILE + 2 * MARGIN) / BLOCK)
 
-/* The even samples, then the odd ones, in steps of 1 / SMOOTH_UNIT. */
-typedef Words Line[2][LINE_BLOCKS];
-/* For each block its even sums, then its odd ones. */
-typedef Words RingRow[2 * TILE_BLOCKS];
-
+/* The first @count results from @in on. In both lists, neighbours are @step
+ * vectors apart. */
 INLINE void
-load_line (const Frame *f, int start, int end, int y, Line line)
+smooth_line (
+    const KernelAxis *axis, const Words *in, long step, int count, Words *out)
 {
-  const int row = border_row (f, y);
+#define WEIGHT(t) CAST (Words, (Block) axis->weights[t])
+  /* Each product is rounded down, by half a step on average. */
+  const Words lost = (ushort) ((axis->radius + 1) / 2);
 
   NO_UNROLL
-  for (int x = start + (-f->pass.left & -BLOCK); x < end + f->pass.right;
-       x += BLOCK) {
-    const Block block = read_from_row (f, x, row);
-    const uint i = (uint) (x - start + MARGIN) / BLOCK;
-
-    if (x % CACHE_LINE < BLOCK)
-      PREFETCH (src_row (f, row + ROWS_AHEAD) + x);
-    line[0][i] = half_codes (block, 0) * (ushort) SMOOTH_UNIT;
-    line[1][i] = half_codes (block, 1) * (ushort) SMOOTH_UNIT;
-  }
-}
-
-/* Where a line has the sample @x from the tile's start. */
-#define INDEX(x) line_index (2, LINE_BLOCKS *BLOCK / 2, MARGIN + (x))
-
-/* Each product is rounded down, by half a step on average. */
-#define FIRST_SUM(radius) (Words) (ushort) (((radius) + 1) / 2)
-
-INLINE void
-smooth_across (const KernelSmooth *s, const int4 *places, const ushort *line,
-    int length, Words *out)
-{
-  NO_UNROLL
-  for (int x = 0; x < length; x += RUN, line += RUN / 2, out += SUMS) {
-    Words sums[SUMS];
+  for (int i = 0; i < count; i += SUMS, in += SUMS * step) {
+    const Words *first = in, *last = in - step;
+    Words sums[SUMS], before[SUMS], after[SUMS];
 
     UNROLL
-    for (int i = 0; i < SUMS; i++)
-      sums[i] = FIRST_SUM (s->across.radius);
+    for (int k = 0; k < SUMS; k++) {
+      KEEP_AS_BASE (last);
+      before[k] = after[k] = *(last += step);
+      sums[k] = lost + multiply_high (before[k] + after[k], WEIGHT (0));
+    }
 
+    /* Each tap replaces one vector in each ring. */
     NO_UNROLL
-    for (int t = 0; t <= s->across.radius; t++) {
-      const Words weight = CAST (Words, (Block) s->across.weights[t]);
-      const int *at = (const int *) (places + t);
-
+    for (long t = 0; t < axis->radius; t += SUMS) {
       UNROLL
-      for (int i = 0; i < SUMS; i++) {
-#define SIDE(side) \
-  CAST (Words, \
-      LOAD_BLOCK ( \
-          __private, line + at[i % 2 * 2 + side] + i / 2 * (BLOCK / 2)))
-        sums[i] += multiply_high (SIDE (0) + SIDE (1), weight);
+      for (int turn = 1; turn <= SUMS; turn++) {
+        KEEP_AS_BASE (first);
+        KEEP_AS_BASE (last);
+        before[SUMS - turn] = *(first -= step);
+        after[turn - 1] = *(last += step);
+        UNROLL
+        for (int k = 0; k < SUMS; k++)
+          sums[k] += multiply_high (
+              before[(k + SUMS - turn) % SUMS] + after[(k + turn) % SUMS],
+              WEIGHT (t + turn));
+        if (t + turn == axis->radius)
+          goto summed;
       }
     }
 
+  summed:
     UNROLL
-    for (int i = 0; i < SUMS; i++)
-      out[i] = sums[i];
+    for (int k = 0; k < SUMS; k++, out += step) {
+      KEEP_AS_BASE (out);
+      *out = sums[k];
+    }
   }
 }
 
-/* @rows is at the middle of a list of the ring's rows. */
+/* The rows that a band reads. */
+typedef struct
+{
+  int y, count;
+  int numbers[HEIGHT]; /* by border_row() */
+  const __global uchar *starts[HEIGHT];
+  bool has_black;
+} Band;
+
 INLINE void
-smooth_down (const KernelSmooth *s, Words *const *rows, int first, Words *sums)
+find_band (const Frame *f, const KernelSmooth *s, int y, Band *band)
+{
+  band->y = y;
+  band->count = BAND + 2 * s->down.radius;
+  band->has_black = false;
+  NO_UNROLL
+  for (int r = 0; r < band->count; r++) {
+    band->numbers[r] = border_row (f, y - s->down.radius + r);
+    band->starts[r] = src_row (f, band->numbers[r]);
+    band->has_black |= band->numbers[r] < 0;
+  }
+}
+
+INLINE void
+widen (Block block, Words halves[2])
 {
   UNROLL
-  for (int i = 0; i < SUMS; i++)
-    sums[i] = FIRST_SUM (s->down.radius);
-
-  NO_UNROLL
-  for (int t = 0; t <= s->down.radius; t++) {
-    const Words weight = CAST (Words, (Block) s->down.weights[t]);
-    const Words *above = rows[-t] + first, *below = rows[t] + first;
-
-    UNROLL
-    for (int i = 0; i < SUMS; i++)
-      sums[i] += multiply_high (above[i] + below[i], weight);
-  }
+  for (int odd = 0; odd < 2; odd++)
+    halves[odd] = half_codes (block, odd) * (ushort) SMOOTH_UNIT;
 }
 
-/* From a run's even and odd @sums. */
+/* Makes the columns of the cache line at @x. */
 INLINE void
-write_run (
-    const Frame *f, const KernelFinish *s, int x, int y, const Words *sums)
+smooth_down (const Frame *f, const KernelSmooth *s, const Band *band, int x,
+    Words *columns)
 {
-  Words indexed[SUMS];
+  Words rows[HEIGHT][4], sums[BAND][4];
+
+  if (USUALLY (x >= 0 && x + CACHE_LINE <= f->pass.inner && !band->has_black)) {
+    NO_UNROLL
+    for (int r = 0; r < band->count; r++) {
+      const __global uchar *at = band->starts[r] + x;
+
+      PREFETCH (at + 2 * CACHE_LINE);
+      widen (read_inside (f, at), rows[r]);
+      widen (read_inside (f, at + BLOCK), rows[r] + 2);
+    }
+  } else {
+    NO_UNROLL
+    for (int i = 0; i < 2 * band->count; i++)
+      widen (read_from_row (f, x + i % 2 * BLOCK, band->numbers[i / 2]),
+          rows[0] + 2 * i);
+  }
+
+  NO_UNROLL
+  for (int i = 0; i < 4; i++)
+    smooth_line (&s->down, rows[s->down.radius] + i, 4, BAND, sums[0] + i);
+  NO_UNROLL
+  for (int i = 0; i < 4; i++)
+    transpose_words (sums[0] + i, 4, columns + i / 2 * BLOCK + i % 2, 2);
+}
+
+/* The cache line at @x of each row, from its columns of @results. */
+INLINE void
+write_lines (
+    const Frame *f, const KernelFinish *s, int x, int y, const Words *results)
+{
+  const int rows = AT_MOST (BAND, strip_end (f) - y);
+  Words sums[BAND][2][2];
+
+  NO_UNROLL
+  for (int i = 0; i < 4; i++)
+    transpose_words (results + i / 2 * BLOCK + i % 2, 2, sums[0][0] + i, 4);
 
   /* A plain blur has a loop of its own. */
-  if ((s->steps & ~FINISH_MULTIPLY) == FINISH_IN_WORDS &&
-      is_full_run (f, x, RUN) && !f->pass.merges) {
-    UNROLL
-    for (int b = 0; b < SUMS / 2; b++, x += BLOCK) {
-      const Block in = read_inside (f, src_row (f, y) + x);
+  if (FINISH_STEPS & FINISH_IN_WORDS && is_full_run (f, x, CACHE_LINE) &&
+      !f->pass.merges) {
+    NO_UNROLL
+    for (int r = 0; r < rows; r++) {
+      PREFETCH (src_row (f, y + r) + x + CACHE_LINE);
+      UNROLL
+      for (int b = 0; b < 2; b++) {
+        const int at = x + b * BLOCK;
 
-      store_block (dst_row (f, y) + x,
-          select_result (f, x, finish_halves (f, s, sums + 2 * b, in), in),
-          should_stream (f));
+        write_plain_block (f, at, y + r, finish_halves (f, s, sums[r][b], 0));
+      }
     }
     return;
   }
 
-  UNROLL
-  for (int i = 0; i < SUMS; i++)
-    indexed[i] = sums[i];
   NO_UNROLL
-  for (int b = 0; b < SUMS / 2; b++, x += BLOCK) {
-    const Block in = read_own (f, x, y);
+  for (int i = 0; i < 2 * rows; i++) {
+    const int at = x + i % 2 * BLOCK, row = y + i / 2;
+    const Block in = read_own (f, at, row);
 
-    write_block (f, x, y, finish_halves (f, s, indexed + 2 * b, in), in);
+    write_block (f, at, row, finish_halves (f, s, sums[0][i], in), in);
   }
 }
 
@@ -133,38 +173,39 @@ KERNEL (smooth, KernelSmooth)
 {
   DECLARE_WRITING_FRAME (frame);
   const int start = tile_start (&frame), end = tile_end (&frame);
-  const int radius = settings.down.radius, side = 2 * radius + 1;
-  const int top = strip_start (&frame);
-  Line line;
-  RingRow ring[2 * SMOOTH_RADIUS + 1];
-  /* Twice round, so that any turn of the ring is a run of this. */
-  Words *rows[2 * (2 * SMOOTH_RADIUS + 1)];
-  int4 places[SMOOTH_RADIUS + 1];
+  const int margin = pass.left ? MARGIN : 0;
+  Words line[MARGIN + TILE + MARGIN], results[TILE];
+  Words *const columns = line + MARGIN;
+  Band band;
 
   NO_UNROLL
-  for (int r = 0; r < side; r++)
-    rows[r] = rows[side + r] = ring[r];
-  NO_UNROLL
-  for (int t = 0; t <= settings.across.radius; t++) {
-    const int2 far = t * pass.step;
-
-    places[t] = (int4) (INDEX (-far.x), INDEX (far.x), INDEX (1 - far.y),
-        INDEX (1 + far.y));
-  }
-
-  for (int y = top - 2 * radius, newest = 0; y < strip_end (&frame); y++) {
-    load_line (&frame, start, end, y + radius, line);
-    smooth_across (
-        &settings, places, (ushort *) line, end - start, rows[newest]);
-    newest = newest + 1 == side ? 0 : newest + 1;
+  for (int y = strip_start (&frame); y < strip_end (&frame); y += BAND) {
+    find_band (&frame, &settings, y, &band);
 
     NO_UNROLL
-    for (int x = start; y >= top && x < end; x += RUN) {
-      Words sums[SUMS];
+    for (int x = start, next = x - margin; x < end; x += TILE) {
+      const int length = AT_MOST (end - x, TILE);
 
-      smooth_down (&settings, rows + newest + radius,
-          (uint) (x - start) / RUN * SUMS, sums);
-      write_run (&frame, &settings.finish, x, y, sums);
+      NO_UNROLL
+      for (; next < x + length + margin; next += CACHE_LINE)
+        smooth_down (&frame, &settings, &band, next, columns + (next - x));
+
+      NO_UNROLL
+      for (int lane = 0; lane < 4; lane++) {
+        const int step = lane % 2 ? pass.step.y : pass.step.x;
+
+        if (lane < step && is_selected (&frame, x + lane))
+          smooth_line (&settings.across, columns + lane, step,
+              (length + step - 1) / step, results + lane);
+      }
+
+      NO_UNROLL
+      for (int i = 0; i < length; i += CACHE_LINE)
+        write_lines (&frame, &settings.finish, x + i, y, results + i);
+
+      NO_UNROLL
+      for (int i = -pass.left; i < margin; i++)
+        columns[i] = columns[TILE + i];
     }
   }
 }

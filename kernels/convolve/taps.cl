@@ -94,10 +94,12 @@ filter_span (const Frame *f, const KernelTaps *s, const Span *span)
     NO_UNROLL
     for (int b = 0, at = i; b < RUN; b++, at += BLOCK_SAMPLES) {
       const Block in = span_read (f, span, at, f->pass.above, 0);
+      Block result;
 
       span_prefetch (span, at, f->pass.above + f->pass.below);
-      span_write (
-          f, span, at, 0, FINISH_SUMS (f, &s->finish, indexed[b], in), in);
+      span_put (f, span, at, 0, FINISH_SUMS (f, &s->finish, indexed[b], in), in,
+          &result);
+      span_write (f, span, at, &result);
     }
   }
 }

@@ -19,7 +19,8 @@
 INLINE Half
 weigh_row (const Block *blocks, const int *taps, int odd)
 {
-#define TERM(dx) (half_terms (blocks[dx], odd) * (HALF) taps[dx])
+#define TERM(dx) (half_terms (blocks[dx], odd) * (HALF) (sign * taps[dx]))
+  const int sign = taps[-1] == -1 && taps[1] == -1 ? -1 : 1;
   Half sum = TERM (0);
 
   UNROLL
@@ -28,7 +29,7 @@ weigh_row (const Block *blocks, const int *taps, int odd)
 #if SRC_IS_BYTES
   KEEP_WHOLE (sum);
 #endif
-  return sum;
+  return sum * (HALF) sign;
 }
 
 INLINE void
@@ -37,6 +38,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
   NO_UNROLL
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
     Half sums[ROWS][2];
+    Block results[ROWS];
 
     UNROLL
     for (int row = 0; row < ROWS + SIDE - 1; row++) {
@@ -66,10 +68,11 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
 
         span_prefetch (span, i, row);
         separate_halves (sums[done]);
-        span_write (f, span, i, done,
-            finish_halves (f, &s->finish, sums[done], in), in);
+        span_put (f, span, i, done,
+            finish_halves (f, &s->finish, sums[done], in), in, results);
       }
     }
+    span_write (f, span, i, results);
   }
 }
 

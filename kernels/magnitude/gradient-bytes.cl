@@ -12,71 +12,88 @@
 
 #include "../stages/span.clh"
 
-/* Of each eight words of @a and of @b, the four from @at on, in turn. */
-#define PAIR_WORDS(a, b, at) \
-  RAW (short, __builtin_shufflevector (a, b, PAIRS_OF_BLOCK (at)))
-#define PAIR(i) (i), (i) + 2 * N
-#define PAIRS(i) PAIR (i), PAIR (i + 1), PAIR (i + 2), PAIR (i + 3)
-#if N == 16
-#define PAIRS_OF_BLOCK(i) \
-  PAIRS (i), PAIRS (i + 8), PAIRS (i + 16), PAIRS (i + 24)
-#else
-#define PAIRS_OF_BLOCK(i) PAIRS (i), PAIRS (i + 8)
-#endif
-
+/* NVIDIA's quick root is within an ulp, and needs no branch. */
 INLINE vfloat
-measure (const KernelMagnitude *s, vfloat power, vfloat scale, vfloat offset)
+take_root (vfloat v)
 {
-  return multiply_add (
-      USUALLY (s->mapping != MAPPING_POWER) ? sqrt (power) : power, scale,
-      offset);
+#if IS_NVIDIA
+  UNROLL
+  for (int i = 0; i < N; i++)
+    __asm__("sqrt.approx.ftz.f32 %0, %0;" : "+f"(((float *) &v)[i]));
+  return v;
+#else
+  return sqrt (v);
+#endif
 }
 
-INLINE Block
-measure_slopes (
-    const Frame *f, const KernelMagnitude *s, Half gx[2], Half gy[2])
+/* On x86, one instruction squares and adds a pair of words. That leaves the
+ * even samples in the first two vectors, and the odd ones in the others. */
+INLINE void
+find_sizes (
+    const KernelMagnitude *s, Half gx[2], Half gy[2], vfloat sizes[PARTS])
 {
-  const int4 neutral = ((int4) f->pass.neutral & (int4) (1, 2, 4, 8)) != 0;
-  const float4 scale = neutral ? (float4) 0.0f : (float4) s->scale;
-  const float4 offset =
-      f->pass.zero + (neutral ? (float4) 0.0f : (float4) s->offset);
-
   separate_halves (gx);
   separate_halves (gy);
 
 #ifdef X86
-  /* One instruction squares and adds a pair, and packing undoes the pairing.
-   * The host keeps results within an int. */
-  Shorts halves[2];
-
-#define MEASURE(side) \
-  TRUNCATE ( \
-      measure (s, CONVERT (float, CAST (vint, X86 (pmaddwd) (side, side))), \
-          REPEAT4 (odd ? scale.ywyw : scale.xzxz), \
-          REPEAT4 (odd ? offset.ywyw : offset.xzxz) + JUST_UNDER_HALF))
+#define POWERS(pairs) \
+  CONVERT (float, \
+      CAST (vint, X86 (pmaddwd) (RAW (short, pairs), RAW (short, pairs))))
   UNROLL
-  for (int odd = 0; odd < 2; odd++)
-    halves[odd] = CAST (Shorts,
-        X86 (packssdw) (MEASURE (PAIR_WORDS (gx[odd], gy[odd], 0)),
-            MEASURE (PAIR_WORDS (gx[odd], gy[odd], 4))));
-  return join_words (halves[0], halves[1]);
+  for (int odd = 0; odd < 2; odd++) {
+    sizes[2 * odd] = POWERS (ZIP_WORDS (gx[odd], gy[odd], 0));
+    sizes[2 * odd + 1] = POWERS (ZIP_WORDS (gx[odd], gy[odd], 4));
+  }
 #else
   /* More than any slope, so that the sums are positive. */
   const int bias = 0x1000;
   const Half lift = half_lanes (bias, 0);
   const Half x[] = { gx[0] + lift, gx[1] + lift },
              y[] = { gy[0] + lift, gy[1] + lift };
-  vfloat values[PARTS];
 
   FOR_EACH_PART (p) {
     const vfloat re = widen_words (x, p) - (bias + WORD_EXCESS);
     const vfloat im = widen_words (y, p) - (bias + WORD_EXCESS);
 
-    values[p] = measure (s, multiply_add (re, re, im * im), BY_LANE (scale, p),
-        BY_LANE (offset, p));
+    sizes[p] = multiply_add (re, re, im * im);
   }
-  return join_parts (f, values);
 #endif
+
+  if (!CPU_VARIANT || USUALLY (s->mapping != MAPPING_POWER)) {
+    FOR_EACH_PART (p)
+      sizes[p] = s->mapping != MAPPING_POWER ? take_root (sizes[p]) : sizes[p];
+  }
+}
+
+INLINE Block
+scale_sizes (const Frame *f, const KernelMagnitude *s, vfloat sizes[PARTS])
+{
+  const int4 neutral = ((int4) f->pass.neutral & (int4) (1, 2, 4, 8)) != 0;
+  const float4 scale = neutral ? (float4) 0.0f : (float4) s->scale;
+  const float4 offset =
+      f->pass.zero + (neutral ? (float4) 0.0f : (float4) s->offset);
+
+#ifdef X86
+  /* The host keeps results within an int. */
+#define CODES(i, lanes) \
+  TRUNCATE (multiply_add (sizes[i], REPEAT4 (scale.lanes), \
+      REPEAT4 (offset.lanes) + JUST_UNDER_HALF))
+#define PACK(i, lanes) \
+  CAST (Shorts, X86 (packssdw) (CODES (i, lanes), CODES (i + 1, lanes)))
+  return join_words (PACK (0, xzxz), PACK (2, ywyw));
+#else
+  FOR_EACH_PART (p)
+    sizes[p] = multiply_add (sizes[p], BY_LANE (scale, p), BY_LANE (offset, p));
+  return join_parts (f, sizes);
+#endif
+}
+
+INLINE void
+finish_row (const Frame *f, const KernelMagnitude *s, const Span *span, int i,
+    int row, vfloat sizes[ROWS][PARTS], Block results[ROWS])
+{
+  span_put (f, span, i, row, scale_sizes (f, s, sizes[row]),
+      span_read (f, span, i, row + 1, 0), results);
 }
 
 INLINE void
@@ -88,6 +105,8 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
     /* Of each row: its differences across, and its smoothed samples. */
     Half slopes[ROWS + 2][2], levels[ROWS + 2][2];
+    vfloat sizes[ROWS][PARTS];
+    Block results[ROWS];
 
     UNROLL
     for (int row = 0; row < ROWS + 2; row++) {
@@ -102,6 +121,8 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
         levels[row][odd] =
             (half_terms (right, odd) + half_terms (left, odd)) * side +
             half_terms (own, odd) * middle;
+        KEEP_WHOLE (slopes[row][odd]);
+        KEEP_WHOLE (levels[row][odd]);
         if (row >= 2) {
           gx[odd] = (slopes[row - 2][odd] + slopes[row][odd]) * side +
               slopes[row - 1][odd] * middle;
@@ -110,10 +131,14 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
       }
       if (row >= 2) {
         span_prefetch (span, i, row);
-        span_write (f, span, i, row - 2, measure_slopes (f, s, gx, gy),
-            span_read (f, span, i, row - 1, 0));
+        find_sizes (s, gx, gy, sizes[row - 2]);
       }
+      /* A row late, as its square roots take that long. */
+      if (row >= 3)
+        finish_row (f, s, span, i, row - 3, sizes, results);
     }
+    finish_row (f, s, span, i, ROWS - 1, sizes, results);
+    span_write (f, span, i, results);
   }
 }
 

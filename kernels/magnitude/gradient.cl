@@ -70,7 +70,7 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
 {
   NO_UNROLL
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
-    Block blocks[9];
+    Block blocks[9], result;
     vfloat values[PARTS];
 
     UNROLL
@@ -83,7 +83,8 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
           ? measure_part (f, s, blocks, p)
           : neutralise (f,
                 measure_part (f, s, blocks, p) + BY_LANE (f->pass.zero, p), p);
-    span_write (f, span, i, 0, join_parts (f, values), blocks[4]);
+    span_put (f, span, i, 0, join_parts (f, values), blocks[4], &result);
+    span_write (f, span, i, &result);
   }
 }
 

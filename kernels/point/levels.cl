@@ -19,7 +19,7 @@ bytes_at_least (Block a, Block b)
 }
 
 INLINE Block
-clamp_bytes (const KernelLevels *s, Block in)
+clamp_bytes (const KernelLevels *s, Block in, bool has_low)
 {
   const uint low = as_uint (CONVERT_TO (uchar4, s->low));
   const uint high = as_uint (CONVERT_TO (uchar4, s->high));
@@ -29,7 +29,7 @@ clamp_bytes (const KernelLevels *s, Block in)
 
   return CAST (Block, AT_MOST (raised, CAST (Bytes, (Block) high)));
 #else
-  if (low)
+  if (has_low)
     in = blend (low, in, bytes_at_least (in, low));
   return blend (in, high, bytes_at_least (in, high));
 #endif
@@ -38,13 +38,13 @@ clamp_bytes (const KernelLevels *s, Block in)
 #endif
 
 INLINE Block
-map_block (const Frame *f, const KernelLevels *s, Block in)
+map_block (const Frame *f, const KernelLevels *s, Block in, bool has_low)
 {
   vfloat values[PARTS];
 
 #if SRC_IS_BYTES
   if (!s->mapped)
-    return clamp_bytes (s, in);
+    return clamp_bytes (s, in, has_low);
 #endif
   FOR_EACH_PART (p)
     values[p] = apply_levels (s, part_values (in, p), p);
@@ -56,7 +56,7 @@ map_block (const Frame *f, const KernelLevels *s, Block in)
 #define DOWN (POINT_BATCH / ACROSS)
 
 INLINE void
-map_batch (const Frame *f, const KernelLevels *s, int x, int y)
+map_batch (const Frame *f, const KernelLevels *s, int x, int y, bool has_low)
 {
   Block in[POINT_BATCH];
 
@@ -67,16 +67,20 @@ map_batch (const Frame *f, const KernelLevels *s, int x, int y)
   for (int i = 0; i < POINT_BATCH; i++) {
     const int at = x + i % ACROSS * BLOCK_SAMPLES;
 
-    store_block (dst_row (f, y + i / ACROSS) + at,
-        select_result (f, at, map_block (f, s, in[i]), in[i]),
-        should_stream (f));
+    if (i * BLOCK % CACHE_LINE == 0)
+      PREFETCH (src_row (f, y) + at + 2048 / sizeof (SRC));
+    store_plain (f, at, y + i / ACROSS,
+        select_result (f, at, map_block (f, s, in[i], has_low), in[i]));
   }
 }
 
 KERNEL (levels, KernelLevels)
 {
   DECLARE_WRITING_FRAME (frame);
-  const bool plain = has_aligned_source (&frame) && !pass.merges;
+  /* Stretching bytes is bound by its divisions, and a batch of those would take
+   * long to build. */
+  const bool plain = has_aligned_source (&frame) && has_plain_target (&frame) &&
+      (!SRC_IS_BYTES || !settings.mapped);
 
   for (int y = strip_start (&frame); y < strip_end (&frame); y += DOWN) {
     NO_UNROLL
@@ -84,7 +88,12 @@ KERNEL (levels, KernelLevels)
         x, tile_start (&frame), tile_end (&frame), ACROSS * BLOCK_SAMPLES) {
       if (is_full_run (&frame, x, ACROSS * BLOCK_SAMPLES) && plain &&
           y + DOWN <= pass.y1) {
-        map_batch (&frame, &settings, x, y);
+        /* With no branch inside it, a batch has its loads in flight together.
+         */
+        if (CPU_VARIANT || !SRC_IS_BYTES || any (settings.low > 0.0f))
+          map_batch (&frame, &settings, x, y, true);
+        else
+          map_batch (&frame, &settings, x, y, false);
         continue;
       }
 
@@ -94,7 +103,8 @@ KERNEL (levels, KernelLevels)
         const int at = x + i % ACROSS * BLOCK_SAMPLES, row = y + i / ACROSS;
         const Block in = read_own (&frame, at, row);
 
-        write_block (&frame, at, row, map_block (&frame, &settings, in), in);
+        write_block (
+            &frame, at, row, map_block (&frame, &settings, in, true), in);
       }
     }
   }

@@ -12,19 +12,20 @@
 /* The steps that are not always needed. */
 typedef enum
 {
-  /* A CPU can finish 16-bit sums as they are. It divides them by * multiplier
-   * >> 16 + shift. */
+  /* A CPU can finish 16-bit sums as they are. To divide them, it multiplies
+   * and shifts. */
   FINISH_IN_WORDS = 1 << 0,
-  FINISH_MULTIPLY = 1 << 1,
+  FINISH_ADD = 1 << 1, /* every later step in words does this too */
+  FINISH_MULTIPLY = 1 << 2,
 
-  FINISH_UNSIGNED = 1 << 2, /* 32-bit sums may be past an int's range */
-  FINISH_CENTRE = 1 << 3,
-  FINISH_ABSOLUTE = 1 << 4,
-  FINISH_DIVIDE = 1 << 5,    /* for floats; integers take the reciprocal */
-  FINISH_REMAINDER = 1 << 6, /* rounds exactly where floats alone would not */
-  FINISH_THRESHOLD = 1 << 7,
-  FINISH_NEUTRAL = 1 << 8,
-  FINISH_STRENGTH = 1 << 9,
+  FINISH_UNSIGNED = 1 << 3, /* 32-bit sums may be past an int's range */
+  FINISH_CENTRE = 1 << 4,
+  FINISH_ABSOLUTE = 1 << 5,
+  FINISH_DIVIDE = 1 << 6,    /* for floats; integers take the reciprocal */
+  FINISH_REMAINDER = 1 << 7, /* rounds exactly where floats alone would not */
+  FINISH_THRESHOLD = 1 << 8,
+  FINISH_NEUTRAL = 1 << 9,
+  FINISH_STRENGTH = 1 << 10,
 } KernelFinishStep;
 
 typedef struct
@@ -35,7 +36,7 @@ typedef struct
   cl_int4 add, level;
   cl_long whole_total, whole_divisor, whole_centre;
   cl_float total, divisor, reciprocal, centre;
-  cl_float nudge; /* sends the halves of an even divisor up */
+  cl_float nudge; /* sends halves up */
   cl_float strength;
   cl_float threshold; /* times the divisor */
   cl_int multiplier, shift;

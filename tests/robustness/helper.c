@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define FILTER "clthreshtop value=99"
-#define STRETCH FILTER " stretch=true"
 
 /* Check's own time limit ends a wait that would not. */
 #define WAIT_UNTIL(condition) \
@@ -85,8 +84,9 @@ make_changes (GstHarness *h)
   const guint before = layer ()->calls ("clCreateProgramWithSource");
 
   WAIT_UNTIL (test_stat (h->element, "pending-builds") == 0);
-  g_object_set (h->element, "stretch", TRUE, NULL);
-  check_frame (h, STRETCH, "GRAY8");
+  /* This takes one more kernel, and changes no sample. */
+  gst_util_set_object_arg (G_OBJECT (h->element), "bottom-percentile", "0");
+  check_frame (h, FILTER, "GRAY8");
   return layer ()->calls ("clCreateProgramWithSource") - before;
 }
 
@@ -123,7 +123,7 @@ GST_START_TEST (test_helper_builds_ahead_and_leaves_no_zombie)
 
   /* Other formats were left alone. */
   const guint sources = layer ()->calls ("clCreateProgramWithSource");
-  check_frame (h, STRETCH, "GRAY16_LE");
+  check_frame (h, FILTER, "GRAY16_LE");
   fail_unless (layer ()->calls ("clCreateProgramWithSource") > sources);
   test_harness_free (h);
 
