@@ -461,16 +461,17 @@ gst_cl_conversion_list_variants (const GstClConversion *self,
       add_variants (&other, device, in, out, variants);
   }
 
-  /* No crop; then a zoom with borders, and a quarter turn. */
-  for (gint i = 0; may_change && i < GST_CL_N_METHODS + 2; i++) {
+  /* Each method with no crop, with a zoom and borders, and with a quarter turn.
+   */
+  for (gint i = 0; may_change && i < GST_CL_N_METHODS * 3; i++) {
     GstClConversion other = *self;
 
     memset (other.crop, 0, sizeof (other.crop));
-    other.method = MIN (i, GST_CL_N_METHODS - 1);
-    other.add_borders |= i >= GST_CL_N_METHODS;
-    other.crop[LEFT] = i == GST_CL_N_METHODS ? in->width * 3 / 4 : 0;
-    other.direction = i > GST_CL_N_METHODS ? GST_VIDEO_ORIENTATION_90R
-                                           : GST_VIDEO_ORIENTATION_IDENTITY;
+    other.method = i / 3;
+    other.add_borders |= i % 3 > 0;
+    other.crop[LEFT] = i % 3 == 1 ? in->width * 3 / 4 : 0;
+    other.direction =
+        i % 3 == 2 ? GST_VIDEO_ORIENTATION_90R : GST_VIDEO_ORIENTATION_IDENTITY;
     add_variants (&other, device, in, out, variants);
   }
 }

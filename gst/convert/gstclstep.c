@@ -3,41 +3,17 @@
 #include "gstclstep.h"
 
 #include "format/gstclplacement.h"
+#include "gstcldraft.h"
 
 #include <math.h>
 
-#define ACROSS 0
-#define DOWN 1
-
-/* Weights that are this close are the same. */
-#define TOLERANCE 1e-9
 /* The sums of a mosaic's filters, to a code. */
 #define MOSAIC_UNIT 16
-#define GPU_ROWS 1
-/* The most taps across that are summed at once, which keeps rounding errors
- * small. */
-#define SEGMENT 128
 /* A loss of depth puts many flat pictures halfway between two codes, where the
  * sums' rounding errors would speckle them. This share of the range outweighs
  * those errors. Deeper codes are too fine for it. */
 #define TIE_BREAK 0x1p-18
 #define TIE_BREAK_DEPTH 12
-
-/* One launch in the making. */
-typedef struct
-{
-  GstClPlan *plan;
-  const GstClStep *step;
-  const GstClOutputs *outputs;
-  GstClField field;
-
-  KernelConvert settings;
-  GString *words; /* of its variant */
-  gint buffers[CHANNELS];
-  /* By grid and by the input's axis; NULL for a grid that is not read. */
-  GstClWeights *weights[2][2];
-  gdouble pitch[2]; /* by grid: the inputs across to an output */
-} Launch;
 
 GstClMapping
 gst_cl_geometry_map (const GstClGeometry *self, gint axis)
@@ -54,7 +30,7 @@ gst_cl_geometry_map (const GstClGeometry *self, gint axis)
 }
 
 static GstClSites
-find_output_sites (const Launch *self, gint axis, gboolean in_full)
+find_output_sites (const GstClDraft *self, gint axis, gboolean in_full)
 {
   return gst_cl_channel_find_sites (&self->step->target->layout,
       &self->outputs->first, &self->step->geometry.to, self->field, axis,
@@ -63,7 +39,7 @@ find_output_sites (const Launch *self, gint axis, gboolean in_full)
 
 /* Chroma that only one side subsamples goes by way of full resolution. */
 static GstClWeights *
-find_weights (Launch *self, const GstClChannel *channel, GstClField field,
+find_weights (GstClDraft *self, const GstClChannel *channel, GstClField field,
     gint axis, KernelWeights *fitted)
 {
   static const GstClMapping same = { 0, 1 };
@@ -99,7 +75,7 @@ find_weights (Launch *self, const GstClChannel *channel, GstClField field,
 }
 
 static void
-add_sources (Launch *self, guint used)
+add_sources (GstClDraft *self, guint used)
 {
   const GstClImage *source = self->step->source;
   GstClField fields[] = { self->field, self->field };
@@ -125,255 +101,8 @@ add_sources (Launch *self, guint used)
       source, used, fields, self->settings.sources, self->buffers, self->words);
 }
 
-static gint
-count_lanes (const Launch *self)
-{
-  return CONVERT_LANES (self->plan->device->cpu_variants);
-}
-
-/* A block has @run outputs, and its other lanes repeat the last. */
 static void
-add_weights (
-    Launch *self, const GstClWeights *weights, gint run, KernelWeights *fitted)
-{
-  const gint lanes = count_lanes (self),
-             count = gst_cl_divide_up (weights->count, run) * lanes;
-  g_autofree cl_int *firsts = g_new (cl_int, count);
-  g_autofree cl_float *values = g_new (cl_float, (gsize) count * weights->taps);
-
-  for (gint i = 0; i < count; i++) {
-    const gint lane = i % lanes,
-               output = MIN (
-                   i / lanes * run + MIN (lane, run - 1), weights->count - 1);
-
-    firsts[i] = weights->firsts[output];
-    for (gint t = 0; t < weights->taps; t++)
-      values[(gsize) (i - lane) * weights->taps + (gsize) t * lanes + lane] =
-          (gfloat) weights->values[(gsize) output * weights->taps + t];
-  }
-  fitted->taps = weights->taps;
-  fitted->firsts =
-      gst_cl_plan_add_items (self->plan, firsts, count, sizeof (*firsts))
-          .offset;
-  fitted->weights = gst_cl_plan_add_items (
-      self->plan, values, count * weights->taps, sizeof (*values))
-                        .offset;
-}
-
-static GstClLaunch *
-add_launch (
-    Launch *self, const gchar *file, const gchar *body, gint width, gint height)
-{
-  const GstClStep *step = self->step;
-  const GstClLayout *in = &step->source->layout;
-  const gboolean swaps = in->bits == 16 && in->rotation + in->depth > 16;
-  GstClLaunch *launch = gst_cl_plan_add_launch (self->plan,
-      gst_cl_variant_name (file, sizeof (KernelConvert),
-          "SRC_BITS=%d pass.swaps=%d%s", in->bits, swaps, self->words->str),
-      &self->settings, sizeof (KernelConvert));
-
-  launch->pass = (KernelPass){
-    .src_offset = in->placement.offset[0],
-    .src_stride = in->placement.stride[0],
-    .x1 = width,
-    .y1 = height,
-    .rotation = in->rotation,
-    .top = gst_cl_layout_top (in),
-    .overflows_cache =
-        in->size + step->target->layout.size > self->plan->device->cache_size,
-  };
-  memcpy (launch->sources, self->buffers, sizeof (self->buffers));
-  launch->target = step->target->buffers[0];
-  launch->bits = in->bits;
-  launch->body = body;
-  launch->finish = step->light ? "linear light, matrix" : "matrix";
-  return launch;
-}
-
-/* FALSE unless the outputs in the middle speak for all. */
-static gboolean
-find_phases (const GstClWeights *weights, gdouble pitch,
-    const KernelWeights *across, KernelPhases *phases)
-{
-  const gint middle = (weights->count - 1) / 4 * 2,
-             odd = MIN (middle + 1, weights->count - 1);
-  const gint halves = (gint) (2 * pitch), first = weights->firsts[middle];
-  gdouble pattern[2][DIRECT_TAPS] = { { 0 } };
-
-  if (pitch != 0.5 && pitch != 1 && pitch != 2)
-    return FALSE;
-  *phases = (KernelPhases){ halves, weights->taps,
-    .origin = first - middle / 2 * halves };
-  if (halves == 1)
-    phases->taps += weights->firsts[odd] - first;
-  if (phases->taps > DIRECT_TAPS)
-    return FALSE;
-
-  for (gint k = 0; k < 2 * phases->taps; k++) {
-    pattern[k % 2][k / 2] = gst_cl_weights_get (
-        weights, halves == 1 && k % 2 ? odd : middle, first + k / 2);
-    phases->weights[k % 2][k / 2] = (gfloat) pattern[k % 2][k / 2];
-  }
-  for (gint i = 0; i < weights->count; i++) {
-    const gint start = phases->origin + i * halves / 2;
-
-    for (gint input = weights->firsts[i];
-         input < weights->firsts[i] + weights->taps; input++) {
-      gdouble miss = gst_cl_weights_get (weights, i, input);
-
-      for (gint t = 0; t < phases->taps; t++)
-        miss -= CLAMP (start + t, across->first, across->last) == input
-            ? pattern[i % 2][t]
-            : 0;
-      if (fabs (miss) > TOLERANCE)
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-static gboolean
-has_whole_parts (const GstClWeights *weights, gint unit)
-{
-  for (gsize i = 0; i < (gsize) weights->count * weights->taps; i++) {
-    const gdouble parts = weights->values[i] * unit;
-
-    if (parts < 0 || parts != rint (parts))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-sums_in_words (const Launch *self, gint grid)
-{
-  return self->plan->device->cpu_variants &&
-      self->step->source->layout.bits == 8 && self->weights[grid][DOWN] &&
-      self->settings.phases[grid].halves != 2 &&
-      has_whole_parts (self->weights[grid][ACROSS], DIRECT_UNIT_ACROSS) &&
-      has_whole_parts (self->weights[grid][DOWN], DIRECT_UNIT_DOWN);
-}
-
-static gboolean
-launch_direct (Launch *self, gint width, gint height)
-{
-  KernelConvert *settings = &self->settings;
-  gboolean in_words = FALSE;
-
-  if (self->step->is_general || self->step->geometry.transposes ||
-      self->step->least_weight)
-    return FALSE;
-  for (gint grid = 0; grid < 2; grid++) {
-    if (self->weights[grid][DOWN] &&
-        (self->weights[grid][DOWN]->taps > DIRECT_TAPS ||
-            !find_phases (self->weights[grid][ACROSS], self->pitch[grid],
-                &settings->across[grid], &settings->phases[grid])))
-      return FALSE;
-  }
-
-  for (gint grid = 0; grid < 2; grid++) {
-    if (self->weights[grid][DOWN])
-      add_weights (self, self->weights[grid][DOWN], count_lanes (self),
-          &settings->down[grid]);
-    in_words |= sums_in_words (self, grid);
-    g_string_append_printf (self->words, " PHASES_%d=0x%d%d%d%d", grid,
-        sums_in_words (self, grid), settings->phases[grid].halves,
-        settings->down[grid].taps, settings->phases[grid].taps);
-  }
-  gst_cl_launch_by_runs (
-      add_launch (self, "convert/direct.cl",
-          in_words ? "direct in words" : "direct", width, height),
-      self->plan, 2 * count_lanes (self), GPU_ROWS);
-  return TRUE;
-}
-
-/* Whether a line holds the inputs of each @count outputs, with a segment of
- * their taps. */
-static gboolean
-fits_line (const Launch *self, gint count)
-{
-  const GstClDevice *device = self->plan->device;
-  const gint room =
-      SCALE_LINE (device->cpu_variants, (gint) device->local_bytes) -
-      2 * count_lanes (self);
-
-  for (gint grid = 0; grid < 2; grid++) {
-    const GstClWeights *weights = self->weights[grid][ACROSS];
-
-    for (gint i = 0; weights && i < weights->count; i++) {
-      if (ABS (weights->firsts[MIN (i + count, weights->count) - 1] -
-              weights->firsts[i]) +
-              MIN (weights->taps, SEGMENT) >
-          room)
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-/* @width and @height are along the input's axes. */
-static void
-launch_scale (Launch *self, gint width, gint height)
-{
-  const GstClDevice *device = self->plan->device;
-  const gint lanes = count_lanes (self);
-  KernelConvert *settings = &self->settings;
-  gint blocks =
-      device->cpu_variants ? SCALE_CPU_SPAN / lanes : (gint) device->group_size;
-
-  settings->run = lanes;
-  while (!fits_line (self, blocks * settings->run)) {
-    if (blocks > 1)
-      blocks = blocks * 3 / 4;
-    else
-      settings->run /= 2;
-  }
-
-  const gint all = gst_cl_divide_up (width, settings->run);
-  settings->span =
-      gst_cl_divide_up (all, gst_cl_divide_up (all, blocks)) * lanes;
-  settings->width = width;
-  settings->segment = SEGMENT;
-  settings->transposes = self->step->geometry.transposes;
-  settings->least_weight = (gfloat) self->step->least_weight;
-  for (gint grid = 0; grid < 2; grid++) {
-    if (self->weights[grid][DOWN]) {
-      add_weights (
-          self, self->weights[grid][DOWN], lanes, &settings->down[grid]);
-      add_weights (self, self->weights[grid][ACROSS], settings->run,
-          &settings->across[grid]);
-    }
-  }
-  g_string_append_printf (
-      self->words, " WEIGHS=%d", self->step->least_weight != 0);
-  gst_cl_launch_by_tiles (
-      add_launch (self, "convert/scale.cl",
-          self->step->least_weight ? "scale by alpha" : "scale", all * lanes,
-          height),
-      device->cpu_variants ? all * lanes : settings->span, lanes);
-}
-
-static gboolean
-keeps_bytes (const Launch *self)
-{
-  const GstClStep *step = self->step;
-  gboolean keeps = step->source->layout.bits == 8 &&
-      step->target->layout.bits == 8 && !step->light &&
-      self->outputs->count == CHANNELS &&
-      self->outputs->first.period == CHANNELS;
-
-  for (gint i = 0; i < CHANNELS * (CHANNELS + 1); i++) {
-    const gint k = i % CHANNELS, c = i / CHANNELS;
-    const gdouble same =
-        k == GST_VIDEO_COMP_A ? G_MAXUINT8 * (c == CHANNELS) : c == k;
-
-    keeps &= fabs (step->matrix.rows[k][c] - same) < TOLERANCE;
-  }
-  return keeps;
-}
-
-static void
-launch_mosaic (Launch *self)
+launch_mosaic (GstClDraft *self)
 {
   const GstClImage *source = self->step->source;
   const GstClLayout *in = &source->layout;
@@ -386,17 +115,19 @@ launch_mosaic (Launch *self)
       (is_odd ? in->odd_rows.lanes : even)[1].component ==
       GST_CL_COMPONENT_GREEN;
   self->buffers[0] = source->buffers[0];
-  g_string_append_printf (self->words, " KEEPS_BYTES=%d", keeps_bytes (self));
+
+  const gboolean keeps = self->outputs->count == CHANNELS &&
+      gst_cl_draft_keeps_bytes (self, FALSE);
+  g_string_append_printf (self->words, " KEEPS_BYTES=%d", keeps);
   gst_cl_launch_by_runs (
-      add_launch (self, "convert/bayer.cl",
-          keeps_bytes (self) ? "demosaic to bytes" : "demosaic", in->width,
-          in->height),
-      self->plan, 2 * count_lanes (self), GPU_ROWS);
+      gst_cl_draft_add_launch (self, "convert/bayer.cl",
+          keeps ? "demosaic to bytes" : "demosaic", in->width, in->height),
+      self->plan, 2 * self->lanes, GPU_ROWS);
 }
 
 /* Returns the channels that are read, as a bit set. */
 static guint
-add_colour (Launch *self)
+add_colour (GstClDraft *self)
 {
   static const gint in_order[] = { 0, 1, 2, 3 };
   const GstClStep *step = self->step;
@@ -425,7 +156,7 @@ add_colour (Launch *self)
 }
 
 static void
-plan_outputs (Launch *self)
+plan_outputs (GstClDraft *self)
 {
   const GstClStep *step = self->step;
   const GstClSites columns = find_output_sites (self, ACROSS, FALSE),
@@ -453,8 +184,8 @@ plan_outputs (Launch *self)
   /* Chroma that comes from grey reads nothing, but needs a grid all the same.
    */
   add_sources (self, used ? used : 1);
-  if (!launch_direct (self, sizes[ACROSS], sizes[DOWN]))
-    launch_scale (self, sizes[step->geometry.transposes],
+  if (!gst_cl_draft_launch_direct (self, sizes[ACROSS], sizes[DOWN]))
+    gst_cl_draft_launch_scale (self, sizes[step->geometry.transposes],
         sizes[!step->geometry.transposes]);
 }
 
@@ -468,12 +199,13 @@ gst_cl_plan_step (GstClPlan *plan, const GstClStep *step)
 
   for (gint i = 0; i < count * fields; i++) {
     g_autoptr (GString) words = g_string_new (NULL);
-    Launch launch = { plan, step, &outputs[i / fields], { i % fields, fields },
-      .words = words };
+    GstClDraft draft = { plan, step, &outputs[i / fields],
+      { i % fields, fields },
+      .lanes = CONVERT_LANES (plan->device->cpu_variants), .words = words };
 
-    plan_outputs (&launch);
+    plan_outputs (&draft);
     for (gint k = 0; k < 4; k++)
-      g_clear_pointer (&launch.weights[k / 2][k % 2], gst_cl_weights_free);
+      g_clear_pointer (&draft.weights[k / 2][k % 2], gst_cl_weights_free);
   }
 }
 

@@ -202,3 +202,26 @@ gst_cl_weights_compose (GstClWeights *inner, gint first, GstClWeights *outer)
   gst_cl_weights_free (outer);
   return self;
 }
+
+GstClWeights *
+gst_cl_weights_share (GstClWeights *weights, gint count)
+{
+  g_autoptr (GstClWeights) own = weights;
+  gint *firsts = g_new (gint, own->count);
+  g_autofree gint *lasts = g_new (gint, own->count);
+
+  for (gint i = 0; i < own->count; i++) {
+    const gint one = own->firsts[i - i % count],
+               other = own->firsts[MIN (i - i % count + count, own->count) - 1];
+
+    firsts[i] = MIN (one, other);
+    lasts[i] = MAX (one, other) + own->taps - 1;
+  }
+
+  GstClWeights *self = allocate (own->count, firsts, lasts);
+  for (gint i = 0; i < self->count; i++) {
+    for (gint t = 0; t < self->taps; t++)
+      get_row (self, i)[t] = gst_cl_weights_get (own, i, self->firsts[i] + t);
+  }
+  return self;
+}

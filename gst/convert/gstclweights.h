@@ -49,6 +49,9 @@ GstClWeights *gst_cl_weights_new (const GstClSites *from, const GstClSites *to,
  * numbered from @first. */
 GstClWeights *gst_cl_weights_compose (
     GstClWeights *inner, gint first, GstClWeights *outer);
+/* The same as @weights, which it frees, but with the same inputs for each
+ * @count outputs. */
+GstClWeights *gst_cl_weights_share (GstClWeights *weights, gint count);
 void gst_cl_weights_free (GstClWeights *weights);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClWeights, gst_cl_weights_free)

@@ -36,7 +36,8 @@ typedef struct
 } KernelLight;
 
 /* A filter along one axis, in blocks of a vector's outputs. A block has an int
- * for each, its first input, and a float for each tap and output. */
+ * for each, its first input, and a float for each tap and output. For a GPU to
+ * scale across, all outputs are one block, so that neighbours load together. */
 typedef struct
 {
   cl_int firsts, weights; /* offsets in the table */

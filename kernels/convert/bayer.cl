@@ -31,6 +31,16 @@
 /* A run of a row, and REACH samples on each side. */
 typedef SRC Margins[RUN + 2 * REACH];
 
+/* The same as border_position(), within REACH, and with no division. */
+INLINE int
+mirror (int i, int count)
+{
+  const int last = count - 1,
+            folded = abs (last - (int) abs (last - (int) abs (i)));
+
+  return AT_MOST (folded, last);
+}
+
 INLINE Terms
 decode_run (const Frame *f, Terms stored)
 {
@@ -94,6 +104,28 @@ write_bytes (
         CAST (Block, X86 (pshufb) (RAW (char, runs[i]), RAW (char, places))), 4,
         N, f->pass.overflows_cache);
 }
+#elif KEEPS_BYTES && PACKS
+INLINE void
+write_bytes (
+    const Frame *f, const KernelWrite *w, const Terms colours[3], int x, int y)
+{
+  uint pixels[RUN];
+
+  UNROLL
+  for (int i = 0; i < RUN; i++) {
+#define CODE(c) (((const int *) &colours[c])[i] + 8 >> 4)
+    const uint word =
+        pack_ints (CODE (0), CODE (1), pack_ints (CODE (2), UCHAR_MAX, 0));
+
+    pixels[i] = pick_bytes (word, word, w->order);
+  }
+  UNROLL
+  for (int i = 0; i < RUN; i += N)
+    write_packed (
+        f->dst + w->targets[0].offset + y * w->targets[0].stride + 4 * (x + i),
+        (uint4) (pixels[i], pixels[i + 1], pixels[i + 2], pixels[i + 3]), 4,
+        f->pass.x1 - x - i, false);
+}
 #endif
 
 INLINE void
@@ -113,8 +145,7 @@ demosaic (const Frame *f, const KernelConvert *s,
     KEEP_IN_BRANCH (x);
     EDGE_UNROLL
     for (int i = 0; i < RUN + 2 * REACH; i++) {
-      const int column =
-          border_position (x + i - REACH, f->pass.x1, BORDER_MIRROR);
+      const int column = mirror (x + i - REACH, f->pass.x1);
 
       UNROLL
       for (int r = 0; r <= 2 * REACH; r++)
@@ -146,6 +177,9 @@ demosaic (const Frame *f, const KernelConvert *s,
     write_bytes (f, &s->write, colours, x, y);
     return;
   }
+#elif KEEPS_BYTES && PACKS
+  write_bytes (f, &s->write, colours, x, y);
+  return;
 #endif
   UNROLL
   for (int c = 0; c < 3; c++) {
@@ -173,8 +207,7 @@ KERNEL (bayer, KernelConvert)
 
     UNROLL
     for (int r = 0; r <= 2 * REACH; r++)
-      rows[r] = src_row (
-          &frame, border_position (y + r - REACH, pass.y1, BORDER_MIRROR));
+      rows[r] = src_row (&frame, mirror (y + r - REACH, pass.y1));
     NO_UNROLL
     FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), RUN) {
       NO_UNROLL

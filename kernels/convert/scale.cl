@@ -3,7 +3,10 @@
 /* Converts with any separable filter. N rows of a channel are filtered down
  * into a line whose vectors each hold a column of them, so that filtering
  * across takes plain loads at any ratio. With WEIGHS, colours count by their
- * alpha. */
+ * alpha. Each SHARED rows of output have their taps on the same rows of input.
+ */
+
+#define READS_IN_STEP 1
 
 #include "finish.clh"
 
@@ -26,12 +29,12 @@
 #define TAP ptrdiff_t
 #define TAP_UNROLL NO_UNROLL
 #define LANE_UNROLL NO_UNROLL
-#define WEIGHT(weights, t, i) ((weights) + (t) *N)[i]
+#define WEIGHT(weights, i) (weights)[i]
 #else
 #define TAP int
 #define TAP_UNROLL UNROLL_TWICE
 #define LANE_UNROLL UNROLL
-#define WEIGHT(weights, t, i) LANE (((const __global vfloat *) (weights))[t], i)
+#define WEIGHT(weights, i) LANE (*(const __global vfloat *) (weights), i)
 #endif
 
 #define FOR_EACH_LANE(i) \
@@ -66,7 +69,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
   const __global int *firsts = find_firsts (tile->frame, down, tile->y);
   const __global float *weights = find_weights (tile->frame, down, tile->y);
 
-#define ADD_TAP(i) \
+#define ADD_TAPS(i) \
   do { \
     const TAP y = firsts[i] + t; \
     vfloat in = read_pixels ( \
@@ -79,22 +82,26 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
           read_pixels (tile, ALPHA, \
               channel_row (tile->buffers, s->sources, ALPHA, y), x, inside) + \
           s->least_weight; \
-    sums[i] = multiply_add (WEIGHT (weights, t, i), in, sums[i]); \
+    UNROLL \
+    for (int k = 0; k < SHARED; k++) \
+      sums[i + k] = \
+          multiply_add (WEIGHT (weights + t * N, i + k), in, sums[i + k]); \
   } while (0)
 
   if (inside) {
     TAP_UNROLL
     for (TAP t = start; t < end; t++) {
-      FOR_EACH_LANE (i)
-        ADD_TAP (i);
+      UNROLL
+      for (int i = 0; i < N; i += SHARED)
+        ADD_TAPS (i);
     }
     return;
   }
   NO_UNROLL
   for (int t = start; t < end; t++) {
     LANE_UNROLL
-    for (int i = 0; i < N; i++)
-      ADD_TAP (i);
+    for (int i = 0; i < N; i += SHARED)
+      ADD_TAPS (i);
   }
 }
 
@@ -174,7 +181,10 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
 {
   const KernelWeights *across = &tile->settings->across[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, across, x);
-  const __global float *weights = find_weights (tile->frame, across, x);
+  const __global float *weights = CPU_VARIANT
+      ? find_weights (tile->frame, across, x)
+      : find_weights (tile->frame, across, 0) + x;
+  const int block = CPU_VARIANT ? N : tile->frame->pass.x1;
   vfloat sums[N] = { 0 }, turned[N];
   const LINE_SPACE vfloat *inputs[N];
 
@@ -185,7 +195,7 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
   TAP_UNROLL
   for (TAP t = start; t < end; t++) {
     FOR_EACH_LANE (i)
-      sums[i] = multiply_add (WEIGHT (weights, t, i),
+      sums[i] = multiply_add (WEIGHT (weights + t * block, i),
           CPU_VARIANT ? inputs[i][t] : line[INDEX (firsts[i] - origin + t)],
           sums[i]);
   }

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcldraft.h"
+
+#include <math.h>
+
+void
+gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
+    gint run, gboolean is_one_block, KernelWeights *fitted)
+{
+  const gint lanes = self->lanes,
+             count = gst_cl_divide_up (weights->count, run) * lanes;
+  const gsize block = is_one_block ? count : lanes;
+  g_autofree cl_int *firsts = g_new (cl_int, count);
+  g_autofree cl_float *values = g_new (cl_float, (gsize) count * weights->taps);
+
+  for (gint i = 0; i < count; i++) {
+    const gint output =
+        MIN (i / lanes * run + MIN (i % lanes, run - 1), weights->count - 1);
+
+    firsts[i] = weights->firsts[output];
+    for (gint t = 0; t < weights->taps; t++)
+      values[(i / block * weights->taps + t) * block + i % block] =
+          (gfloat) weights->values[(gsize) output * weights->taps + t];
+  }
+  fitted->taps = weights->taps;
+  fitted->firsts =
+      gst_cl_plan_add_items (self->plan, firsts, count, sizeof (*firsts))
+          .offset;
+  fitted->weights = gst_cl_plan_add_items (
+      self->plan, values, count * weights->taps, sizeof (*values))
+                        .offset;
+}
+
+GstClLaunch *
+gst_cl_draft_add_launch (GstClDraft *self, const gchar *file, const gchar *body,
+    gint width, gint height)
+{
+  const GstClStep *step = self->step;
+  const GstClLayout *in = &step->source->layout;
+  const gboolean swaps = in->bits == 16 && in->rotation + in->depth > 16;
+  GstClLaunch *launch = gst_cl_plan_add_launch (self->plan,
+      gst_cl_variant_name (file, sizeof (KernelConvert),
+          "SRC_BITS=%d pass.swaps=%d%s", in->bits, swaps, self->words->str),
+      &self->settings, sizeof (KernelConvert));
+
+  launch->pass = (KernelPass){
+    .src_offset = in->placement.offset[0],
+    .src_stride = in->placement.stride[0],
+    .x1 = width,
+    .y1 = height,
+    .rotation = in->rotation,
+    .top = gst_cl_layout_top (in),
+    .overflows_cache =
+        in->size + step->target->layout.size > self->plan->device->cache_size,
+  };
+  memcpy (launch->sources, self->buffers, sizeof (self->buffers));
+  launch->target = step->target->buffers[0];
+  launch->bits = in->bits;
+  launch->body = body;
+  launch->finish = step->light ? "linear light, matrix" : "matrix";
+  return launch;
+}
+
+gboolean
+gst_cl_draft_keeps_bytes (const GstClDraft *self, gboolean has_alpha)
+{
+  const GstClStep *step = self->step;
+  const GstClOutputs *outputs = self->outputs;
+  gboolean keeps = step->source->layout.bits == 8 &&
+      step->target->layout.bits == 8 && !step->light && !step->top &&
+      outputs->count == outputs->first.period;
+
+  for (gint i = 0; i < outputs->count * (CHANNELS + 1); i++) {
+    const gint k = outputs->numbers[i % outputs->count], c = i / outputs->count;
+    const gdouble same = k == GST_VIDEO_COMP_A && !has_alpha
+        ? G_MAXUINT8 * (c == CHANNELS)
+        : c == k;
+
+    keeps &= fabs (step->matrix.rows[k][c] - same) < TOLERANCE;
+  }
+  return keeps;
+}
