@@ -72,6 +72,7 @@ find_reads (GstClUserCode *self, const GstClScan *scan, gboolean may_have_state)
 
   self->reach = CLAMP (plain, computed ? USUAL_REACH : 0, MAX_REACH);
   self->reads_previous = g_hash_table_contains (scan->mentioned, "previous");
+  self->reads_between = g_hash_table_contains (scan->mentioned, "sample");
   self->reads_components =
       g_hash_table_contains (scan->mentioned, "component") && !self->is_pixel;
   self->has_state = may_have_state && gst_cl_scan_uses (scan, "state");
@@ -205,9 +206,9 @@ gst_cl_user_code_get_variant (const GstClUserCode *self, const gchar *words)
    * next. */
   g_autofree gchar *all = g_strdup_printf (
       "-cl-single-precision-constant REACH=%d READS_PREVIOUS=%d "
-      "READS_COMPONENTS=%d READS_INPUTS=%u HAS_STATE=%d %s",
-      self->reach, self->reads_previous, self->reads_components,
-      self->input_names, self->has_state, words);
+      "READS_BETWEEN=%d READS_COMPONENTS=%d READS_INPUTS=%u HAS_STATE=%d %s",
+      self->reach, self->reads_previous, self->reads_between,
+      self->reads_components, self->input_names, self->has_state, words);
 
   return gst_cl_variant_new_with_code (WRAPPER (self),
       self->is_pixel ? sizeof (KernelUserPixel) : sizeof (KernelUser), all,

@@ -21,7 +21,8 @@ typedef struct
   GstStructure *defaults; /* of those that the text declares */
 
   gboolean is_pixel; /* rather than a FILTER */
-  gboolean reads_neighbours, reads_previous, reads_components, has_state;
+  gboolean reads_neighbours, reads_between, reads_previous, reads_components;
+  gboolean has_state;
   gboolean is_brightness;     /* arithmetic on v alone */
   GstClComponents components; /* its own meaning of `auto`, or none */
   guint input_names;          /* a bit for input, and one for input_at */

@@ -25,10 +25,11 @@ typedef struct
 } Work;
 
 /* Lanes that are not selected may be another pass's, so they keep their state.
- */
+ * With @missed, it takes the quick forms of sample() and of sines; but code
+ * that has changed its state could not be run again. */
 INLINE float
 filter_sample (const Work *work, int x, int y, float value, float black,
-    float white, bool is_inside)
+    float white, bool is_inside, int *missed)
 {
   const KernelRows rows = work->settings->moment.state;
   __global float *const kept =
@@ -36,7 +37,8 @@ filter_sample (const Work *work, int x, int y, float value, float black,
   const float old = HAS_STATE ? *kept : 0.0f;
   float state = old;
   const UserPlace here = { work->frame, work->settings, work->inputs, x, y,
-    value, black, white, is_inside, &state };
+    value, black, white, is_inside, READS_BETWEEN && missed, &state,
+    HAS_STATE ? 0 : missed };
   const float result = call_user_code_ (&here);
 
   if (HAS_STATE)
@@ -52,7 +54,7 @@ filter_anywhere (const Work *work, int x, int y)
   return is_selected (f, x)
       ? filter_sample (work, x, y, stored_value (f, src_row (f, y)[x]),
             BY_POSITION (work->settings->black, x),
-            BY_POSITION (work->settings->white, x), false)
+            BY_POSITION (work->settings->white, x), false, 0)
       : 0;
 }
 
@@ -72,18 +74,47 @@ is_inner_row (const Frame *f, int y)
 /* Results wait in the first-level cache between their loop and the write's. */
 #define USER_RUN 1024
 
+INLINE Block
+join_results (const Frame *f, const float *results)
+{
+  vfloat values[PARTS];
+
+  FOR_EACH_PART (i)
+    values[i] = LOAD (__private, float, N, results + i * N);
+  return join_in_order (f, values);
+}
+
+/* Compilers avoid 512-bit vectors unless they are asked. Code that reads only
+ * its own sample gets several at once, to hide the latency of its arithmetic.
+ */
+#define IS_SHORT (!REACH && !READS_BETWEEN)
+
+/* Of the samples from @low to @high, in lists that begin at @start. */
+INLINE void
+filter_run (const Work *work, int start, int low, int high, int y,
+    const float *blacks, const float *whites, int *missed, float *results)
+{
+#pragma clang loop vectorize_width(IS_SHORT ? 32 : N)
+#pragma clang loop interleave_count(IS_SHORT ? 2 : 1)
+  for (int x = low; x < high; x++)
+    results[x - start] = filter_sample (work, x, y,
+        stored_value (work->frame, src_row (work->frame, y)[x]),
+        blacks[x - start], whites[x - start], true, missed);
+}
+
 KERNEL (gst_cl_user_code, KernelUser)
 {
   DECLARE_WORK (work);
   const int margin = REACH * pass.step.x;
   float results[USER_RUN] __attribute__ ((aligned (CACHE_LINE)));
   float blacks[USER_RUN], whites[USER_RUN];
+  int missed = READS_BETWEEN && !can_clamp (&frame, &settings);
 
   NO_UNROLL
-  for (int i = 0; i < USER_RUN; i++) {
-    results[i] = 0;
-    blacks[i] = BY_POSITION (settings.black, i);
-    whites[i] = BY_POSITION (settings.white, i);
+  for (int i = 0; i < USER_RUN; i += N) {
+    STORE (__private, float, N, results + i, (vfloat) 0.0f);
+    STORE (__private, float, N, blacks + i, REPEAT4 (settings.black));
+    STORE (__private, float, N, whites + i, REPEAT4 (settings.white));
   }
 
   FOR_EACH_ROW (&frame, y) {
@@ -95,16 +126,12 @@ KERNEL (gst_cl_user_code, KernelUser)
           : end;
       const int high = AT_MOST (AT_LEAST (pass.inner - margin, low), end);
 
-/* Compilers avoid 512-bit vectors unless they are asked. */
-#ifdef __AVX512BW__
-#pragma clang loop vectorize_width(16)
-#endif
-#pragma clang loop interleave_count(REACH ? 1 : 4)
-      for (int x = low; x < high; x++)
-        results[x - start] = filter_sample (&work, x, y,
-            stored_value (&frame, src_row (&frame, y)[x]), blacks[x - start],
-            whites[x - start], true);
-#pragma clang loop vectorize(disable) unroll(disable)
+      if (!missed)
+        filter_run (
+            &work, start, low, high, y, blacks, whites, &missed, results);
+      if (missed)
+        filter_run (&work, start, low, high, y, blacks, whites, 0, results);
+      NO_UNROLL
       for (int i = first; i < end - (high - low); i++) {
         const int x = i < low ? i : i + high - low;
 
@@ -113,12 +140,13 @@ KERNEL (gst_cl_user_code, KernelUser)
 
       NO_UNROLL
       for (int x = start; x < end; x += BLOCK_SAMPLES) {
-        vfloat values[PARTS];
-
-        PREFETCH (src_row (&frame, y + REACH) + x + 4096);
-        FOR_EACH_PART (i)
-          values[i] = LOAD (__private, float, N, results + x - start + i * N);
-        write_block (&frame, x, y, join_in_order (&frame, values),
+        FOR_EACH_PLAIN_BLOCK (&frame, x, end)
+        {
+          PREFETCH (src_row (&frame, y + REACH) + x + 4096);
+          write_plain_block (
+              &frame, x, y, join_results (&frame, results + (x - start)));
+        }
+        write_block (&frame, x, y, join_results (&frame, results + (x - start)),
             read_own (&frame, x, y));
       }
     }
@@ -143,7 +171,7 @@ filter_inside (const Work *work, int x, int y, Block in)
 
       results[i] = filter_sample (work, x + at, y, LANE (own, i),
           BY_POSITION (work->settings->black, at),
-          BY_POSITION (work->settings->white, at), true);
+          BY_POSITION (work->settings->white, at), true, 0);
     }
     values[p] = (vfloat) (results[0], results[1], results[2], results[3]);
   }

@@ -18,6 +18,7 @@
 #include "../stages/channels.clh"
 #include "../stages/transpose.clh"
 #include "places.clh"
+#include "rgba-x86.clh"
 
 #define SPAN (CPU_VARIANT ? 256 : PIXEL_GPU_SPAN (X_SHIFT))
 #define IS_SHORT (CPU_VARIANT && !REACH)
@@ -45,6 +46,7 @@ typedef struct
   int x, y;
   float4 value;
   float4 *state_;
+  int *missed_; /* see take_sine() */
 } Place_;
 
 #define Value_ float4
@@ -173,6 +175,15 @@ repeat_chroma (const vfloat *chroma, int i)
 INLINE void
 read_row (const Span *span, int y, vfloat chroma[2][VECTORS], float4 *pixels)
 {
+#if IS_RGBA
+  if (span->count % N == 0) {
+    read_rgba (span->settings,
+        channel_row (span->buffers, span->settings->sources, 0, y) +
+            4 * span->start,
+        span->count, (vfloat *) pixels);
+    return;
+  }
+#endif
   FOR_EACH_VECTOR (i, VECTORS, span->count) {
     vfloat codes[CHANNELS], colours[CHANNELS], turned[CHANNELS];
 
@@ -185,6 +196,8 @@ read_row (const Span *span, int y, vfloat chroma[2][VECTORS], float4 *pixels)
         (span->start + i * N + SPAN) * PERIOD (0));
     apply_matrix (&span->settings->decode, DECODING, codes, colours);
     transpose_fours (colours, turned);
+    FOR_EACH_CHANNEL (c)
+      KEEP_WHOLE (turned[c]);
     UNROLL
     for (int lane = 0; lane < N; lane++)
       pixels[i * N + lane] = ((const float4 *) &turned[lane % 4])[lane / 4];
@@ -265,6 +278,18 @@ INLINE void
 write_row (const Span *span, int y, const float4 *pixels, bool adds,
     vfloat sums[2][VECTORS])
 {
+#if IS_RGBA
+  const KernelTarget *target = span->settings->writes[0].targets;
+
+  if (span->count % N == 0 &&
+      span->frame->pass.selected == (HAS_CHANNEL (3) ? 15 : 7)) {
+    write_rgba (span->frame, span->settings, (const vfloat *) pixels,
+        span->count,
+        span->frame->dst + target->offset + y * target->stride +
+            4 * span->start);
+    return;
+  }
+#endif
   FOR_EACH_VECTOR (i, VECTORS, span->count) {
     vfloat turned[CHANNELS], colours[CHANNELS], codes[CHANNELS];
 

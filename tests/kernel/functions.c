@@ -30,7 +30,7 @@ static const struct
 static const gfloat special[] = { 0.0F, -0.0F, 1, -1, 0.5F, -0.5F, 2, -2, 3, -3,
   INFINITY, -INFINITY, NAN, FLT_MAX, -FLT_MAX, FLT_MIN, 0x1p24F,
   -0x1.000002p23F, (gfloat) G_PI, (gfloat) G_PI_2, 88.7F, -87.3F,
-  0x1.f37c8ap95F };
+  0x1.f37c8ap95F, 0x1.47d0fep34F, 0x1.47d0fep35F };
 
 /* Any bits, everyday numbers, and bases near 1, whose powers are the hardest.
  */
@@ -51,9 +51,10 @@ draw (GRand *random, guint kind, gboolean is_second)
                              : g_rand_double_range (random, 0.7, 1.42));
 }
 
-/* The first row has the first arguments, and the second row the others. */
+/* The first row has the first arguments, and the second row the others. None of
+ * the first is larger than @limit. */
 static TestFrame *
-arguments_new (void)
+arguments_new (gfloat limit)
 {
   TestFrame *frame =
       test_frame_new (&(TestFrameSpec){ "GRAY_F32LE", PAIRS, 2, .seed = 1 });
@@ -66,6 +67,8 @@ arguments_new (void)
         i < count * count ? special[i % count] : draw (random, i % 3, FALSE);
     numbers[PAIRS + i] =
         i < count * count ? special[i / count] : draw (random, i % 3, TRUE);
+    if (fabsf (numbers[i]) > limit)
+      numbers[i] = (gfloat) (g_rand_int_range (random, 1, 300000) * G_PI_2);
   }
   return frame;
 }
@@ -87,10 +90,11 @@ is_within (gfloat got, gdouble exact, gdouble ulps)
 
 GST_START_TEST (test_functions_are_accurate)
 {
-  /* Vectors have forms of their own. */
-  const gchar *first = __i__ ? "(float3) v" : "v", *end = __i__ ? ".z" : "";
+  /* Vectors have forms of their own, and so do frames with no huge angle. */
+  const gchar *first = __i__ == 1 ? "(float3) v" : "v",
+              *end = __i__ == 1 ? ".z" : "";
   g_autoptr (GString) text = g_string_new ("FILTER {\n");
-  g_autoptr (TestFrame) in = arguments_new ();
+  g_autoptr (TestFrame) in = arguments_new (__i__ == 2 ? 500000 : INFINITY);
   const gfloat *a = (const gfloat *) in->bytes, *b = a + PAIRS;
   GstHarness *h = test_harness_new ("clkernel");
 
@@ -119,13 +123,41 @@ GST_START_TEST (test_functions_are_accurate)
 }
 GST_END_TEST;
 
+/* A CPU works out the sample's neighbours again, which state must not show. */
+GST_START_TEST (test_a_huge_angle_changes_no_other_result)
+{
+  static const gchar *const sources[] = { "FILTER { return sin (v); }",
+    "FILTER { state = state / 2 + sin (v); return state; }" };
+
+  for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
+    g_autoptr (TestFrame) in = arguments_new (500000);
+    TestFrame *outs[2];
+
+    for (guint i = 0; i < 2; i++) {
+      GstHarness *h = test_harness_new ("clkernel");
+
+      g_object_set (h->element, "source", sources[s], NULL);
+      *(gfloat *) in->bytes = i ? 1e30F : 1;
+      outs[i] = test_harness_process (h, in);
+      test_harness_free (h);
+    }
+    fail_unless (memcmp (outs[0]->bytes + sizeof (gfloat),
+                     outs[1]->bytes + sizeof (gfloat),
+                     (PAIRS - 1) * sizeof (gfloat)) == 0);
+    test_frame_free (outs[0]);
+    test_frame_free (outs[1]);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 functions_suite (void)
 {
   Suite *suite = suite_create ("functions");
   TCase *tcase = test_add_device_case (suite);
 
-  tcase_add_loop_test (tcase, test_functions_are_accurate, 0, 2);
+  tcase_add_loop_test (tcase, test_functions_are_accurate, 0, 3);
+  tcase_add_test (tcase, test_a_huge_angle_changes_no_other_result);
   return suite;
 }
 
