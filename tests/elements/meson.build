@@ -39,11 +39,10 @@ endforeach
 # It is about negotiation, which is the same on every kind of device.
 chains = executable('chains', 'chains.c', link_with: elements_common, dependencies: support_dep)
 test('chains', chains,
-  env: test_env + quick_builds_env + {'GST_CHECKS_IGNORE': 'test_neutral_*'},
+  env: test_env + quick_builds_env,
   depends: gstopencl,
   suite: ['elements', 'slow'],
   timeout: 900)
-test('chains-in-full', chains, env: test_env, depends: gstopencl, suite: 'exhaustive', timeout: 900)
 
 # Its tensor decoder came with GStreamer 1.28.
 if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare('>= 1.28')
@@ -137,7 +136,7 @@ endforeach
 convert_runs = [
   ['elements', '', quick_builds_env, ['boxes', 'caps', 'errors', 'formats']],
   [['elements', 'slow'], '', quick_builds_env, ['live']],
-  ['slow', '', quick_builds_env, ['colour']],
+  ['slow', '', quick_builds_env, ['colour', 'geometry']],
   ['slow', '', {'TEST_COUNT': '12'}, ['random']],
   ['slow', '-gpu-like', gpu_like_env + seed_env + {'TEST_COUNT': '20'}, ['random']],
   ['exhaustive', '-gpu-like-in-full', gpu_like_env + seed_env + {'TEST_COUNT': '100'}, ['random']],

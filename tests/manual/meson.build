@@ -21,8 +21,7 @@ foreach suffix, mode_env : {'': {}, '-gpu-like': gpu_like_env, '-mapped': mapped
 endforeach
 
 foreach way : ['tarball', 'subproject']
-  test(way, find_program('./install'), args: way, suite: ['install', way == 'tarball' ? 'slow' : 'exhaustive'],
-    timeout: 600)
+  test(way, find_program('./install'), args: way, suite: ['install', 'slow'], timeout: 600)
 endforeach
 
 # The first python3 on PATH may be one without the system's modules.
