@@ -28,6 +28,22 @@ sum_column (
   return (uint4) (even & 0xffff, odd & 0xffff, even >> 16, odd >> 16);
 }
 
+/* Adds each byte of @word to its lane of @sums, @sign times. */
+INLINE uint4
+add_bytes (uint4 sums, uint word, int sign)
+{
+#if IS_NVIDIA && NVIDIA_SM >= 7
+  UNROLL
+  for (int i = 0; i < N; i++)
+    __asm__("dp4a.u32.s32 %0, %1, %2, %0;"
+            : "+r"(((uint *) &sums)[i])
+            : "r"(word), "r"((sign & 255u) << 8 * i));
+  return sums;
+#else
+  return sums + spread_bytes (word, 0) * (uint) sign;
+#endif
+}
+
 /* Goes on from the last line's sum. @rows starts with the one that leaves the
  * box, just above it. */
 INLINE void
@@ -42,7 +58,7 @@ slide_down (const Frame *f, const Column *column, const __local uint *rows,
       ROWS, entering);
   UNROLL
   for (int r = 0; r < ROWS; r++) {
-    sum += spread_bytes (entering[r], 0) - spread_bytes (leaving[r], 0);
+    sum = add_bytes (add_bytes (sum, entering[r], 1), leaving[r], -1);
     line[r * PITCH] = sum;
   }
 }
