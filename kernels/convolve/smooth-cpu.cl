@@ -165,6 +165,7 @@ write_lines (
     const int at = x + i % 2 * BLOCK, row = y + i / 2;
     const Block in = read_own (f, at, row);
 
+    PREFETCH (src_row (f, row) + at + CACHE_LINE);
     write_block (f, at, row, finish_halves (f, s, sums[0][i], in), in);
   }
 }
