@@ -25,7 +25,7 @@ typedef struct
 } Work;
 
 /* Lanes that are not selected may be another pass's, so they keep their state.
- * With @missed, it takes the quick forms of sample() and of sines; but code
+ * With @missed, it takes the quick forms of sample() and of maths; but code
  * that has changed its state could not be run again. */
 INLINE float
 filter_sample (const Work *work, int x, int y, float value, float black,

@@ -46,7 +46,7 @@ typedef struct
   int x, y;
   float4 value;
   float4 *state_;
-  int *missed_; /* see take_sine() */
+  int *missed_; /* see takes_long_form() */
 } Place_;
 
 #define Value_ float4

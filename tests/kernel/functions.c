@@ -52,7 +52,7 @@ draw (GRand *random, guint kind, gboolean is_second)
 }
 
 /* The first row has the first arguments, and the second row the others. None of
- * the first is larger than @limit. */
+ * the first is larger than @limit. With a limit, the others are within 8. */
 static TestFrame *
 arguments_new (gfloat limit)
 {
@@ -69,6 +69,8 @@ arguments_new (gfloat limit)
         i < count * count ? special[i / count] : draw (random, i % 3, TRUE);
     if (fabsf (numbers[i]) > limit)
       numbers[i] = (gfloat) (g_rand_int_range (random, 1, 300000) * G_PI_2);
+    if (isfinite (limit) && fabsf (numbers[PAIRS + i]) > 8)
+      numbers[PAIRS + i] = (gfloat) g_rand_double_range (random, -8, 8);
   }
   return frame;
 }
@@ -90,7 +92,7 @@ is_within (gfloat got, gdouble exact, gdouble ulps)
 
 GST_START_TEST (test_functions_are_accurate)
 {
-  /* Vectors have forms of their own, and so do frames with no huge angle. */
+  /* Vectors have forms of their own, and so do frames of everyday numbers. */
   const gchar *first = __i__ == 1 ? "(float3) v" : "v",
               *end = __i__ == 1 ? ".z" : "";
   g_autoptr (GString) text = g_string_new ("FILTER {\n");
@@ -127,7 +129,8 @@ GST_END_TEST;
 GST_START_TEST (test_a_huge_angle_changes_no_other_result)
 {
   static const gchar *const sources[] = { "FILTER { return sin (v); }",
-    "FILTER { state = state / 2 + sin (v); return state; }" };
+    "FILTER { state = state / 2 + sin (v); return state; }",
+    "float wave (float a) { return cos (a); } FILTER { return wave (v); }" };
 
   for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
     g_autoptr (TestFrame) in = arguments_new (500000);
