@@ -38,13 +38,13 @@ clamp_bytes (const KernelLevels *s, Block in, bool has_low)
 #endif
 
 INLINE Block
-map_block (const Frame *f, const KernelLevels *s, Block in, bool has_low)
+map_block (const Frame *f, const KernelLevels *s, Block in)
 {
   vfloat values[PARTS];
 
 #if SRC_IS_BYTES
   if (!s->mapped)
-    return clamp_bytes (s, in, has_low);
+    return clamp_bytes (s, in, true);
 #endif
   FOR_EACH_PART (p)
     values[p] = apply_levels (s, part_values (in, p), p);
@@ -66,11 +66,15 @@ map_batch (const Frame *f, const KernelLevels *s, int x, int y, bool has_low)
   UNROLL
   for (int i = 0; i < POINT_BATCH; i++) {
     const int at = x + i % ACROSS * BLOCK_SAMPLES;
+#if SRC_IS_BYTES
+    const Block result = clamp_bytes (s, in[i], has_low);
+#else
+    const Block result = map_block (f, s, in[i]);
+#endif
 
     if (i * BLOCK % CACHE_LINE == 0)
       PREFETCH (src_row (f, y) + at + 2048 / sizeof (SRC));
-    store_plain (f, at, y + i / ACROSS,
-        select_result (f, at, map_block (f, s, in[i], has_low), in[i]));
+    store_plain (f, at, y + i / ACROSS, select_result (f, at, result, in[i]));
   }
 }
 
@@ -103,8 +107,7 @@ KERNEL (levels, KernelLevels)
         const int at = x + i % ACROSS * BLOCK_SAMPLES, row = y + i / ACROSS;
         const Block in = read_own (&frame, at, row);
 
-        write_block (
-            &frame, at, row, map_block (&frame, &settings, in, true), in);
+        write_block (&frame, at, row, map_block (&frame, &settings, in), in);
       }
     }
   }
