@@ -199,8 +199,7 @@ KERNEL (box, KernelBox)
     for (int x = start; x < end; x += BLOCK_SAMPLES) {
       vuint sums[PARTS];
 
-      FOR_EACH_PLAIN_BLOCK (&frame, x, y >= top && !has_two_runs ? end : 0)
-      {
+      FOR_EACH_PLAIN_BLOCK (&frame, x, y >= top && !has_two_runs ? end : 0) {
         update_totals (bounds, (uint) (x - start), false, totals, sums);
         write_plain_block (&frame, x, y,
             finish_ints (&frame, &settings.finish, sums,

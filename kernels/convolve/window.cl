@@ -20,6 +20,7 @@ INLINE Half
 weigh_row (const Block *blocks, const int *taps, int odd)
 {
 #define TERM(dx) (half_terms (blocks[dx], odd) * (HALF) (sign * taps[dx]))
+  /* Taken out, a minus merges into the sum of the rows. */
   const int sign = taps[-1] == -1 && taps[1] == -1 ? -1 : 1;
   Half sum = TERM (0);
 

@@ -140,8 +140,7 @@ KERNEL (gst_cl_user_code, KernelUser)
 
       NO_UNROLL
       for (int x = start; x < end; x += BLOCK_SAMPLES) {
-        FOR_EACH_PLAIN_BLOCK (&frame, x, end)
-        {
+        FOR_EACH_PLAIN_BLOCK (&frame, x, end) {
           PREFETCH (src_row (&frame, y + REACH) + x + 4096);
           write_plain_block (
               &frame, x, y, join_results (&frame, results + (x - start)));

@@ -130,6 +130,8 @@ GST_START_TEST (test_a_huge_angle_changes_no_other_result)
 {
   static const gchar *const sources[] = { "FILTER { return sin (v); }",
     "FILTER { state = state / 2 + sin (v); return state; }",
+    "__constant float steps[] = { 3, 5, 7 }; FILTER { return v == v ? "
+    "steps[(int) (1.5 + sin (v))] : 0; }",
     "float wave (float a) { return cos (a); } FILTER { return wave (v); }" };
 
   for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
