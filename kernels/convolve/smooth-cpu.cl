@@ -73,7 +73,7 @@ smooth_line (
 /* The rows that a band reads. */
 typedef struct
 {
-  int y, count;
+  int count;
   int numbers[HEIGHT]; /* by border_row() */
   const __global uchar *starts[HEIGHT];
   bool has_black;
@@ -82,7 +82,6 @@ typedef struct
 INLINE void
 find_band (const Frame *f, const KernelSmooth *s, int y, Band *band)
 {
-  band->y = y;
   band->count = BAND + 2 * s->down.radius;
   band->has_black = false;
   NO_UNROLL

@@ -57,10 +57,9 @@ CHECK_MEMBER (float4, 16);
 /* The bytes of a GPU's block. */
 #define GPU_BLOCK 16
 
-/* The kernels that walk spans: the rows of one if its window is small, the most
- * rows that it can read, and a CPU's tile and padded row of one, in bytes. */
+/* The kernels that walk spans: the rows of one if its window is small, and a
+ * CPU's tile and padded row of one, in bytes. */
 #define SPAN_ROWS 4
-#define SPAN_MAX_HEIGHT 255
 #define SPAN_TILE 256
 #define SPAN_PITCH(left, right, sample_bytes) \
   (SPAN_TILE + (((left) + (right)) * (sample_bytes) + 63) / 64 * 64)
