@@ -2,7 +2,6 @@ kernel_sources = custom_target('kernel-sources',
   input: [
     'convert/bayer.cl',
     'convert/direct.cl',
-    'convert/fill.cl',
     'convert/packing.cl',
     'convert/scale.cl',
     'convolve/alpha.cl',

@@ -127,30 +127,31 @@ gst_cl_outputs_list (const GstClLayout *layout, GstClOutputs all[CHANNELS])
   return count;
 }
 
-KernelWrite
-gst_cl_outputs_write (const GstClOutputs *outputs, const GstClLayout *layout,
-    GstClField field, gint x, gint y, gint index, GString *words)
+void
+gst_cl_outputs_write (const GstClOutputs *outputs, gint g,
+    const GstClLayout *layout, GstClField field, gint x, gint y,
+    KernelWrite *write, GString *words)
 {
-  KernelWrite write = { .rotation = layout->rotation,
-    .top = gst_cl_layout_top (layout),
-    .low = -INFINITY,
-    .high = INFINITY };
+  KernelTarget *targets = write->targets + (g ? outputs[0].count : 0);
 
-  for (gint k = 0; k < outputs->count; k++) {
+  write->rotation = layout->rotation;
+  write->top = gst_cl_layout_top (layout);
+  write->low = -INFINITY;
+  write->high = INFINITY;
+  for (gint k = 0; k < outputs[g].count; k++) {
     const GstClChannel channel =
-        gst_cl_channel_find (layout, outputs->numbers[k], TRUE);
+        gst_cl_channel_find (layout, outputs[g].numbers[k], TRUE);
     const gint64 stride = layout->placement.stride[channel.plane];
 
-    write.targets[k] = (KernelTarget){
+    targets[k] = (KernelTarget){
       .offset = layout->placement.offset[channel.plane] +
           (field.index + (gint64) y * field.count) * stride +
           (gint64) x * channel.period * layout->bits / 8,
       .stride = stride * field.count,
       .lane = channel.lane,
     };
-    write.order |= (guint) k << 4 * channel.lane;
+    write->orders[g] |= (guint) k << 4 * channel.lane;
   }
   g_string_append_printf (words, " DST_BITS=%d WRITE_%d=0x%d%d", layout->bits,
-      index, outputs->first.period, outputs->count);
-  return write;
+      g, outputs[g].first.period, outputs[g].count);
 }

@@ -43,8 +43,7 @@ void gst_cl_channels_read (const GstClImage *image, guint used,
     const GstClField fields[2], KernelSource *sources, gint *buffers,
     GString *words);
 
-/* Outputs that one launch writes: they have the same places, and the same
- * period. */
+/* The outputs of one write: they have the same places, and the same period. */
 typedef struct
 {
   GstClChannel first;
@@ -54,10 +53,10 @@ typedef struct
 /* Returns how many there are. */
 gint gst_cl_outputs_list (
     const GstClLayout *layout, GstClOutputs all[CHANNELS]);
-/* For samples that count from @x, @y of @field. Adds its defines to @words, as
- * the kernel's write @index. */
-KernelWrite gst_cl_outputs_write (const GstClOutputs *outputs,
-    const GstClLayout *layout, GstClField field, gint x, gint y, gint index,
-    GString *words);
+/* Makes @outputs[@g] the kernel's write @g, for samples that count from @x, @y
+ * of @field. Adds its defines to @words. */
+void gst_cl_outputs_write (const GstClOutputs *outputs, gint g,
+    const GstClLayout *layout, GstClField field, gint x, gint y,
+    KernelWrite *write, GString *words);
 
 G_END_DECLS

@@ -274,10 +274,10 @@ add_full_planes (GstClPlan *plan, const gchar *name, const GstClLayout *like,
 /* Copies @area to the same place, times @gain. */
 static void
 plan_resampling (GstClPlan *plan, const GstClImage *from, const GstClImage *to,
-    const GstClArea *area, gdouble gain)
+    const GstClArea *area, gdouble gain, const gdouble *background)
 {
   GstClStep step = { from, to, { .from = *area, .to = *area },
-    .chroma_method = GST_CL_METHOD_BILINEAR,
+    .chroma_method = GST_CL_METHOD_BILINEAR, .background = background,
     .matrix = gst_cl_colour_scaling (gain) };
 
   gst_cl_plan_step (plan, &step);
@@ -307,19 +307,18 @@ standardise (const GstClConversion *self, const GstClLayout *out,
 }
 
 static void
-plan_borders (GstClPlan *plan, const GstClConversion *self,
-    const GstClLayout *in, const GstClImage *out, const GstClArea *picture)
+encode_background (const GstClConversion *self, const GstClLayout *in,
+    const GstClLayout *out, gdouble codes[CHANNELS])
 {
-  const GstClColourMatrix encode = standardise (self, &out->layout,
-      gst_cl_colour_encode (&out->layout, self->normalize ? NULL : in));
-  gdouble colour[CHANNELS], codes[CHANNELS];
+  const GstClColourMatrix encode = standardise (
+      self, out, gst_cl_colour_encode (out, self->normalize ? NULL : in));
+  gdouble colour[CHANNELS];
 
   for (gint c = 0; c < CHANNELS; c++)
     colour[c] = (self->background >> (c < 3 ? 16 - 8 * c : 24) & G_MAXUINT8) /
         (gdouble) G_MAXUINT8;
-  gst_cl_light_convert_sdr (&out->layout, colour);
+  gst_cl_light_convert_sdr (out, colour);
   gst_cl_colour_apply (&encode, colour, codes);
-  gst_cl_plan_borders (plan, out, picture, codes);
 }
 
 static void
@@ -333,8 +332,10 @@ plan_picture (GstClPlan *plan, const GstClConversion *self, GstClStep step)
   GstClColourMatrix *first = &step.matrix;
   GstClImage expanded, converted;
   KernelLight light = { 0 };
-  gdouble gain = 1;
+  gdouble gain = 1, codes[CHANNELS];
+  const gdouble *background = is_whole (&step.geometry.to, out) ? NULL : codes;
 
+  encode_background (self, in, out, codes);
   step.matrix = gst_cl_colour_convert (in, out, self->normalize);
   if (gst_cl_light_differs (in, out)) {
     gst_cl_light_fit (plan, in, out, &light);
@@ -350,7 +351,7 @@ plan_picture (GstClPlan *plan, const GstClConversion *self, GstClStep step)
           : weighs && gst_cl_layout_has_subsampling (in)) {
     expanded = add_full_planes (plan, "expanded", in, out, &gain);
     plan_resampling (plan, source, &expanded,
-        &(GstClArea){ .width = in->width, .height = in->height }, gain);
+        &(GstClArea){ .width = in->width, .height = in->height }, gain, NULL);
 
     const GstClColourMatrix back = gst_cl_colour_scaling (1 / gain);
     *first = gst_cl_colour_compose (&back, first);
@@ -358,6 +359,7 @@ plan_picture (GstClPlan *plan, const GstClConversion *self, GstClStep step)
   }
   step.least_weight = weighs ? LEAST_WEIGHT * gain : 0;
   if (!subsamples || !(weighs || step.light)) {
+    step.background = background;
     gst_cl_plan_step (plan, &step);
     return;
   }
@@ -367,7 +369,8 @@ plan_picture (GstClPlan *plan, const GstClConversion *self, GstClStep step)
   step.target = &converted;
   step.top = gst_cl_layout_top (out) * gain;
   gst_cl_plan_step (plan, &step);
-  plan_resampling (plan, &converted, target, &step.geometry.to, 1 / gain);
+  plan_resampling (
+      plan, &converted, target, &step.geometry.to, 1 / gain, background);
 }
 
 void
@@ -395,8 +398,6 @@ gst_cl_plan_conversion (GstClPlan *plan, const GstClConversion *self,
           self->chroma_method,
           .is_general = !is_whole (&geometry.from, &in->layout) &&
               (scales (&geometry) || !is_whole (&geometry.to, &out->layout)) });
-  if (!is_whole (&geometry.to, &out->layout))
-    plan_borders (plan, self, &in->layout, &target, &geometry.to);
   if (out->layout.group_samples)
     plan_packing (plan, &target, out);
 }

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+#define GPU_ROWS 1
+/* The most rows of borders for each strip. */
+#define BORDER_ROWS 32
+
 void
 gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
     gint run, gboolean is_one_block, KernelWeights *fitted)
@@ -32,13 +36,29 @@ gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
                         .offset;
 }
 
-GstClLaunch *
-gst_cl_draft_add_launch (GstClDraft *self, const gchar *file, const gchar *body,
-    gint width, gint height)
+/* Returns the strips that follow the first write's: the second's, and idle ones
+ * to share out the borders of a thin picture. */
+static gint
+add_strips (GstClDraft *self, gint strip)
 {
+  KernelOutputs *outputs = self->settings.outputs;
+  const gint first = gst_cl_divide_up (outputs[0].y1, strip);
+
+  outputs[1].y0 = -first * strip;
+  return MAX (gst_cl_divide_up (outputs[1].y1, strip),
+      (outputs->bounds.s[3] - outputs->bounds.s[1]) / BORDER_ROWS - first);
+}
+
+GstClLaunch *
+gst_cl_draft_add_launch (
+    GstClDraft *self, const gchar *file, const gchar *body, gint strip)
+{
+  static const gchar *const finishes[2][2] = { { "matrix", "matrix, borders" },
+    { "linear light, matrix", "linear light, matrix, borders" } };
   const GstClStep *step = self->step;
   const GstClLayout *in = &step->source->layout;
   const gboolean swaps = in->bits == 16 && in->rotation + in->depth > 16;
+  const gint more_strips = add_strips (self, strip);
   GstClLaunch *launch = gst_cl_plan_add_launch (self->plan,
       gst_cl_variant_name (file, sizeof (KernelConvert),
           "SRC_BITS=%d pass.swaps=%d%s", in->bits, swaps, self->words->str),
@@ -47,8 +67,9 @@ gst_cl_draft_add_launch (GstClDraft *self, const gchar *file, const gchar *body,
   launch->pass = (KernelPass){
     .src_offset = in->placement.offset[0],
     .src_stride = in->placement.stride[0],
-    .x1 = width,
-    .y1 = height,
+    .x1 = self->settings.outputs[0].x1,
+    .y1 = self->settings.outputs[0].y1,
+    .strip = strip,
     .rotation = in->rotation,
     .top = gst_cl_layout_top (in),
     .overflows_cache =
@@ -56,17 +77,29 @@ gst_cl_draft_add_launch (GstClDraft *self, const gchar *file, const gchar *body,
   };
   memcpy (launch->sources, self->buffers, sizeof (self->buffers));
   launch->target = step->target->buffers[0];
+  launch->more_strips = more_strips;
   launch->bits = in->bits;
   launch->body = body;
-  launch->finish = step->light ? "linear light, matrix" : "matrix";
+  launch->finish = finishes[step->light != NULL][step->background != NULL];
   return launch;
 }
 
+void
+gst_cl_draft_launch_by_runs (
+    GstClDraft *self, const gchar *file, const gchar *body)
+{
+  const gint strip =
+      self->plan->device->cpu_variants ? GST_CL_CPU_STRIP : GPU_ROWS;
+
+  gst_cl_launch_by_runs (gst_cl_draft_add_launch (self, file, body, strip),
+      self->plan, 2 * self->lanes, strip);
+}
+
 gboolean
-gst_cl_draft_keeps_bytes (const GstClDraft *self, gboolean has_alpha)
+gst_cl_draft_keeps_bytes (const GstClDraft *self, gint g, gboolean has_alpha)
 {
   const GstClStep *step = self->step;
-  const GstClOutputs *outputs = self->outputs;
+  const GstClOutputs *outputs = &self->outputs[g];
   gboolean keeps = step->source->layout.bits == 8 &&
       step->target->layout.bits == 8 && !step->light && !step->top &&
       outputs->count == outputs->first.period;

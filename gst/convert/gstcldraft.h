@@ -13,13 +13,14 @@ G_BEGIN_DECLS
 
 /* Weights that are this close are the same. */
 #define TOLERANCE 1e-9
-#define GPU_ROWS 1
 
 typedef struct
 {
   GstClPlan *plan;
   const GstClStep *step;
+  /* Those of its writes. With two, each reads the grid of its own number. */
   const GstClOutputs *outputs;
+  gint n_writes;
   GstClField field;
   gint lanes; /* of the kernels' vectors */
 
@@ -31,22 +32,36 @@ typedef struct
   gdouble pitch[2]; /* by grid: the inputs across to an output */
 } GstClDraft;
 
+/* The write that reads @grid. */
+static inline gint
+gst_cl_draft_find_write (const GstClDraft *self, gint grid)
+{
+  return MIN (grid, self->n_writes - 1);
+}
+
 /* A vector has @run outputs, and its other lanes repeat the last. A block is
  * one vector, or else all. */
 void gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
     gint run, gboolean is_one_block, KernelWeights *fitted);
 
-GstClLaunch *gst_cl_draft_add_launch (GstClDraft *self, const gchar *file,
-    const gchar *body, gint width, gint height);
+/* The caller has set each write's x1 and y1. A work-group takes @strip rows,
+ * and the caller completes its tile. */
+GstClLaunch *gst_cl_draft_add_launch (
+    GstClDraft *self, const gchar *file, const gchar *body, gint strip);
 
-/* Whether the outputs are whole pixels of bytes, whose codes need no matrix. An
+/* The same, complete, for a kernel whose work-items take two vectors. */
+void gst_cl_draft_launch_by_runs (
+    GstClDraft *self, const gchar *file, const gchar *body);
+
+/* Whether write @g has whole pixels of bytes, whose codes need no matrix. An
  * alpha that the input lacks is opaque. */
-gboolean gst_cl_draft_keeps_bytes (const GstClDraft *self, gboolean has_alpha);
+gboolean gst_cl_draft_keeps_bytes (
+    const GstClDraft *self, gint g, gboolean has_alpha);
 
-/* FALSE if the step is not of that kind. */
-gboolean gst_cl_draft_launch_direct (GstClDraft *self, gint width, gint height);
+/* Whether direct.cl can read @grid. If so, it sets the grid's phases. */
+gboolean gst_cl_draft_fit_direct (GstClDraft *self, gint grid);
+void gst_cl_draft_launch_direct (GstClDraft *self);
 
-/* @width and @height are along the input's axes. */
-void gst_cl_draft_launch_scale (GstClDraft *self, gint width, gint height);
+void gst_cl_draft_launch_scale (GstClDraft *self);
 
 G_END_DECLS

@@ -70,17 +70,19 @@ sums_in_words (const GstClDraft *self, gint grid)
       has_whole_parts (self->weights[grid][DOWN], DIRECT_UNIT_DOWN);
 }
 
-/* Returns the channel that leads the pixels that are halved in words and stored
- * as they are, or -1. */
-static gint
-find_kept_channel (const GstClDraft *self)
+/* If write @g halves pixels in words and stores them as they are, this is the
+ * bit of the channel that leads them. */
+static guint
+find_kept_channel (const GstClDraft *self, gint g)
 {
-  const GstClOutputs *outputs = self->outputs;
+  const GstClOutputs *outputs = &self->outputs[g];
+  const KernelTarget *targets =
+      self->settings.write.targets + (g ? self->outputs[0].count : 0);
   const gint lead = outputs->numbers[0];
   const GstClChannel first =
       gst_cl_channel_find (&self->step->source->layout, lead, FALSE);
   const gint grid = first.shifts[0] || first.shifts[1];
-  gboolean keeps = gst_cl_draft_keeps_bytes (self, TRUE) &&
+  gboolean keeps = gst_cl_draft_keeps_bytes (self, g, TRUE) &&
       sums_in_words (self, grid) && self->settings.phases[grid].halves == 4 &&
       first.period == outputs->count && first.period != 3;
 
@@ -89,43 +91,52 @@ find_kept_channel (const GstClDraft *self)
         &self->step->source->layout, outputs->numbers[k], FALSE);
 
     keeps = channel.plane == first.plane && channel.period == first.period &&
-        channel.lane == self->settings.write.targets[k].lane;
+        channel.lane == targets[k].lane;
   }
-  return keeps ? lead : -1;
+  return (guint) keeps << lead;
 }
 
 gboolean
-gst_cl_draft_launch_direct (GstClDraft *self, gint width, gint height)
+gst_cl_draft_fit_direct (GstClDraft *self, gint grid)
+{
+  const GstClStep *step = self->step;
+
+  return !step->is_general && !step->geometry.transposes &&
+      !step->least_weight &&
+      (!self->weights[grid][DOWN] ||
+          (self->weights[grid][DOWN]->taps <= DIRECT_TAPS &&
+              find_phases (self->weights[grid][ACROSS], self->pitch[grid],
+                  &self->settings.across[grid], &self->settings.phases[grid])));
+}
+
+void
+gst_cl_draft_launch_direct (GstClDraft *self)
 {
   KernelConvert *settings = &self->settings;
-  gboolean in_words = FALSE;
-
-  if (self->step->is_general || self->step->geometry.transposes ||
-      self->step->least_weight)
-    return FALSE;
-  for (gint grid = 0; grid < 2; grid++) {
-    if (self->weights[grid][DOWN] &&
-        (self->weights[grid][DOWN]->taps > DIRECT_TAPS ||
-            !find_phases (self->weights[grid][ACROSS], self->pitch[grid],
-                &settings->across[grid], &settings->phases[grid])))
-      return FALSE;
-  }
+  const gchar *bodies[] = { "direct", "direct" };
+  guint kept = 0;
 
   for (gint grid = 0; grid < 2; grid++) {
     if (self->weights[grid][DOWN])
       gst_cl_draft_add_weights (self, self->weights[grid][DOWN], self->lanes,
           FALSE, &settings->down[grid]);
-    in_words |= sums_in_words (self, grid);
+    if (sums_in_words (self, grid))
+      bodies[gst_cl_draft_find_write (self, grid)] = "direct in words";
     g_string_append_printf (self->words, " PHASES_%d=0x%d%d%d%d", grid,
         sums_in_words (self, grid), settings->phases[grid].halves,
         settings->down[grid].taps, settings->phases[grid].taps);
   }
+  for (gint g = 0; g < self->n_writes; g++) {
+    const guint channel = find_kept_channel (self, g);
 
-  const gint kept = find_kept_channel (self);
-  const gchar *body = in_words ? "direct in words" : "direct";
-  g_string_append_printf (self->words, " KEPT=%d", kept);
-  gst_cl_launch_by_runs (gst_cl_draft_add_launch (self, "convert/direct.cl",
-                             kept >= 0 ? "halve bytes" : body, width, height),
-      self->plan, 2 * self->lanes, GPU_ROWS);
-  return TRUE;
+    settings->outputs[g].x1 = settings->outputs[g].size.s[ACROSS];
+    settings->outputs[g].y1 = settings->outputs[g].size.s[DOWN];
+    kept |= channel;
+    if (channel)
+      bodies[g] = "halve bytes";
+  }
+  g_string_append_printf (self->words, " KEPT=%u", kept);
+  gst_cl_draft_launch_by_runs (self, "convert/direct.cl",
+      self->n_writes > 1 ? gst_cl_join_stages (bodies[0], bodies[1])
+                         : bodies[0]);
 }

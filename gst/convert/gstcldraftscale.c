@@ -9,17 +9,19 @@
 #define SEGMENT 128
 #define SHARED_ROWS 4
 
-/* Whether a line of @columns holds the inputs of each @count outputs, with a
- * segment of their taps. */
+/* Whether a line of @columns holds the inputs of each @count outputs of write
+ * @g, with a segment of their taps. */
 static gboolean
-fits_line (const GstClDraft *self, gint columns, gint count)
+fits_line (const GstClDraft *self, gint g, gint columns, gint count)
 {
   const gint room = columns - 2 * self->lanes;
 
   for (gint grid = 0; grid < 2; grid++) {
     const GstClWeights *weights = self->weights[grid][ACROSS];
 
-    for (gint i = 0; weights && i < weights->count; i++) {
+    if (!weights || gst_cl_draft_find_write (self, grid) != g)
+      continue;
+    for (gint i = 0; i < weights->count; i++) {
       if (ABS (weights->firsts[MIN (i + count, weights->count) - 1] -
               weights->firsts[i]) +
               MIN (weights->taps, SEGMENT) >
@@ -50,13 +52,13 @@ share_rows (GstClDraft *self)
   return SHARED_ROWS;
 }
 
-void
-gst_cl_draft_launch_scale (GstClDraft *self, gint width, gint height)
+static void
+fit_blocks (GstClDraft *self, gint g, gint shared)
 {
   const GstClDevice *device = self->plan->device;
+  const gboolean transposes = self->step->geometry.transposes;
   const gint lanes = self->lanes;
-  KernelConvert *settings = &self->settings;
-  const gint shared = share_rows (self);
+  KernelOutputs *outputs = &self->settings.outputs[g];
   gint columns = SCALE_LINE (device->cpu_variants, (gint) device->local_bytes);
   gint blocks =
       device->cpu_variants ? SCALE_CPU_SPAN / lanes : (gint) device->group_size;
@@ -64,18 +66,34 @@ gst_cl_draft_launch_scale (GstClDraft *self, gint width, gint height)
   /* Shared rows take a work-item so long that it gets only one vector. */
   if (!device->cpu_variants && shared > 1)
     columns = CLAMP (lanes * blocks, 2 * SEGMENT, columns);
-  settings->run = lanes;
-  while (!fits_line (self, columns, blocks * settings->run)) {
+  outputs->run = lanes;
+  while (!fits_line (self, g, columns, blocks * outputs->run)) {
     if (blocks > 1)
       blocks--;
     else
-      settings->run /= 2;
+      outputs->run /= 2;
   }
 
-  const gint all = gst_cl_divide_up (width, settings->run);
-  settings->span =
+  const gint all = gst_cl_divide_up (outputs->size.s[transposes], outputs->run);
+  outputs->span =
       gst_cl_divide_up (all, gst_cl_divide_up (all, blocks)) * lanes;
-  settings->width = width;
+  outputs->x1 = all * lanes;
+  outputs->y1 = outputs->size.s[!transposes];
+}
+
+void
+gst_cl_draft_launch_scale (GstClDraft *self)
+{
+  static const gchar *const bodies[2][2] = { { "scale",
+                                                 "scale in shared rows" },
+    { "scale by alpha", "scale by alpha in shared rows" } };
+  const GstClDevice *device = self->plan->device;
+  const gint lanes = self->lanes;
+  KernelConvert *settings = &self->settings;
+  const gint shared = share_rows (self);
+
+  for (gint g = 0; g < self->n_writes; g++)
+    fit_blocks (self, g, shared);
   settings->segment = SEGMENT;
   settings->transposes = self->step->geometry.transposes;
   settings->least_weight = (gfloat) self->step->least_weight;
@@ -84,14 +102,16 @@ gst_cl_draft_launch_scale (GstClDraft *self, gint width, gint height)
       gst_cl_draft_add_weights (
           self, self->weights[grid][DOWN], lanes, FALSE, &settings->down[grid]);
       gst_cl_draft_add_weights (self, self->weights[grid][ACROSS],
-          settings->run, !device->cpu_variants, &settings->across[grid]);
+          settings->outputs[gst_cl_draft_find_write (self, grid)].run,
+          !device->cpu_variants, &settings->across[grid]);
     }
   }
   g_string_append_printf (self->words, " WEIGHS=%d SHARED=%d",
       self->step->least_weight != 0, shared);
-  gst_cl_launch_by_tiles (
-      gst_cl_draft_add_launch (self, "convert/scale.cl",
-          self->step->least_weight ? "scale by alpha" : "scale", all * lanes,
-          height),
-      device->cpu_variants ? all * lanes : settings->span, lanes);
+
+  const gchar *body = bodies[self->step->least_weight != 0][shared > 1];
+  GstClLaunch *launch = gst_cl_draft_add_launch (self, "convert/scale.cl",
+      self->n_writes > 1 ? gst_cl_join_stages (body, body) : body, lanes);
+  launch->pass.tile =
+      device->cpu_variants ? launch->pass.x1 : settings->outputs[0].span;
 }

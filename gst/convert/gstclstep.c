@@ -30,10 +30,10 @@ gst_cl_geometry_map (const GstClGeometry *self, gint axis)
 }
 
 static GstClSites
-find_output_sites (const GstClDraft *self, gint axis, gboolean in_full)
+find_output_sites (const GstClDraft *self, gint g, gint axis, gboolean in_full)
 {
   return gst_cl_channel_find_sites (&self->step->target->layout,
-      &self->outputs->first, &self->step->geometry.to, self->field, axis,
+      &self->outputs[g].first, &self->step->geometry.to, self->field, axis,
       in_full);
 }
 
@@ -46,26 +46,28 @@ find_weights (GstClDraft *self, const GstClChannel *channel, GstClField field,
   const GstClGeometry *geometry = &self->step->geometry;
   const GstClLayout *in = &self->step->source->layout;
   const gint to_axis = axis != geometry->transposes;
+  const gint grid = channel->shifts[0] || channel->shifts[1],
+             g = gst_cl_draft_find_write (self, grid);
   const GstClMapping mapping = gst_cl_geometry_map (geometry, axis);
   const GstClMethod method =
       fabs (mapping.ratio) == 1 ? GST_CL_METHOD_BILINEAR : self->step->method;
   const gboolean from_sparse = channel->shifts[axis] > 0,
-                 to_sparse = self->outputs->first.shifts[to_axis] > 0;
+                 to_sparse = self->outputs[g].first.shifts[to_axis] > 0;
   const GstClSites from = gst_cl_channel_find_sites (
       in, channel, &geometry->from, field, axis, FALSE);
-  const GstClSites to = find_output_sites (self, to_axis, FALSE);
+  const GstClSites to = find_output_sites (self, g, to_axis, FALSE);
 
   fitted->first = from.first;
   fitted->last = from.last;
   if (axis == ACROSS)
-    self->pitch[channel->shifts[0] || channel->shifts[1]] =
-        mapping.ratio * to.spacing / from.spacing;
+    self->pitch[grid] = mapping.ratio * to.spacing / from.spacing;
   if (from_sparse == to_sparse)
     return gst_cl_weights_new (&from, &to, mapping, method);
 
-  const GstClSites full = from_sparse ? gst_cl_channel_find_sites (in, channel,
-                                            &geometry->from, field, axis, TRUE)
-                                      : find_output_sites (self, to_axis, TRUE);
+  const GstClSites full = from_sparse
+      ? gst_cl_channel_find_sites (
+            in, channel, &geometry->from, field, axis, TRUE)
+      : find_output_sites (self, g, to_axis, TRUE);
   return gst_cl_weights_compose (
       gst_cl_weights_new (&from, &full, from_sparse ? same : mapping,
           from_sparse ? self->step->chroma_method : method),
@@ -117,12 +119,12 @@ launch_mosaic (GstClDraft *self)
   self->buffers[0] = source->buffers[0];
 
   const gboolean keeps = self->outputs->count == CHANNELS &&
-      gst_cl_draft_keeps_bytes (self, FALSE);
+      gst_cl_draft_keeps_bytes (self, 0, FALSE);
   g_string_append_printf (self->words, " KEEPS_BYTES=%d", keeps);
-  gst_cl_launch_by_runs (
-      gst_cl_draft_add_launch (self, "convert/bayer.cl",
-          keeps ? "demosaic to bytes" : "demosaic", in->width, in->height),
-      self->plan, 2 * self->lanes, GPU_ROWS);
+  self->settings.outputs[0].x1 = in->width;
+  self->settings.outputs[0].y1 = in->height;
+  gst_cl_draft_launch_by_runs (
+      self, "convert/bayer.cl", keeps ? "demosaic to bytes" : "demosaic");
 }
 
 /* Returns the channels that are read, as a bit set. */
@@ -135,11 +137,20 @@ add_colour (GstClDraft *self)
       step->source->layout.is_bayer ? 1.0 / MOSAIC_UNIT : 1);
   const GstClColourMatrix first = gst_cl_colour_compose (
       &unit, step->light ? &step->before : &step->matrix);
-  const guint terms = gst_cl_colour_fit (step->light ? &step->matrix : &first,
-      self->outputs->numbers, self->outputs->count, &self->settings.matrix);
   const gint depth = step->target->layout.depth;
+  gint numbers[CHANNELS], count = 0;
+
+  for (gint g = 0; g < self->n_writes; g++) {
+    for (gint k = 0; k < self->outputs[g].count; k++)
+      numbers[count++] = self->outputs[g].numbers[k];
+  }
+
+  const guint terms = gst_cl_colour_fit (step->light ? &step->matrix : &first,
+      numbers, count, &self->settings.matrix);
   guint used = terms;
 
+  for (gint k = 0; step->background && k < count; k++)
+    self->settings.background[k] = (gfloat) step->background[numbers[k]];
   for (gint k = 0; depth && depth <= TIE_BREAK_DEPTH && k < CHANNELS; k++)
     self->settings.matrix.rows[k][CHANNELS] +=
         (gfloat) ldexp (TIE_BREAK, depth);
@@ -155,38 +166,101 @@ add_colour (GstClDraft *self)
       (step->least_weight ? 1U << GST_VIDEO_COMP_A : 0);
 }
 
-static void
-plan_outputs (GstClDraft *self)
+/* FALSE if the field has no row of it. */
+static gboolean
+add_write (GstClDraft *self, gint g)
 {
   const GstClStep *step = self->step;
-  const GstClSites columns = find_output_sites (self, ACROSS, FALSE),
-                   rows = find_output_sites (self, DOWN, FALSE);
-  const gint sizes[] = { columns.last + 1 - columns.first,
-    rows.last + 1 - rows.first };
+  const GstClLayout *out = &step->target->layout;
+  const GstClArea frame = { .width = out->width, .height = out->height };
+  KernelOutputs *outputs = &self->settings.outputs[g];
+  KernelWrite *write = &self->settings.write;
+  gint origin[2];
 
-  if (sizes[DOWN] <= 0)
-    return;
+  for (gint axis = 0; axis < 2; axis++) {
+    const GstClSites picture = find_output_sites (self, g, axis, FALSE);
+    const GstClSites all = gst_cl_channel_find_sites (
+        out, &self->outputs[g].first, &frame, self->field, axis, FALSE);
+
+    origin[axis] = picture.first;
+    outputs->size.s[axis] = picture.last + 1 - picture.first;
+    if (step->background) {
+      outputs->bounds.s[axis] = -picture.first;
+      outputs->bounds.s[2 + axis] = all.last + 1 - picture.first;
+    }
+  }
+  gst_cl_outputs_write (self->outputs, g, out, self->field, origin[ACROSS],
+      origin[DOWN], write, self->words);
+  if (step->top) {
+    write->low = 0;
+    write->high = (gfloat) step->top;
+    write->top = (cl_int) step->top;
+  }
+  return outputs->size.s[DOWN] > 0;
+}
+
+/* Returns FALSE, having planned nothing, if a write has no rows or the writes
+ * need different kernels. */
+static gboolean
+launch_writes (GstClDraft *self)
+{
+  for (gint g = 0; g < self->n_writes; g++) {
+    if (!add_write (self, g))
+      return FALSE;
+  }
 
   const guint used = add_colour (self);
-  self->settings.write =
-      gst_cl_outputs_write (self->outputs, &step->target->layout, self->field,
-          columns.first, rows.first, 0, self->words);
-  if (step->top) {
-    self->settings.write.low = 0;
-    self->settings.write.high = (gfloat) step->top;
-    self->settings.write.top = (cl_int) step->top;
-  }
-  if (step->source->layout.is_bayer) {
+  if (self->step->source->layout.is_bayer) {
     launch_mosaic (self);
-    return;
+    return TRUE;
   }
 
   /* Chroma that comes from grey reads nothing, but needs a grid all the same.
    */
   add_sources (self, used ? used : 1);
-  if (!gst_cl_draft_launch_direct (self, sizes[ACROSS], sizes[DOWN]))
-    gst_cl_draft_launch_scale (self, sizes[step->geometry.transposes],
-        sizes[!step->geometry.transposes]);
+
+  const gboolean direct[] = { gst_cl_draft_fit_direct (self, 0),
+    gst_cl_draft_fit_direct (self, 1) };
+  if (direct[0] && direct[1])
+    gst_cl_draft_launch_direct (self);
+  else if (self->n_writes == 1 || direct[0] == direct[1])
+    gst_cl_draft_launch_scale (self);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static gboolean
+plan_writes (GstClDraft draft)
+{
+  g_autoptr (GString) words = g_string_new (NULL);
+
+  draft.words = words;
+  draft.lanes = CONVERT_LANES (draft.plan->device->cpu_variants);
+
+  const gboolean planned = launch_writes (&draft);
+  for (gint k = 0; k < 4; k++)
+    g_clear_pointer (&draft.weights[k / 2][k % 2], gst_cl_weights_free);
+  return planned;
+}
+
+/* Whether the first @outputs come from the input's full grid alone, and the
+ * second from its subsampled chroma. */
+static gboolean
+keeps_grids_apart (const GstClStep *step, const GstClOutputs outputs[2])
+{
+  const GstClLayout *in = &step->source->layout;
+  gboolean apart = !step->light && gst_cl_layout_has_subsampling (in);
+
+  for (gint g = 0; g < 2; g++) {
+    for (gint i = 0; i < outputs[g].count * CHANNELS; i++) {
+      const gint c = i % CHANNELS;
+
+      apart &= step->matrix.rows[outputs[g].numbers[i / CHANNELS]][c] == 0 ||
+          (c == GST_VIDEO_COMP_U || c == GST_VIDEO_COMP_V) == g;
+    }
+  }
+  return apart;
 }
 
 void
@@ -197,52 +271,13 @@ gst_cl_plan_step (GstClPlan *plan, const GstClStep *step)
   GstClOutputs outputs[CHANNELS];
   const gint count = gst_cl_outputs_list (&step->target->layout, outputs);
 
-  for (gint i = 0; i < count * fields; i++) {
-    g_autoptr (GString) words = g_string_new (NULL);
-    GstClDraft draft = { plan, step, &outputs[i / fields],
-      { i % fields, fields },
-      .lanes = CONVERT_LANES (plan->device->cpu_variants), .words = words };
+  for (gint i = 0; i < fields; i++) {
+    const GstClField field = { i, fields };
 
-    plan_outputs (&draft);
-    for (gint k = 0; k < 4; k++)
-      g_clear_pointer (&draft.weights[k / 2][k % 2], gst_cl_weights_free);
-  }
-}
-
-void
-gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
-    const GstClArea *gap, const gdouble codes[CHANNELS])
-{
-  const GstClLayout *layout = &image->layout;
-  GstClOutputs outputs[CHANNELS];
-  const gint count = gst_cl_outputs_list (layout, outputs);
-
-  for (gint i = 0; i < count; i++) {
-    const GstClChannel *channel = &outputs[i].first;
-    const gint *shifts = channel->shifts, bottom = gap->y + gap->height;
-    const gint rows =
-        gst_cl_layout_count_rows (layout, &layout->placement, channel->plane);
-    g_autoptr (GString) words = g_string_new (NULL);
-    KernelFill settings = {
-      gst_cl_outputs_write (
-          &outputs[i], layout, (GstClField){ 0, 1 }, 0, 0, 0, words),
-      .gap = { { gap->x >> shifts[0], gap->y >> shifts[1],
-          GST_VIDEO_SUB_SCALE (shifts[0], gap->x + gap->width),
-          bottom < layout->height ? bottom >> shifts[1] : rows } },
-    };
-
-    for (gint k = 0; k < outputs[i].count; k++)
-      settings.values[k] = (gfloat) codes[outputs[i].numbers[k]];
-
-    GstClLaunch *launch = gst_cl_plan_add_launch (plan,
-        gst_cl_variant_name (
-            "convert/fill.cl", sizeof (settings), "SRC_BITS=8%s", words->str),
-        &settings, sizeof (settings));
-    launch->pass =
-        (KernelPass){ .x1 = GST_VIDEO_SUB_SCALE (shifts[0], layout->width),
-          .y1 = rows };
-    launch->target = image->buffers[0];
-    launch->body = "borders";
-    gst_cl_launch_by_runs (launch, plan, CONVERT_LANES (FALSE), 4 * GPU_ROWS);
+    if (count == 2 && keeps_grids_apart (step, outputs) &&
+        plan_writes ((GstClDraft){ plan, step, outputs, 2, .field = field }))
+      continue;
+    for (gint g = 0; g < count; g++)
+      plan_writes ((GstClDraft){ plan, step, &outputs[g], 1, .field = field });
   }
 }

@@ -30,15 +30,14 @@ typedef struct
   gdouble least_weight; /* if not 0, colours count by their alpha plus this */
   gdouble top;          /* if not 0, results are clipped from 0 to this */
 
+  /* The target's codes for all round the picture, or NULL to leave that. */
+  const gdouble *background;
+
   const KernelLight *light; /* or NULL; @before leads to it */
   GstClColourMatrix before, matrix;
 } GstClStep;
 
 /* A mosaic must keep its geometry, and lose no resolution. */
 void gst_cl_plan_step (GstClPlan *plan, const GstClStep *step);
-
-/* Gives all of @image but @gap the @codes of its channels. */
-void gst_cl_plan_borders (GstClPlan *plan, const GstClImage *image,
-    const GstClArea *gap, const gdouble codes[CHANNELS]);
 
 G_END_DECLS

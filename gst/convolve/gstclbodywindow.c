@@ -3,6 +3,7 @@
 /* Integer matrices of up to 5x5, on integers. */
 
 #include "gstclbody.h"
+#include "plan/gstclplanes.h"
 
 #include <math.h>
 
@@ -83,6 +84,13 @@ matches (const Pattern *pattern, const KernelWindow *window)
   return TRUE;
 }
 
+/* Or 0, if its kernel takes no further planes. */
+static gint
+get_next_step (const GstClDevice *device, const GstClPlaneKind *kind)
+{
+  return device->cpu_variants || kind->steps[0] > 1 ? 0 : kind->next_step;
+}
+
 static const gchar *
 name_variant (const Pattern *pattern, const GstClDevice *device,
     const GstClPlaneKind *kind, guint steps)
@@ -101,9 +109,10 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
     }
   }
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
-      "%s RADIUS=%d FINISH_STEPS=%u pass.swaps=0%s",
+      "%s RADIUS=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0%s",
       gst_cl_window_literals (device, kind), radius,
-      gst_cl_finish_widen_steps (steps), literals->str);
+      get_next_step (device, kind), gst_cl_finish_widen_steps (steps),
+      literals->str);
 }
 
 static void
@@ -158,11 +167,20 @@ launch (const GstClConvolution *self, GstClPass *pass)
   const gint radius = get_radius (pattern);
   gst_cl_pass_add_borders (
       pass, &(GstClReach){ radius, radius, radius, radius }, self->border);
-  gst_cl_launch_by_spans (
-      GST_CL_BODY_LAUNCH (pass, pattern->name,
-          name_variant (pattern, device, &pass->kind, settings.finish.steps),
-          settings),
-      pass->plan, SPAN_ROWS);
+
+  const GstClPlaneKind before = { pass->kind.bits, { 1, 1 },
+    .next_step = pass->kind.steps[0] };
+  if (gst_cl_pass_join_body (pass,
+          name_variant (pattern, device, &before, settings.finish.steps),
+          &settings.finish))
+    return TRUE;
+
+  GstClLaunch *own = GST_CL_BODY_LAUNCH (pass, pattern->name,
+      name_variant (pattern, device, &pass->kind, settings.finish.steps),
+      settings);
+  gst_cl_launch_by_spans (own, pass->plan, SPAN_ROWS);
+  if (get_next_step (device, &pass->kind))
+    gst_cl_launch_offer_planes (own, pass, offsetof (KernelWindow, next));
   return TRUE;
 }
 

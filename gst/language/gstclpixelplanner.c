@@ -69,12 +69,12 @@ describe (const GstClUserOp *self, const GstClImage *source,
   settings->written_chroma_rows = find_chroma_rows (written, field).last + 1;
 
   gst_cl_outputs_list (written, outputs);
-  for (gint g = 0; g < 2; g++) {
-    settings->writes[g] =
-        gst_cl_outputs_write (&outputs[g], written, field, 0, 0, g, words);
+  for (gint g = 0, row = 0; g < 2; g++) {
+    gst_cl_outputs_write (
+        outputs, g, written, field, 0, 0, &settings->write, words);
     for (gint k = 0; k < outputs[g].count; k++) {
       used |= 1U << outputs[g].numbers[k];
-      numbers |= (guint) outputs[g].numbers[k] << 4 * (CHANNELS * g + k);
+      numbers |= (guint) outputs[g].numbers[k] << 4 * row++;
     }
   }
   gst_cl_channels_read (
@@ -95,7 +95,7 @@ gst_cl_user_pixels_variant (const GstClUserOp *self,
     const GstClLayout *const *inputs, const GstClLayout *out)
 {
   const GstClLayout written = find_written (inputs[0], out);
-  KernelUserPixel settings;
+  KernelUserPixel settings = { 0 };
   gint buffers[CHANNELS];
 
   return describe (self, &(GstClImage){ .layout = *inputs[0] }, &written,

@@ -63,7 +63,8 @@ add_kinds (GArray *kinds, const GstClLayout *layout)
       { plane->lanes[i % 3 / 2 % plane->period].step * parts,
           plane->lanes[(i % 3 > 0) % plane->period].step * parts },
       layout->is_complex,
-      (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0 };
+      (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0,
+      gst_cl_layout_next_step (layout, i / 3) };
     gboolean is_new = TRUE;
 
     for (guint k = 0; is_new && k < kinds->len; k++)

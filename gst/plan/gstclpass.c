@@ -8,6 +8,14 @@
 #define SPAN_GROUPS 256
 
 gint
+gst_cl_layout_next_step (const GstClLayout *layout, gint plane)
+{
+  return layout->n_planes > 1
+      ? layout->planes[MIN (plane + 1, layout->n_planes - 1)].lanes[0].step
+      : 0;
+}
+
+gint
 gst_cl_grid_find_sample (const GstClGrid *grid, gint x)
 {
   return GST_VIDEO_SUB_SCALE (grid->x_shift, x) * grid->step;

@@ -28,7 +28,10 @@ typedef struct
   gint bits;
   gint steps[2]; /* between neighbours, for even and for odd samples */
   gboolean is_complex, has_alpha;
+  gint next_step; /* of the plane after it, or 0 if the frame has only one */
 } GstClPlaneKind;
+
+gint gst_cl_layout_next_step (const GstClLayout *layout, gint plane);
 
 typedef struct
 {

@@ -2,6 +2,8 @@
 
 #include "gstclpasses.h"
 
+#include "gstclplanes.h"
+
 #define ALL_LANES G_MAXUINT
 
 /* One area's work on one plane. */
@@ -136,6 +138,8 @@ launch_neutral (const GstClPass *pass, gdouble strength)
 {
   KernelLevels levels = { .low = pass->kernel.zero, .high = pass->kernel.zero };
 
+  if (strength == 1 && gst_cl_pass_join_copy (pass))
+    return;
   for (gint i = 0; strength != 1 && i < 4; i++) {
     const gdouble zero = pass->kernel.zero.s[i];
 
@@ -161,7 +165,8 @@ describe_pass (const Job *job)
     .kind = { .bits = layout->bits,
         .is_complex = work->source->layout.is_complex,
         .has_alpha =
-            (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0 },
+            (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0,
+        .next_step = gst_cl_layout_next_step (layout, job->index) },
     .source = work->source->buffers[job->index],
     .target = work->target->buffers[job->index],
     .image = work->source,
@@ -203,7 +208,7 @@ plan_lanes (const Job *job, guint lanes, const GstClLane *grid)
       launch_neutral (&pass, work->op->neutral_strength);
     else if (job->kind == GST_CL_PASSES_COPY && job->list)
       gst_cl_pass_launch_gaps (&pass);
-    else
+    else if (!gst_cl_pass_join_copy (&pass))
       gst_cl_pass_launch_levels (&pass, NULL);
   }
 }

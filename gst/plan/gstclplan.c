@@ -3,7 +3,6 @@
 #include "gstclplan.h"
 
 #define TABLE_ALIGNMENT 16
-#define CPU_STRIP 16
 
 /* Long lists differ early, and hashing all of them would show in a profile. */
 static guint
@@ -149,7 +148,7 @@ gst_cl_launch_by_runs (
     GstClLaunch *launch, const GstClPlan *plan, gint run, gint strip)
 {
   if (plan->device->cpu_variants) {
-    gst_cl_launch_by_tiles (launch, launch->pass.x1, CPU_STRIP);
+    gst_cl_launch_by_tiles (launch, launch->pass.x1, GST_CL_CPU_STRIP);
   } else {
     launch->run = run;
     launch->pass.strip = strip;
@@ -166,6 +165,14 @@ gst_cl_launch_by_items (GstClLaunch *launch, const GstClPlan *plan, guint count)
   launch->pass.y1 = (gint) CLAMP (
       count, 1, plan->device->cpu_variants ? 4 * cores : G_MAXINT16);
   gst_cl_launch_by_tiles (launch, launch->pass.x1, 1);
+}
+
+const gchar *
+gst_cl_join_stages (const gchar *first, const gchar *second)
+{
+  g_autofree gchar *both = g_strconcat (first, " + ", second, NULL);
+
+  return g_intern_string (both);
 }
 
 static const gchar *

@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 
 #define GST_CL_MAX_SETTINGS_SIZE 768
 #define GST_CL_MAX_INPUTS 8
+#define GST_CL_CPU_STRIP 16
 
 static inline gint
 gst_cl_divide_up (gint64 total, gint64 part)
@@ -48,6 +49,10 @@ typedef struct
   /* Samples of a work-item, if they and the size of the kernel's groups are to
    * decide the pass's tile. */
   gint run;
+  gint more_strips; /* of work-groups, after those of the pass */
+  /* See gstclplanes.h. The plane is 0 if the launch takes no more. */
+  gint next_plane;
+  gsize next_planes_offset;
   gsize settings_size;
   guint8 settings[GST_CL_MAX_SETTINGS_SIZE];
   /* Its stages, in words. */
@@ -131,6 +136,8 @@ gst_cl_first_sample (const GstClDevice *device, const KernelPass *pass)
   return pass->x0 & -TILE_ALIGNMENT (device->cpu_variants);
 }
 
+/* Names the stages of two planes that share a launch. */
+const gchar *gst_cl_join_stages (const gchar *first, const gchar *second);
 /* A line for each launch. */
 gchar *gst_cl_plan_describe (const GstClPlan *plan);
 

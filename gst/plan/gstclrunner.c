@@ -186,7 +186,7 @@ enqueue (GstClRunner *self, const GstClPlan *plan, const GstClLaunch *launch,
   const gsize groups[] = {
     gst_cl_divide_up (
         pass.x1 - gst_cl_first_sample (plan->device, &pass), pass.tile),
-    gst_cl_divide_up (pass.y1 - pass.y0, pass.strip),
+    gst_cl_divide_up (pass.y1 - pass.y0, pass.strip) + launch->more_strips,
   };
   GST_LOG_OBJECT (self->queues, "%s on samples %d-%d, rows %d-%d",
       launch->variant, pass.x0, pass.x1, pass.y0, pass.y1);

@@ -64,9 +64,30 @@ typedef struct
   ((cpu) ? 768 : (local) < 20000 ? (local) / 20 : 1000)
 #define SCALE_CPU_SPAN 256
 
+/* What differs between a launch's two writes. With two, each reads only the
+ * grid of its own number. */
 typedef struct
 {
+  /* The output's left, top, right and bottom, counted from the picture, or zero
+   * if there are no borders to paint. */
+  cl_int4 bounds;
+  cl_int2 size; /* of the picture */
+  /* In place of the pass's. The second write's strips follow the first's, so
+   * its y0 is negative. */
+  cl_int x1, y0, y1;
+
+  /* For scale.cl. Down and across are the input's, and so are the pass's axes.
+   */
+  cl_int run;  /* the outputs across that a block has */
+  cl_int span; /* those that a line serves, counted in whole blocks */
+  cl_int unused;
+} KernelOutputs;
+
+typedef struct
+{
+  KernelOutputs outputs[2];
   KernelWrite write;
+  cl_float background[CHANNELS];
   KernelSource sources[CHANNELS];
   KernelMatrix matrix;
   KernelLight light;
@@ -75,25 +96,14 @@ typedef struct
   KernelWeights down[2], across[2];
   KernelPhases phases[2];
 
-  /* For scale.cl. Down and across are the input's, and so are the pass's axes.
-   */
+  /* For scale.cl. */
   cl_int transposes;
-  cl_int width; /* the outputs across, of which a block has @run */
-  cl_int run;
-  cl_int span;           /* those that a line serves, counted in whole blocks */
-  cl_int segment;        /* the most taps that it serves at once */
+  cl_int segment;        /* the most taps that a line serves at once */
   cl_float least_weight; /* is added to alpha */
 
   cl_int red_row, green_column; /* of a mosaic: their parities, the second in
                                    its red rows */
 } KernelConvert;
-
-typedef struct
-{
-  KernelWrite write;
-  cl_float values[CHANNELS];
-  cl_int4 gap; /* left, top, right and bottom of what is left alone */
-} KernelFill;
 
 /* Samples of 10 bits, in groups that fill whole bytes. */
 typedef struct

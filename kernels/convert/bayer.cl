@@ -92,7 +92,7 @@ write_bytes (
   const Block first = CAST (Block, X86 (packuswb) (CODES (0), CODES (1))),
               second = CAST (Block,
                   X86 (packuswb) (CODES (2), RAW (short, (Terms) UCHAR_MAX)));
-  const Block places = pick_bytes (0x0c080400, 0, w->order) +
+  const Block places = pick_bytes (0x0c080400, 0, w->orders[0]) +
       AS (uint, LANE_NUMBERS % 4) * 0x01010101;
   const Block runs[] = { (Block) (first.s02, second.s02, first.s13, second.s13),
     (Block) (first.s46, second.s46, first.s57, second.s57) };
@@ -117,7 +117,7 @@ write_bytes (
     const uint word =
         pack_ints (CODE (0), CODE (1), pack_ints (CODE (2), UCHAR_MAX, 0));
 
-    pixels[i] = pick_bytes (word, word, w->order);
+    pixels[i] = pick_bytes (word, word, w->orders[0]);
   }
   UNROLL
   for (int i = 0; i < RUN; i += N)
@@ -192,7 +192,7 @@ demosaic (const Frame *f, const KernelConvert *s,
   UNROLL
   for (int i = 0; i < 2; i++)
     finish_pixels (
-        f, s, in[i], x + i * N, y, count - i * N, f->pass.overflows_cache);
+        f, s, 0, in[i], x + i * N, y, count - i * N, f->pass.overflows_cache);
 }
 
 KERNEL (bayer, KernelConvert)

@@ -5,6 +5,7 @@
  */
 
 #include "direct.clh"
+#include "outputs.clh"
 
 #if CPU_VARIANT
 #include "direct-cpu.clh"
@@ -39,28 +40,30 @@ prefetch_run (const Rows *rows, int c, int x)
 }
 
 INLINE void
-convert_run (const Frame *f, const KernelConvert *s, const Rows *rows, int x,
-    int y, bool inside, int count)
+convert_run (const Frame *f, const KernelConvert *s, int g, const Rows *rows,
+    int x, int y, bool inside, int count)
 {
   vfloat in[2][CHANNELS];
 
 #if KEEPS_BYTES
-  if (inside && count == RUN) {
-    prefetch_run (rows, KEPT, x);
-    halve_bytes (f, s, rows, x, y);
-    return;
+  FOR_EACH_CHANNEL (c) {
+    if (KEPT >> c & 1 && IS_USED (g, c) && inside && count == RUN) {
+      prefetch_run (rows, c, x);
+      halve_bytes (f, s, g, rows, c, x, y);
+      return;
+    }
   }
 #endif
   if (inside) {
     FOR_EACH_CHANNEL (c) {
-      if (IS_USED (c))
+      if (IS_USED (g, c))
         read_run (f, s, rows, c, x, true, in);
-      if (IS_USED (c) && LEAD (c) == c)
+      if (IS_USED (g, c) && LEAD (c) == c)
         prefetch_run (rows, c, x);
     }
   } else {
     FOR_EACH_CHANNEL (c) {
-      if (IS_USED (c))
+      if (IS_USED (g, c))
         read_run (f, s, rows, c, x, false, in);
     }
   }
@@ -68,55 +71,67 @@ convert_run (const Frame *f, const KernelConvert *s, const Rows *rows, int x,
   UNROLL
   for (int i = 0; i < 2; i++)
     finish_pixels (
-        f, s, in[i], x + i * N, y, count - i * N, f->pass.overflows_cache);
+        f, s, g, in[i], x + i * N, y, count - i * N, f->pass.overflows_cache);
 }
 
 #define HAS_INNER_LOOP (CPU_VARIANT && !LIGHT_TERMS)
 
-KERNEL (direct, KernelConvert)
+INLINE void
+convert_strip (const Frame *f, const KernelConvert *s, int g,
+    const __global uchar *const *buffers)
 {
-  DECLARE_FRAME (frame);
-  DECLARE_SOURCES (buffers);
-  const KernelConvert *s = &settings;
-  KernelMatrix *first = LIGHT_TERMS ? &settings.light.before : &settings.matrix;
   int2 inside = (int2) (0, INT_MAX);
 
-  UNROLL
-  for (int i = 0; i < CHANNELS * CHANNELS; i++) {
-    if (IN_WORDS (i % CHANNELS))
-      first->rows[i / CHANNELS][i % CHANNELS] /= WORD_UNIT;
-  }
   FOR_EACH_CHANNEL (c) {
-    if (IS_USED (c))
+    if (IS_USED (g, c))
       inside = (int2) (AT_LEAST (inside.x, find_inside (s, c).x),
           AT_MOST (inside.y, find_inside (s, c).y));
   }
 
   NO_UNROLL
-  FOR_EACH_ROW (&frame, y) {
+  FOR_EACH_ROW (f, y) {
     Rows rows;
 
     UNROLL
     for (int k = 0; k < CHANNELS * DIRECT_TAPS; k++) {
       const int c = k / DIRECT_TAPS, t = k % DIRECT_TAPS, grid = GRID (c);
 
-      if (IS_USED (c) && t < TAPS_DOWN (c)) {
-        rows.rows[c][t] = channel_row (buffers, s->sources, c,
-            *find_firsts (&frame, &s->down[grid], y) + t);
-        rows.weights[grid][t] = find_weights (&frame, &s->down[grid], y)[t * N];
+      if (IS_USED (g, c) && t < TAPS_DOWN (c)) {
+        rows.rows[c][t] = channel_row (
+            buffers, s->sources, c, *find_firsts (f, &s->down[grid], y) + t);
+        rows.weights[grid][t] = find_weights (f, &s->down[grid], y)[t * N];
       }
     }
 
     NO_UNROLL
-    FOR_EACH_RUN (x, tile_start (&frame), tile_end (&frame), RUN) {
+    FOR_EACH_RUN (x, tile_start (f), tile_end (f), RUN) {
       /* A CPU stays in a loop with no tests for as long as it can. */
       NO_UNROLL
       for (; HAS_INNER_LOOP && x >= inside.x &&
-           x < AT_MOST (inside.y, tile_end (&frame) - RUN);
+           x < AT_MOST (inside.y, tile_end (f) - RUN);
            x += RUN)
-        convert_run (&frame, s, &rows, x, y, true, RUN);
-      convert_run (&frame, s, &rows, x, y,
-          !HAS_INNER_LOOP && x >= inside.x && x <= inside.y, pass.x1 - x);
+        convert_run (f, s, g, &rows, x, y, true, RUN);
+      convert_run (f, s, g, &rows, x, y,
+          !HAS_INNER_LOOP && x >= inside.x && x <= inside.y, f->pass.x1 - x);
     }
+  }
+}
+
+KERNEL (direct, KernelConvert)
+{
+  DECLARE_FRAME (frame);
+  DECLARE_SOURCES (buffers);
+  KernelMatrix *first = LIGHT_TERMS ? &settings.light.before : &settings.matrix;
+
+  UNROLL
+  for (int i = 0; i < CHANNELS * CHANNELS; i++) {
+    if (IN_WORDS (i % CHANNELS))
+      first->rows[i / CHANNELS][i % CHANNELS] /= WORD_UNIT;
+  }
+  FOR_EACH_WRITE (g)
+  {
+    paint_borders (&frame, &settings, g);
+    if (take_strip (&frame, &settings, g))
+      convert_strip (&frame, &settings, g, buffers);
   }
 }

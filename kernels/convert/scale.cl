@@ -8,12 +8,12 @@
 
 #define READS_IN_STEP 1
 
-#include "finish.clh"
+#include "outputs.clh"
 
 #include "../stages/transpose.clh"
 
 #define ALPHA 3
-#define IS_READ(c) (IS_USED (c) || (WEIGHS && (c) == ALPHA))
+#define IS_READ(g, c) (IS_USED (g, c) || (WEIGHS && (c) == ALPHA))
 
 #define LINE SCALE_LINE (CPU_VARIANT, LOCAL_BYTES)
 /* The gaps spread a GPU's reads over the banks of its local memory. */
@@ -241,11 +241,14 @@ resample (
 }
 
 INLINE void
-write_square (const Tile *tile, int x, vfloat results[CHANNELS][BLOCKS][N])
+write_square (
+    const Tile *tile, int g, int x, vfloat results[CHANNELS][BLOCKS][N])
 {
   const KernelConvert *s = tile->settings;
-  const int left = (uint) x / N * s->run;
-  const int width = AT_MOST (s->run, s->width - left),
+  const KernelOutputs *outputs = &s->outputs[g];
+  const int left = (uint) x / N * outputs->run;
+  const int width = AT_MOST (outputs->run,
+                (s->transposes ? outputs->size.y : outputs->size.x) - left),
             height = tile->frame->pass.y1 - tile->y;
   const int4 place = s->transposes ? (int4) (tile->y, left, height, width)
                                    : (int4) (left, tile->y, width, height);
@@ -257,14 +260,37 @@ write_square (const Tile *tile, int x, vfloat results[CHANNELS][BLOCKS][N])
     if (i >= place.w)
       continue;
     FOR_EACH_CHANNEL (c) {
-      if (IS_READ (c))
+      if (IS_READ (g, c))
         in[c] = results[c][BLOCK_AT (tile, x)][i];
     }
     FOR_EACH_CHANNEL (c) {
-      if (WEIGHS && IS_READ (c))
+      if (WEIGHS && IS_READ (g, c))
         in[c] = c == ALPHA ? in[c] - s->least_weight : in[c] / in[ALPHA];
     }
-    finish_pixels (tile->frame, s, in, place.x, place.y + i, place.z, false);
+    finish_pixels (tile->frame, s, g, in, place.x, place.y + i, place.z, false);
+  }
+}
+
+INLINE void
+scale_strip (const Frame *f, const KernelConvert *s, int g,
+    const __global uchar *const *buffers, LINE_SPACE vfloat *line,
+    vfloat results[CHANNELS][BLOCKS][N])
+{
+  const int span = AT_MOST (s->outputs[g].span, GROUP * BLOCKS * N);
+
+  NO_UNROLL
+  for (int start = get_group_id (0) * span; start < f->pass.x1;
+       start += get_num_groups (0) * span) {
+    const Tile tile = { f, s, buffers, start,
+      AT_MOST (start + span, f->pass.x1), strip_start (f) };
+
+    FOR_EACH_CHANNEL (c) {
+      if (IS_READ (g, c))
+        resample (&tile, c, line, results[c]);
+    }
+    NO_UNROLL
+    GROUP_LOOP (x, tile.start, tile.end)
+      write_square (&tile, g, x, results);
   }
 }
 
@@ -274,21 +300,11 @@ KERNEL (scale, KernelConvert)
   DECLARE_FRAME (frame);
   DECLARE_SOURCES (buffers);
   vfloat results[CHANNELS][BLOCKS][N];
-  const int span = AT_MOST (settings.span, GROUP * BLOCKS * N);
 
-  for (int y = strip_start (&frame); y < strip_end (&frame); y += N) {
-    for (int start = tile_start (&frame); start < tile_end (&frame);
-         start += span) {
-      const Tile tile = { &frame, &settings, buffers, start,
-        AT_MOST (start + span, tile_end (&frame)), y };
-
-      FOR_EACH_CHANNEL (c) {
-        if (IS_READ (c))
-          resample (&tile, c, line, results[c]);
-      }
-      NO_UNROLL
-      GROUP_LOOP (x, tile.start, tile.end)
-        write_square (&tile, x, results);
-    }
+  FOR_EACH_WRITE (g)
+  {
+    paint_borders (&frame, &settings, g);
+    if (take_strip (&frame, &settings, g))
+      scale_strip (&frame, &settings, g, buffers, line, results);
   }
 }

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "../stages/finish.h"
+#include "../stages/planes.h"
 
 /* Four-byte entries for lines of partial sums. A CPU keeps them on its stack,
  * and a GPU in its @local bytes of local memory. */
@@ -23,6 +23,7 @@ typedef struct
   KernelFinish finish;
   cl_int taps[WINDOW_SIDE][WINDOW_SIDE];
   cl_int centre; /* is added to the middle one */
+  KernelNextPlanes next;
 } KernelWindow;
 
 typedef struct

@@ -3,6 +3,10 @@
 /* An integer matrix of up to 5x5, on integers. Where taps are literals, zeros
  * and ones cost nothing, and equal rows of the matrix share their sums. */
 
+#if NEXT_STEP
+#define MORE_SOURCES , SOURCE (src1), SOURCE (src2)
+#endif
+
 #include "../stages/finish.clh"
 #include "arguments.h"
 
@@ -11,6 +15,9 @@
 #define RUN 1
 
 #include "../stages/span.clh"
+#if NEXT_STEP
+#include "../stages/planes-gpu.clh"
+#endif
 
 #define MIDDLE (WINDOW_SIDE / 2)
 #define SIDE (2 * RADIUS + 1)
@@ -81,5 +88,11 @@ KERNEL (window, KernelWindow)
 {
   DECLARE_WRITING_FRAME (frame);
 
+#if NEXT_STEP
+  if (strip_start (&frame) >= pass.y1) {
+    walk_next_planes (frame, settings, src1, src2);
+    return;
+  }
+#endif
   walk_spans (&frame, &settings);
 }

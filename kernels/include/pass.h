@@ -126,6 +126,7 @@ typedef struct
   cl_int top;   /* the highest code */
 
   cl_int overflows_cache; /* the input and the output together */
+  cl_int unused[3];
 } KernelPass;
 
 /* A run of items in the table. */

@@ -72,7 +72,7 @@ typedef struct
 typedef struct
 {
   KernelSource sources[CHANNELS];
-  KernelWrite writes[2];
+  KernelWrite write;
   KernelMatrix decode, encode;
   KernelMoment moment;
   cl_long kept_offset; /* of this frame's float4s, in the scratch buffer */

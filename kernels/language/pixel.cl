@@ -257,11 +257,10 @@ INLINE void
 write_group (const Span *span, int g, const vfloat codes[CHANNELS], int x,
     int y, int count)
 {
-  const KernelWrite *write = &span->settings->writes[g];
   vfloat out[CHANNELS];
 
   FOR_EACH_CHANNEL (k) {
-    const int c = WRITTEN >> 4 * (CHANNELS * g + k) & 15;
+    const int c = WRITTEN >> 4 * (FIRST_OUTPUT (g) + k) & 15;
 
     if (k < WRITE_COUNT (g))
       out[k] = USUALLY (span->frame->pass.selected >> c & 1)
@@ -270,7 +269,7 @@ write_group (const Span *span, int g, const vfloat codes[CHANNELS], int x,
                 IS_SPARSE (c) ? AT_MOST (y, span->settings->chroma_rows - 1)
                               : y);
   }
-  write_pixels (span->frame, write, g, out, x, y, count,
+  write_pixels (span->frame, &span->settings->write, g, out, x, y, count,
       span->frame->pass.overflows_cache);
 }
 
@@ -279,7 +278,7 @@ write_row (const Span *span, int y, const float4 *pixels, bool adds,
     vfloat sums[2][VECTORS])
 {
 #if IS_RGBA
-  const KernelTarget *target = span->settings->writes[0].targets;
+  const KernelTarget *target = span->settings->write.targets;
 
   if (span->count % N == 0 &&
       span->frame->pass.selected == (HAS_CHANNEL (3) ? 15 : 7)) {

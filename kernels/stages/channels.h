@@ -27,13 +27,13 @@ typedef struct
   cl_int lane, unused;
 } KernelTarget;
 
+/* One or two writes, such as luma and chroma. */
 typedef struct
 {
-  KernelTarget targets[CHANNELS];
-  cl_uint order; /* a hex digit for each lane: the output that it takes */
+  KernelTarget targets[CHANNELS]; /* those of the first write come first */
+  cl_uint orders[2];    /* a hex digit for each lane: its write's output */
   cl_int rotation, top; /* as in KernelPass */
   cl_float low, high;   /* for floats */
-  cl_int unused;
 } KernelWrite;
 
 /* A row for each result: its weights for the channels, then a constant. */

@@ -43,4 +43,5 @@ typedef struct
   cl_int whole_threshold;
   cl_int gain, gain_shift; /* strength / divisor, as gain << gain_shift >> 15 */
   cl_uint steps;
+  cl_int unused;
 } KernelFinish;

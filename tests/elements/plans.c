@@ -7,6 +7,7 @@
 #define BYTES(stages) "read input (8 bits) -> " stages " -> write output"
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
 #define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
+#define TWICE(launch) launch " | " launch
 #define CONVERT "clconvertscale ! capsfilter caps=video/x-raw,format="
 #define EFFECT "clconvolve effect="
 
@@ -44,6 +45,16 @@ static const struct
   { "RGBA", "clconvolve matrix=\"1 2 3 4 5 6 7; 1 1 1 1 1 1 1\"",
       BYTES ("taps in words -> in words, multiply"),
       BYTES ("taps in floats -> in floats") },
+  { "NV12", EFFECT "sharpen",
+      BYTES ("centre-surround 3x3 window -> in words") " | " BYTES ("copy"),
+      BYTES ("centre-surround 3x3 window + copy -> in floats") },
+  { "NV12", EFFECT "blur",
+      TWICE (BYTES ("flat diamond window -> in words, multiply")),
+      BYTES ("flat diamond window + the same -> in floats") },
+  { "I420", EFFECT "detect-edges",
+      BYTES ("centre-surround 3x3 window -> in words, add") " | " TWICE (
+          BYTES ("bounds")),
+      BYTES ("centre-surround 3x3 window + copy + copy -> in floats") },
   { "GRAY16_LE", EFFECT "sharpen",
       WORDS ("centre-surround 3x3 window -> in floats"),
       WORDS ("taps in floats -> in floats") },
@@ -74,13 +85,19 @@ static const struct
   { "NV12", CONVERT "RGBA", BYTES ("direct in words -> matrix"),
       BYTES ("direct -> matrix") },
   { "NV12", CONVERT "NV12,width=160,height=48",
-      BYTES ("halve bytes -> matrix") " | " BYTES ("halve bytes -> matrix"),
-      BYTES ("direct -> matrix") " | " BYTES ("direct -> matrix") },
+      BYTES ("halve bytes + halve bytes -> matrix"),
+      BYTES ("direct + direct -> matrix") },
   { "NV12", CONVERT "I420,width=160,height=48",
-      BYTES ("halve bytes -> matrix") " | " BYTES ("direct in words -> matrix"),
-      BYTES ("direct -> matrix") " | " BYTES ("direct -> matrix") },
+      BYTES ("halve bytes + direct in words -> matrix"),
+      BYTES ("direct + direct -> matrix") },
   { "NV12", CONVERT "RGB,width=100,height=30", BYTES ("scale -> matrix"),
       NULL },
+  { "NV12", CONVERT "NV12,width=100,height=100,pixel-aspect-ratio=1/1",
+      BYTES ("scale + scale -> matrix, borders"), NULL },
+  { "NV12",
+      "clconvertscale method=lanczos ! capsfilter "
+      "caps=video/x-raw,format=RGB,width=100,height=30",
+      BYTES ("scale in shared rows -> matrix"), NULL },
   { "rggb", CONVERT "RGBx", BYTES ("demosaic to bytes -> matrix"), NULL },
   { "NV12", "clkernel pixel=v.zyxw", BYTES ("user's pixels"), NULL },
   { "GRAY16_LE", "clthreshtop palette=inferno",

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclplanes.h"
+
+void
+gst_cl_launch_offer_planes (
+    GstClLaunch *launch, const GstClPass *pass, gsize offset)
+{
+  launch->next_plane = pass->plane + 1;
+  launch->next_planes_offset = offset;
+}
+
+static gint
+count_strips (const KernelPass *pass)
+{
+  return gst_cl_divide_up (pass->y1 - pass->y0, pass->strip);
+}
+
+/* The latest launch, if @pass is its next plane and no wider. */
+static GstClLaunch *
+find_host (const GstClPass *pass)
+{
+  GArray *launches = pass->plan->launches;
+
+  if (pass->plane == 0 || launches->len == 0)
+    return NULL;
+
+  GstClLaunch *host = &g_array_index (launches, GstClLaunch, launches->len - 1);
+  return host->next_plane == pass->plane && host->target == pass->target &&
+          gst_cl_pass_count_samples (pass) <= host->pass.x1 -
+                  gst_cl_first_sample (pass->plan->device, &host->pass)
+      ? host
+      : NULL;
+}
+
+static gboolean
+join (GstClLaunch *host, const GstClPass *pass, const KernelFinish *finish,
+    const gchar *body)
+{
+  guint8 *const settings = host->settings + host->next_planes_offset;
+  const gboolean is_second = host->more_strips > 0;
+  KernelNextPlanes next = { pass->kernel, .finish = *finish }, first;
+
+  next.pass.strip = host->pass.strip;
+
+  const gint strips = count_strips (&next.pass);
+  next.pass.y0 -= count_strips (&host->pass) * next.pass.strip;
+  if (is_second) {
+    memcpy (&first, settings, sizeof (first));
+    next.src_shift = next.pass.src_offset - first.pass.src_offset;
+    next.dst_shift = next.pass.dst_offset - first.pass.dst_offset;
+    next.y_shift = -strips * next.pass.strip;
+    next.pass.src_offset = first.pass.src_offset;
+    next.pass.dst_offset = first.pass.dst_offset;
+    if (memcmp (&next, &first, offsetof (KernelNextPlanes, src_shift)) != 0)
+      return FALSE;
+  }
+
+  memcpy (settings, &next, sizeof (next));
+  host->sources[1 + is_second] = pass->source;
+  host->more_strips += strips;
+  host->next_plane = is_second ? 0 : pass->plane + 1;
+  host->body = gst_cl_join_stages (host->body, body);
+  return TRUE;
+}
+
+gboolean
+gst_cl_pass_join_body (
+    const GstClPass *pass, const gchar *variant, const KernelFinish *finish)
+{
+  GstClLaunch *host = find_host (pass);
+
+  return host && host->variant == variant &&
+      join (host, pass, finish, "the same");
+}
+
+gboolean
+gst_cl_pass_join_copy (const GstClPass *pass)
+{
+  static const KernelFinish none;
+  GstClLaunch *host = find_host (pass);
+  GstClPass copy = *pass;
+
+  copy.kernel.selected = copy.kernel.neutral;
+  return host && !copy.kernel.merges && join (host, &copy, &none, "copy");
+}
