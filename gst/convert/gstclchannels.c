@@ -4,8 +4,6 @@
 
 #include "format/gstclplacement.h"
 
-#include <math.h>
-
 GstClChannel
 gst_cl_channel_find (
     const GstClLayout *layout, gint number, gboolean or_padding)
@@ -136,8 +134,6 @@ gst_cl_outputs_write (const GstClOutputs *outputs, gint g,
 
   write->rotation = layout->rotation;
   write->top = gst_cl_layout_top (layout);
-  write->low = -INFINITY;
-  write->high = INFINITY;
   for (gint k = 0; k < outputs[g].count; k++) {
     const GstClChannel channel =
         gst_cl_channel_find (layout, outputs[g].numbers[k], TRUE);

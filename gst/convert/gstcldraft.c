@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-#define GPU_ROWS 1
-/* The most rows of borders for each strip. */
+/* The output's rows for each strip that paints borders. */
 #define BORDER_ROWS 32
 
 void
@@ -36,20 +35,30 @@ gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
                         .offset;
 }
 
-/* Returns the strips that follow the first write's: the second's, and idle ones
- * to share out the borders of a thin picture. */
+/* Sets the rectangle and the tiles of @pass, and returns the strips that follow
+ * its own: the second write's, and those of the borders. */
 static gint
-add_strips (GstClDraft *self, gint strip)
+share_out (GstClDraft *self, gint strip, KernelPass *pass)
 {
-  KernelOutputs *outputs = self->settings.outputs;
-  const gint first = gst_cl_divide_up (outputs[0].y1, strip);
+  KernelOutputs *first = self->settings.outputs, *second = first + 1;
+  const gboolean cpu = self->plan->device->cpu_variants;
+  const gint strips[] = { gst_cl_divide_up (first->y1, strip),
+    gst_cl_divide_up (second->y1, strip) };
 
-  outputs[1].y0 = -first * strip;
-  return MAX (gst_cl_divide_up (outputs[1].y1, strip),
-      (outputs->bounds.s[3] - outputs->bounds.s[1]) / BORDER_ROWS - first);
+  pass->x1 = first->x1;
+  pass->y1 = first->y1;
+  pass->tile = cpu ? first->x1 : first->span;
+  pass->strip = strip;
+  if (!cpu && self->n_writes > 1)
+    pass->x1 = MAX (
+        pass->x1, gst_cl_divide_up (second->x1, second->span) * pass->tile);
+  second->y0 = -strips[0] * strip;
+  self->settings.strips = strips[0] + strips[1];
+  return strips[1] +
+      gst_cl_divide_up (first->bounds.s[3] - first->bounds.s[1], BORDER_ROWS);
 }
 
-GstClLaunch *
+void
 gst_cl_draft_add_launch (
     GstClDraft *self, const gchar *file, const gchar *body, gint strip)
 {
@@ -58,41 +67,27 @@ gst_cl_draft_add_launch (
   const GstClStep *step = self->step;
   const GstClLayout *in = &step->source->layout;
   const gboolean swaps = in->bits == 16 && in->rotation + in->depth > 16;
-  const gint more_strips = add_strips (self, strip);
-  GstClLaunch *launch = gst_cl_plan_add_launch (self->plan,
-      gst_cl_variant_name (file, sizeof (KernelConvert),
-          "SRC_BITS=%d pass.swaps=%d%s", in->bits, swaps, self->words->str),
-      &self->settings, sizeof (KernelConvert));
-
-  launch->pass = (KernelPass){
+  KernelPass pass = {
     .src_offset = in->placement.offset[0],
     .src_stride = in->placement.stride[0],
-    .x1 = self->settings.outputs[0].x1,
-    .y1 = self->settings.outputs[0].y1,
-    .strip = strip,
     .rotation = in->rotation,
     .top = gst_cl_layout_top (in),
     .overflows_cache =
         in->size + step->target->layout.size > self->plan->device->cache_size,
   };
+  const gint more_strips = share_out (self, strip, &pass);
+  GstClLaunch *launch = gst_cl_plan_add_launch (self->plan,
+      gst_cl_variant_name (file, sizeof (KernelConvert),
+          "SRC_BITS=%d pass.swaps=%d%s", in->bits, swaps, self->words->str),
+      &self->settings, sizeof (KernelConvert));
+
+  launch->pass = pass;
   memcpy (launch->sources, self->buffers, sizeof (self->buffers));
   launch->target = step->target->buffers[0];
   launch->more_strips = more_strips;
   launch->bits = in->bits;
   launch->body = body;
   launch->finish = finishes[step->light != NULL][step->background != NULL];
-  return launch;
-}
-
-void
-gst_cl_draft_launch_by_runs (
-    GstClDraft *self, const gchar *file, const gchar *body)
-{
-  const gint strip =
-      self->plan->device->cpu_variants ? GST_CL_CPU_STRIP : GPU_ROWS;
-
-  gst_cl_launch_by_runs (gst_cl_draft_add_launch (self, file, body, strip),
-      self->plan, 2 * self->lanes, strip);
 }
 
 gboolean

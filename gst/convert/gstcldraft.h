@@ -44,14 +44,10 @@ gst_cl_draft_find_write (const GstClDraft *self, gint grid)
 void gst_cl_draft_add_weights (GstClDraft *self, const GstClWeights *weights,
     gint run, gboolean is_one_block, KernelWeights *fitted);
 
-/* The caller has set each write's x1 and y1. A work-group takes @strip rows,
- * and the caller completes its tile. */
-GstClLaunch *gst_cl_draft_add_launch (
+/* The caller has set each write's x1, y1 and span. A work-group takes @strip
+ * rows. */
+void gst_cl_draft_add_launch (
     GstClDraft *self, const gchar *file, const gchar *body, gint strip);
-
-/* The same, complete, for a kernel whose work-items take two vectors. */
-void gst_cl_draft_launch_by_runs (
-    GstClDraft *self, const gchar *file, const gchar *body);
 
 /* Whether write @g has whole pixels of bytes, whose codes need no matrix. An
  * alpha that the input lacks is opaque. */

@@ -113,6 +113,7 @@ void
 gst_cl_draft_launch_direct (GstClDraft *self)
 {
   KernelConvert *settings = &self->settings;
+  const GstClDevice *device = self->plan->device;
   const gchar *bodies[] = { "direct", "direct" };
   guint kept = 0;
 
@@ -131,12 +132,16 @@ gst_cl_draft_launch_direct (GstClDraft *self)
 
     settings->outputs[g].x1 = settings->outputs[g].size.s[ACROSS];
     settings->outputs[g].y1 = settings->outputs[g].size.s[DOWN];
+    settings->outputs[g].span = DIRECT_RUNS * 2 * self->lanes;
     kept |= channel;
     if (channel)
       bodies[g] = "halve bytes";
   }
   g_string_append_printf (self->words, " KEPT=%u", kept);
-  gst_cl_draft_launch_by_runs (self, "convert/direct.cl",
+  gst_cl_draft_add_launch (self, "convert/direct.cl",
       self->n_writes > 1 ? gst_cl_join_stages (bodies[0], bodies[1])
-                         : bodies[0]);
+                         : bodies[0],
+      device->cpu_variants
+          ? GST_CL_CPU_STRIP
+          : gst_cl_divide_up (device->group_size, DIRECT_RUNS));
 }

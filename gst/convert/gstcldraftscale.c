@@ -4,9 +4,6 @@
 
 #include "gstcldraft.h"
 
-/* The most taps across that are summed at once, which keeps rounding errors
- * small. */
-#define SEGMENT 128
 #define SHARED_ROWS 4
 
 /* Whether a line of @columns holds the inputs of each @count outputs of write
@@ -24,7 +21,7 @@ fits_line (const GstClDraft *self, gint g, gint columns, gint count)
     for (gint i = 0; i < weights->count; i++) {
       if (ABS (weights->firsts[MIN (i + count, weights->count) - 1] -
               weights->firsts[i]) +
-              MIN (weights->taps, SEGMENT) >
+              MIN (weights->taps, SCALE_SEGMENT) >
           room)
         return FALSE;
     }
@@ -53,19 +50,18 @@ share_rows (GstClDraft *self)
 }
 
 static void
-fit_blocks (GstClDraft *self, gint g, gint shared)
+fit_blocks (GstClDraft *self, gint g)
 {
   const GstClDevice *device = self->plan->device;
   const gboolean transposes = self->step->geometry.transposes;
   const gint lanes = self->lanes;
   KernelOutputs *outputs = &self->settings.outputs[g];
-  gint columns = SCALE_LINE (device->cpu_variants, (gint) device->local_bytes);
-  gint blocks =
-      device->cpu_variants ? SCALE_CPU_SPAN / lanes : (gint) device->group_size;
+  const gint columns =
+      SCALE_LINE (device->cpu_variants, (gint) device->local_bytes);
+  gint blocks = device->cpu_variants
+      ? SCALE_SPAN (TRUE) / lanes
+      : MIN (SCALE_SPAN (FALSE) / lanes, (gint) device->group_size);
 
-  /* Shared rows take a work-item so long that it gets only one vector. */
-  if (!device->cpu_variants && shared > 1)
-    columns = CLAMP (lanes * blocks, 2 * SEGMENT, columns);
   outputs->run = lanes;
   while (!fits_line (self, g, columns, blocks * outputs->run)) {
     if (blocks > 1)
@@ -81,6 +77,20 @@ fit_blocks (GstClDraft *self, gint g, gint shared)
   outputs->y1 = outputs->size.s[!transposes];
 }
 
+/* Whether the taps may have several segments, now or after a live change. */
+static gboolean
+is_long (const GstClDraft *self)
+{
+  gboolean found = self->step->is_general || self->step->geometry.transposes;
+
+  for (gint k = 0; k < 4; k++) {
+    const GstClWeights *weights = self->weights[k / 2][k % 2];
+
+    found |= weights && weights->taps > SCALE_SEGMENT;
+  }
+  return found;
+}
+
 void
 gst_cl_draft_launch_scale (GstClDraft *self)
 {
@@ -93,8 +103,7 @@ gst_cl_draft_launch_scale (GstClDraft *self)
   const gint shared = share_rows (self);
 
   for (gint g = 0; g < self->n_writes; g++)
-    fit_blocks (self, g, shared);
-  settings->segment = SEGMENT;
+    fit_blocks (self, g);
   settings->transposes = self->step->geometry.transposes;
   settings->least_weight = (gfloat) self->step->least_weight;
   for (gint grid = 0; grid < 2; grid++) {
@@ -106,12 +115,10 @@ gst_cl_draft_launch_scale (GstClDraft *self)
           !device->cpu_variants, &settings->across[grid]);
     }
   }
-  g_string_append_printf (self->words, " WEIGHS=%d SHARED=%d",
-      self->step->least_weight != 0, shared);
+  g_string_append_printf (self->words, " WEIGHS=%d SHARED=%d IS_LONG=%d",
+      self->step->least_weight != 0, shared, is_long (self));
 
   const gchar *body = bodies[self->step->least_weight != 0][shared > 1];
-  GstClLaunch *launch = gst_cl_draft_add_launch (self, "convert/scale.cl",
+  gst_cl_draft_add_launch (self, "convert/scale.cl",
       self->n_writes > 1 ? gst_cl_join_stages (body, body) : body, lanes);
-  launch->pass.tile =
-      device->cpu_variants ? launch->pass.x1 : settings->outputs[0].span;
 }

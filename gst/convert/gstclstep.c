@@ -108,6 +108,7 @@ launch_mosaic (GstClDraft *self)
 {
   const GstClImage *source = self->step->source;
   const GstClLayout *in = &source->layout;
+  const GstClDevice *device = self->plan->device;
   const GstClLane *even = in->planes[0].lanes;
   const gboolean is_odd = even[0].component != GST_CL_COMPONENT_RED &&
       even[1].component != GST_CL_COMPONENT_RED;
@@ -123,8 +124,10 @@ launch_mosaic (GstClDraft *self)
   g_string_append_printf (self->words, " KEEPS_BYTES=%d", keeps);
   self->settings.outputs[0].x1 = in->width;
   self->settings.outputs[0].y1 = in->height;
-  gst_cl_draft_launch_by_runs (
-      self, "convert/bayer.cl", keeps ? "demosaic to bytes" : "demosaic");
+  self->settings.outputs[0].span = 2 * self->lanes * (gint) device->group_size;
+  gst_cl_draft_add_launch (self, "convert/bayer.cl",
+      keeps ? "demosaic to bytes" : "demosaic",
+      device->cpu_variants ? GST_CL_CPU_STRIP : 1);
 }
 
 /* Returns the channels that are read, as a bit set. */
@@ -192,9 +195,8 @@ add_write (GstClDraft *self, gint g)
   gst_cl_outputs_write (self->outputs, g, out, self->field, origin[ACROSS],
       origin[DOWN], write, self->words);
   if (step->top) {
-    write->low = 0;
-    write->high = (gfloat) step->top;
     write->top = (cl_int) step->top;
+    g_string_append (self->words, " CLIPS_FLOATS=1");
   }
   return outputs->size.s[DOWN] > 0;
 }

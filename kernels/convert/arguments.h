@@ -59,10 +59,17 @@ typedef struct
   cl_float weights[2][DIRECT_TAPS]; /* for even and for odd outputs */
 } KernelPhases;
 
-/* The columns in a line of scale.cl, and the outputs that it serves. */
+/* The runs in a row of a GPU's work-group in direct.cl. With few, few of its
+ * warps have the end of a row, and they share the rows above and below. */
+#define DIRECT_RUNS 16
+
+/* The columns in a line of scale.cl, and the outputs that it serves. A GPU has
+ * two lines, with a vector of columns for each work-item. */
 #define SCALE_LINE(cpu, local) \
-  ((cpu) ? 768 : (local) < 20000 ? (local) / 20 : 1000)
-#define SCALE_CPU_SPAN 256
+  ((cpu) ? 768 : (local) < 20480 ? (local) / 40 : 512)
+#define SCALE_SPAN(cpu) ((cpu) ? 256 : 512)
+/* The most taps that it sums at once, which keeps rounding errors small. */
+#define SCALE_SEGMENT 128
 
 /* What differs between a launch's two writes. With two, each reads only the
  * grid of its own number. */
@@ -75,11 +82,10 @@ typedef struct
   /* In place of the pass's. The second write's strips follow the first's, so
    * its y0 is negative. */
   cl_int x1, y0, y1;
-
-  /* For scale.cl. Down and across are the input's, and so are the pass's axes.
-   */
-  cl_int run;  /* the outputs across that a block has */
-  cl_int span; /* those that a line serves, counted in whole blocks */
+  /* The outputs of a GPU's work-group. In scale.cl, they are those that a line
+   * serves, counted in whole blocks, and the pass's axes are the input's. */
+  cl_int span;
+  cl_int run; /* the outputs across that such a block has */
   cl_int unused;
 } KernelOutputs;
 
@@ -96,9 +102,10 @@ typedef struct
   KernelWeights down[2], across[2];
   KernelPhases phases[2];
 
+  cl_int strips; /* of both writes; any further ones paint the borders */
+
   /* For scale.cl. */
   cl_int transposes;
-  cl_int segment;        /* the most taps that a line serves at once */
   cl_float least_weight; /* is added to alpha */
 
   cl_int red_row, green_column; /* of a mosaic: their parities, the second in

@@ -75,6 +75,7 @@ convert_run (const Frame *f, const KernelConvert *s, int g, const Rows *rows,
 }
 
 #define HAS_INNER_LOOP (CPU_VARIANT && !LIGHT_TERMS)
+#define RUNS AT_MOST (GROUP, DIRECT_RUNS)
 
 INLINE void
 convert_strip (const Frame *f, const KernelConvert *s, int g,
@@ -89,7 +90,8 @@ convert_strip (const Frame *f, const KernelConvert *s, int g,
   }
 
   NO_UNROLL
-  FOR_EACH_ROW (f, y) {
+  for (int y = strip_start (f) + (uint) get_local_id (0) / RUNS;
+       y < strip_end (f); y += GROUP / RUNS) {
     Rows rows;
 
     UNROLL
@@ -104,7 +106,8 @@ convert_strip (const Frame *f, const KernelConvert *s, int g,
     }
 
     NO_UNROLL
-    FOR_EACH_RUN (x, tile_start (f), tile_end (f), RUN) {
+    for (int x = tile_start (f) + (uint) get_local_id (0) % RUNS * RUN;
+         x < tile_end (f); x += RUNS * RUN) {
       /* A CPU stays in a loop with no tests for as long as it can. */
       NO_UNROLL
       for (; HAS_INNER_LOOP && x >= inside.x &&
@@ -124,14 +127,12 @@ KERNEL (direct, KernelConvert)
   KernelMatrix *first = LIGHT_TERMS ? &settings.light.before : &settings.matrix;
 
   UNROLL
-  for (int i = 0; i < CHANNELS * CHANNELS; i++) {
-    if (IN_WORDS (i % CHANNELS))
-      first->rows[i / CHANNELS][i % CHANNELS] /= WORD_UNIT;
-  }
-  FOR_EACH_WRITE (g)
-  {
-    paint_borders (&frame, &settings, g);
-    if (take_strip (&frame, &settings, g))
-      convert_strip (&frame, &settings, g, buffers);
-  }
+  for (int i = 0; i < CHANNELS * CHANNELS; i++)
+    first->rows[i / CHANNELS][i % CHANNELS] *= 1 / UNIT (i % CHANNELS);
+  if (take_strip (&frame, &settings, 0))
+    convert_strip (&frame, &settings, 0, buffers);
+  else if (take_strip (&frame, &settings, 1))
+    convert_strip (&frame, &settings, 1, buffers);
+  else
+    paint_borders (&frame, &settings);
 }

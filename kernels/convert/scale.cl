@@ -18,21 +18,43 @@
 #define LINE SCALE_LINE (CPU_VARIANT, LOCAL_BYTES)
 /* The gaps spread a GPU's reads over the banks of its local memory. */
 #define INDEX(x) (CPU_VARIANT ? (x) : (x) + ((x) >> 3))
+/* A GPU filters two channels of a grid together, as they share their weights
+ * and may share their loads. The second of a pair has none to do. */
+#define MOST_AT_ONCE (CPU_VARIANT ? 1 : 2)
+#define STARTS_PAIR(c) \
+  (!CPU_VARIANT && (c) < ALPHA && (c) % 2 == GRID (1) && \
+      IS_READ (GRID (c), c) && IS_READ (GRID (c), (c) + 1))
+#define AT_ONCE(c) \
+  (STARTS_PAIR (c) ? 2 : (c) == 0 || !STARTS_PAIR (AT_LEAST ((c) -1, 0)))
+#define FOR_EACH_AT_ONCE(k, c) \
+  UNROLL \
+  for (int k = 0; k < MOST_AT_ONCE; k++) \
+    if (k == 0 || STARTS_PAIR (c))
 /* Those of a work-item. */
-#define BLOCKS (CPU_VARIANT ? SCALE_CPU_SPAN / N : 1)
+#define BLOCKS (CPU_VARIANT ? SCALE_SPAN (true) / N : 1)
 
-/* Runs of taps are summed apart, which keeps rounding errors small. */
-#define SHORT_RUN 128
+/* With IS_LONG, there may be several segments. Without those loops, a GPU's
+ * kernel needs far fewer registers. */
+#define FOR_EACH_SEGMENT(tap, taps) \
+  NO_UNROLL \
+  for (int tap = 0; tap < (IS_LONG ? (taps) : 1); tap += SCALE_SEGMENT)
 
 /* A GPU needs several loads in flight, wide ones, and constant indices. */
 #if CPU_VARIANT
 #define TAP ptrdiff_t
 #define TAP_UNROLL NO_UNROLL
+#define DOWN_UNROLL NO_UNROLL
 #define LANE_UNROLL NO_UNROLL
 #define WEIGHT(weights, i) (weights)[i]
 #else
 #define TAP int
 #define TAP_UNROLL UNROLL_TWICE
+/* Shared rows take only one load a tap. */
+#if SHARED > 1
+#define DOWN_UNROLL _Pragma ("unroll 4")
+#else
+#define DOWN_UNROLL UNROLL_TWICE
+#endif
 #define LANE_UNROLL UNROLL
 #define WEIGHT(weights, i) LANE (*(const __global vfloat *) (weights), i)
 #endif
@@ -50,19 +72,26 @@ typedef struct
 } Tile;
 
 INLINE vfloat
-read_pixels (
-    const Tile *tile, int c, const __global SRC *row, int x, bool inside)
+read_pixels (const Tile *tile, int c, int first, TAP t, int x, bool inside)
 {
-  return inside
-      ? read_channel (tile->frame, tile->settings->sources, c, row, x, 1, 0)
-      : read_clamped (tile->frame, tile->settings->sources, c, row, x, 1, 0,
-            tile->settings->across[GRID (c)].last);
+  const KernelSource *sources = tile->settings->sources;
+  const __global SRC *row = channel_row (tile->buffers, sources, c, first);
+
+#if IS_NVIDIA
+  /* Or its compiler multiplies again for each tap. */
+  __asm__("" : "+l"(row));
+#endif
+  row = (const __global SRC *) ((const __global uchar *) row +
+      t * sources[LEAD (c)].stride);
+  return inside ? read_channel (tile->frame, sources, c, row, x, 1, 0)
+                : read_clamped (tile->frame, sources, c, row, x, 1, 0,
+                      tile->settings->across[GRID (c)].last);
 }
 
 /* Adds taps @start to @end, for the columns from @x on. */
 INLINE void
 sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
-    vfloat sums[N])
+    vfloat sums[MOST_AT_ONCE][N])
 {
   const KernelConvert *s = tile->settings;
   const KernelWeights *down = &s->down[GRID (c)];
@@ -70,26 +99,22 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
   const __global float *weights = find_weights (tile->frame, down, tile->y);
 
 #define ADD_TAPS(i) \
-  do { \
-    const TAP y = firsts[i] + t; \
-    vfloat in = read_pixels ( \
-        tile, c, channel_row (tile->buffers, s->sources, c, y), x, inside); \
+  FOR_EACH_AT_ONCE (k, c) { \
+    vfloat in = read_pixels (tile, c + k, firsts[i], t, x, inside); \
 \
-    if (WEIGHS && c == ALPHA) \
+    if (WEIGHS && c + k == ALPHA) \
       in += s->least_weight; \
     else if (WEIGHS) \
-      in *= \
-          read_pixels (tile, ALPHA, \
-              channel_row (tile->buffers, s->sources, ALPHA, y), x, inside) + \
+      in *= read_pixels (tile, ALPHA, firsts[i], t, x, inside) + \
           s->least_weight; \
     UNROLL \
-    for (int k = 0; k < SHARED; k++) \
-      sums[i + k] = \
-          multiply_add (WEIGHT (weights + t * N, i + k), in, sums[i + k]); \
-  } while (0)
+    for (int r = i; r < i + SHARED; r++) \
+      sums[k][r] = multiply_add ( \
+          READ_GAIN * WEIGHT (weights + t * N, r), in, sums[k][r]); \
+  }
 
   if (inside) {
-    TAP_UNROLL
+    DOWN_UNROLL
     for (TAP t = start; t < end; t++) {
       UNROLL
       for (int i = 0; i < N; i += SHARED)
@@ -99,7 +124,7 @@ sum_down (const Tile *tile, int c, int x, int start, int end, bool inside,
   }
   NO_UNROLL
   for (int t = start; t < end; t++) {
-    LANE_UNROLL
+    NO_UNROLL
     for (int i = 0; i < N; i += SHARED)
       ADD_TAPS (i);
   }
@@ -144,61 +169,42 @@ fill_line (
     const Tile *tile, int c, int origin, int end, LINE_SPACE vfloat *line)
 {
   const int taps = tile->settings->down[GRID (c)].taps;
-  const int last =
-      tile->settings->across[GRID (c)].last + 1 - read_extent (c, 1);
+  const int last = tile->settings->across[GRID (c)].last + 1 -
+      AT_LEAST (read_extent (c, 1), read_extent (c + AT_ONCE (c) - 1, 1));
 
-  NO_UNROLL
-  for (int tap = 0; tap < taps; tap += SHORT_RUN) {
-    const int stop = AT_MOST (tap + SHORT_RUN, taps);
+  FOR_EACH_SEGMENT (tap, taps) {
+    const int stop = AT_MOST (tap + SCALE_SEGMENT, taps);
 
     NO_UNROLL
     GROUP_LOOP (x, origin, end) {
-      vfloat sums[N] = { 0 };
+      vfloat sums[MOST_AT_ONCE][N] = { 0 };
 
       if (USUALLY (x <= last)) {
         prefetch_rows (tile, c, x);
         sum_down (tile, c, x, tap, stop, true, sums);
       } else {
         /* A copy, so that the sums can stay in registers. */
-        vfloat indexed[N] = { 0 };
+        vfloat indexed[MOST_AT_ONCE][N] = { 0 };
         int edge = x;
 
         KEEP_IN_BRANCH (edge);
         sum_down (tile, c, edge, tap, stop, false, indexed);
-        FOR_EACH_LANE (i)
-          sums[i] = indexed[i];
+        FOR_EACH_AT_ONCE (k, c) {
+          FOR_EACH_LANE (i)
+            sums[k][i] = indexed[k][i];
+        }
       }
-      store_columns (sums, x - origin, tap > 0, line);
+      FOR_EACH_AT_ONCE (k, c)
+        store_columns (sums[k], x - origin, tap > 0, line + k * INDEX (LINE));
     }
   }
 }
 
-/* For the block at @x, of a line that begins at column @origin. Unless the
- * output is transposed, the results are turned back into rows. */
+/* Unless the output is transposed, @sums are turned back into rows. */
 INLINE void
-sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
-    const LINE_SPACE vfloat *line, vfloat results[N])
+add_sums (const Tile *tile, const vfloat sums[N], bool adds, vfloat results[N])
 {
-  const KernelWeights *across = &tile->settings->across[GRID (c)];
-  const __global int *firsts = find_firsts (tile->frame, across, x);
-  const __global float *weights = CPU_VARIANT
-      ? find_weights (tile->frame, across, x)
-      : find_weights (tile->frame, across, 0) + x;
-  const int block = CPU_VARIANT ? N : tile->frame->pass.x1;
-  vfloat sums[N] = { 0 }, turned[N];
-  const LINE_SPACE vfloat *inputs[N];
-
-  FOR_EACH_LANE (i) {
-    inputs[i] = line + firsts[i] - origin;
-    KEEP_AS_BASE (inputs[i]);
-  }
-  TAP_UNROLL
-  for (TAP t = start; t < end; t++) {
-    FOR_EACH_LANE (i)
-      sums[i] = multiply_add (WEIGHT (weights + t * block, i),
-          CPU_VARIANT ? inputs[i][t] : line[INDEX (firsts[i] - origin + t)],
-          sums[i]);
-  }
+  vfloat turned[N];
 
   if (USUALLY (!tile->settings->transposes)) {
     transpose (sums, turned);
@@ -206,7 +212,7 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
     FOR_EACH_LANE (i)
       turned[i] = sums[i];
   }
-  if (!USUALLY (start == 0)) {
+  if (!USUALLY (!adds)) {
     FOR_EACH_LANE (i)
       turned[i] += results[i];
   }
@@ -216,26 +222,56 @@ sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
 
 #define BLOCK_AT(tile, x) (CPU_VARIANT ? (uint) ((x) - (tile)->start) / N : 0)
 
+/* For the block at @x, of a line that begins at column @origin. */
 INLINE void
-resample (
-    const Tile *tile, int c, LINE_SPACE vfloat *line, vfloat results[BLOCKS][N])
+sum_across (const Tile *tile, int c, int x, int start, int end, int origin,
+    const LINE_SPACE vfloat *line, vfloat results[CHANNELS][BLOCKS][N])
 {
-  const KernelConvert *s = tile->settings;
-  const KernelWeights *across = &s->across[GRID (c)];
+  const KernelWeights *across = &tile->settings->across[GRID (c)];
+  const __global int *firsts = find_firsts (tile->frame, across, x);
+  const __global float *weights = CPU_VARIANT
+      ? find_weights (tile->frame, across, x)
+      : find_weights (tile->frame, across, 0) + x;
+  const int block = CPU_VARIANT ? N : tile->frame->pass.x1;
+  vfloat sums[MOST_AT_ONCE][N] = { 0 };
+  const LINE_SPACE vfloat *inputs[N];
+
+  FOR_EACH_LANE (i) {
+    inputs[i] = line + firsts[i] - origin;
+    KEEP_AS_BASE (inputs[i]);
+  }
+  TAP_UNROLL
+  for (TAP t = start; t < end; t++) {
+    FOR_EACH_AT_ONCE (k, c) {
+      FOR_EACH_LANE (i)
+        sums[k][i] = multiply_add (WEIGHT (weights + t * block, i),
+            CPU_VARIANT
+                ? inputs[i][t]
+                : line[k * INDEX (LINE) + INDEX (firsts[i] - origin + t)],
+            sums[k][i]);
+    }
+  }
+  FOR_EACH_AT_ONCE (k, c)
+    add_sums (tile, sums[k], start > 0, results[c + k][BLOCK_AT (tile, x)]);
+}
+
+INLINE void
+resample (const Tile *tile, int c, LINE_SPACE vfloat *line,
+    vfloat results[CHANNELS][BLOCKS][N])
+{
+  const KernelWeights *across = &tile->settings->across[GRID (c)];
   const int one = *find_firsts (tile->frame, across, tile->start);
   const int other = *find_firsts (tile->frame, across, tile->end - 1);
 
-  NO_UNROLL
-  for (int tap = 0; tap < across->taps; tap += s->segment) {
-    const int stop = AT_MOST (tap + s->segment, across->taps);
+  FOR_EACH_SEGMENT (tap, across->taps) {
+    const int stop = AT_MOST (tap + SCALE_SEGMENT, across->taps);
     const int origin = (AT_MOST (one, other) + tap) & -N;
 
     fill_line (tile, c, origin, AT_LEAST (one, other) + stop, line);
     SYNC_LINES ();
     NO_UNROLL
     GROUP_LOOP (x, tile->start, tile->end)
-      sum_across (
-          tile, c, x, tap, stop, origin, line, results[BLOCK_AT (tile, x)]);
+      sum_across (tile, c, x, tap, stop, origin, line, results);
     SYNC_LINES ();
   }
 }
@@ -261,7 +297,7 @@ write_square (
       continue;
     FOR_EACH_CHANNEL (c) {
       if (IS_READ (g, c))
-        in[c] = results[c][BLOCK_AT (tile, x)][i];
+        in[c] = results[c][BLOCK_AT (tile, x)][i] * (1 / READ_UNIT);
     }
     FOR_EACH_CHANNEL (c) {
       if (WEIGHS && IS_READ (g, c))
@@ -273,38 +309,39 @@ write_square (
 
 INLINE void
 scale_strip (const Frame *f, const KernelConvert *s, int g,
-    const __global uchar *const *buffers, LINE_SPACE vfloat *line,
-    vfloat results[CHANNELS][BLOCKS][N])
+    const __global uchar *const *buffers, LINE_SPACE vfloat *line)
 {
   const int span = AT_MOST (s->outputs[g].span, GROUP * BLOCKS * N);
 
   NO_UNROLL
-  for (int start = get_group_id (0) * span; start < f->pass.x1;
-       start += get_num_groups (0) * span) {
+  for (int start = tile_start (f); start < tile_end (f); start += span) {
     const Tile tile = { f, s, buffers, start,
-      AT_MOST (start + span, f->pass.x1), strip_start (f) };
+      AT_MOST (start + span, tile_end (f)), strip_start (f) };
+    vfloat results[CHANNELS][BLOCKS][N];
 
     FOR_EACH_CHANNEL (c) {
-      if (IS_READ (g, c))
-        resample (&tile, c, line, results[c]);
+      if (IS_READ (g, c) && AT_ONCE (c))
+        resample (&tile, c, line, results);
     }
     NO_UNROLL
     GROUP_LOOP (x, tile.start, tile.end)
       write_square (&tile, g, x, results);
+    /* A GPU's tile is one span, unless its groups have had to shrink. */
+    if (!CPU_VARIANT && GROUP * N >= SCALE_SPAN (false))
+      break;
   }
 }
 
 KERNEL (scale, KernelConvert)
 {
-  LINE_SPACE vfloat line[INDEX (LINE)];
+  LINE_SPACE vfloat line[MOST_AT_ONCE * INDEX (LINE)];
   DECLARE_FRAME (frame);
   DECLARE_SOURCES (buffers);
-  vfloat results[CHANNELS][BLOCKS][N];
 
-  FOR_EACH_WRITE (g)
-  {
-    paint_borders (&frame, &settings, g);
-    if (take_strip (&frame, &settings, g))
-      scale_strip (&frame, &settings, g, buffers, line, results);
-  }
+  if (take_strip (&frame, &settings, 0))
+    scale_strip (&frame, &settings, 0, buffers, line);
+  else if (take_strip (&frame, &settings, 1))
+    scale_strip (&frame, &settings, 1, buffers, line);
+  else
+    paint_borders (&frame, &settings);
 }

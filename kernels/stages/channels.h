@@ -33,7 +33,6 @@ typedef struct
   KernelTarget targets[CHANNELS]; /* those of the first write come first */
   cl_uint orders[2];    /* a hex digit for each lane: its write's output */
   cl_int rotation, top; /* as in KernelPass */
-  cl_float low, high;   /* for floats */
 } KernelWrite;
 
 /* A row for each result: its weights for the channels, then a constant. */
