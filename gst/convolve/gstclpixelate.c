@@ -16,6 +16,8 @@
 /* The samples of a row that a work-group takes, unless a cell has more. */
 #define CPU_SPAN 4096
 #define GPU_SPAN 256
+/* For each core. */
+#define CPU_STRIPS 8
 
 const gchar *
 gst_cl_pixelate_variant (gint bits)
@@ -77,6 +79,21 @@ add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
   }
 }
 
+/* A band is summed again for each strip that it crosses, so it crosses few. */
+static gint
+fit_strip (const GstClPass *pass, const GArray *bands)
+{
+  gint strip = gst_cl_divide_up (
+      pass->kernel.y1, CPU_STRIPS * MAX (pass->plan->device->compute_units, 1));
+
+  for (guint i = 0; i < bands->len; i++) {
+    const KernelBand *band = &g_array_index (bands, KernelBand, i);
+
+    strip = MAX (strip, band->bottom - band->top);
+  }
+  return strip;
+}
+
 void
 gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
 {
@@ -106,16 +123,22 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
       add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
           GST_CL_PASS_IS_ON_CPU (pass) ? CPU_SPAN : GPU_SPAN);
   }
-  gst_cl_pass_launch_levels (pass, NULL);
 
   for (gint i = 0; i < 4; i++)
     settings.bias.s[i] =
         pass->components[i] == GST_CL_COMPONENT_CHROMA ? 0 : (gfloat) bias;
   settings.edges = gst_cl_plan_add_list (pass->plan, columns);
   settings.bands = gst_cl_plan_add_list (pass->plan, bands);
-  if (bands->len > 0)
-    gst_cl_launch_by_items (
-        GST_CL_PASS_LAUNCH (pass, "pixelate",
-            gst_cl_pixelate_variant (pass->kind.bits), settings),
-        pass->plan, bands->len);
+  if (!GST_CL_PASS_IS_ON_CPU (pass) || bands->len == 0)
+    gst_cl_pass_launch_levels (pass, NULL);
+  if (bands->len == 0)
+    return;
+
+  GstClLaunch *launch = GST_CL_PASS_LAUNCH (pass,
+      GST_CL_PASS_IS_ON_CPU (pass) ? "copy and pixelate" : "pixelate",
+      gst_cl_pixelate_variant (pass->kind.bits), settings);
+  if (GST_CL_PASS_IS_ON_CPU (pass))
+    gst_cl_launch_by_tiles (launch, pass->kernel.x1, fit_strip (pass, bands));
+  else
+    gst_cl_launch_by_items (launch, pass->plan, bands->len);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Gives each cell its mean. A work-group takes a band: some cells side by side,
- * which it sums by columns, and the part of them that no other box hides. */
+/* Gives each cell its mean, a band at a time: some cells side by side, which
+ * are summed by columns, and the part of them that no other box hides. */
 
 #include "../stages/write.clh"
 #include "arguments.h"
@@ -24,7 +24,7 @@
 
 typedef VECTOR (COLUMN_SUM) vcolumn;
 
-DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE)
+DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE, false)
 
 INLINE vcolumn
 to_terms (const Frame *f, vsrc stored)
@@ -52,8 +52,6 @@ sum_columns (
     for (int y = start; y < AT_MOST (start + SHORT_RUN, bottom); y++) {
       const __global SRC *at = src_row (f, y) + x;
 
-      PREFETCH (dst_row (f, y) + x);
-      PREFETCH (at + CACHE_LINE);
       if (is_full) {
         UNROLL
         for (int i = 0; i < SUMS; i++)
@@ -187,12 +185,24 @@ KERNEL (pixelate, KernelPixelate)
   LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;
   DECLARE_WRITING_FRAME (frame);
 
+#if CPU_VARIANT
+  /* It copies its strip, and paints that while it is in the cache. */
+  const int top = strip_start (&frame), bottom = strip_end (&frame);
+
+  copy_area (&frame, (int4) (pass.x0, top, pass.x1, bottom));
+  for (int item = 0; item < settings.bands.count; item++) {
+#else
+  const int top = 0, bottom = INT_MAX;
+
   FOR_EACH_ITEM (item, settings.bands) {
+#endif
     const KernelBand band = LIST (KernelBand, &frame, settings.bands)[item];
     const __global int *edges =
         LIST (int, &frame, settings.edges) + band.first_edge;
     const int4 area = band.area;
 
+    if (area.w <= top || area.y >= bottom)
+      continue;
     find_means (&frame, &settings, &band, edges, columns, totals, means);
     for (int start = area.x; start < area.z; start += COLUMNS) {
       const int stop = AT_MOST (start + COLUMNS, area.z);
@@ -200,7 +210,7 @@ KERNEL (pixelate, KernelPixelate)
       spread_means (&frame, &band, edges, means, start, stop, line);
       SYNC_LINES ();
       NO_UNROLL
-      for (int y = area.y; y < area.w; y++)
+      for (int y = AT_LEAST (area.y, top); y < AT_MOST (area.w, bottom); y++)
         write_line (&frame, line - start, start, stop, y);
       SYNC_LINES ();
     }

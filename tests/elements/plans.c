@@ -78,7 +78,8 @@ static const struct
       "(32 bits) -> separable in floats -> in floats -> write sums | " BYTES (
           "over alpha -> in floats"),
       NULL },
-  { "RGBA", EFFECT "pixelate", BYTES ("copy") " | " BYTES ("pixelate"), NULL },
+  { "RGBA", EFFECT "pixelate", BYTES ("copy and pixelate"),
+      BYTES ("copy") " | " BYTES ("pixelate") },
   { "GRAY8", "clmagnitude", BYTES ("gradient in words"), NULL },
   { "GRAY_CF32LE", "clmagnitude", FLOATS ("complex magnitude"), NULL },
   { "RGBA", "clthreshtop value=200", BYTES ("bounds"), NULL },
