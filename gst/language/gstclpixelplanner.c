@@ -46,6 +46,14 @@ find_chroma_rows (const GstClLayout *layout, GstClField field)
       1, FALSE);
 }
 
+/* Four bytes a pixel on both sides; see kernels/language/rgba-x86.clh. */
+static gboolean
+is_rgb_in_words (const GstClLayout *in, const GstClLayout *written)
+{
+  return written->bits == 8 && in->n_planes == 1 && in->planes[0].period == 4 &&
+      gst_cl_layout_components (in) & GST_CL_COMPONENT_RED;
+}
+
 /* Sets what depends on the formats, and returns a new reference to the variant.
  */
 static const gchar *
@@ -81,11 +89,12 @@ describe (const GstClUserOp *self, const GstClImage *source,
       source, used, fields, settings->sources, buffers, words);
   g_string_append_printf (words,
       " SRC_BITS=%d pass.swaps=%d X_SHIFT=%d Y_SHIFT=%d WRITTEN=%uu "
-      "DECODING=%u ENCODING=%u INPUTS=%u",
+      "DECODING=%u ENCODING=%u IS_RGB_IN_WORDS=%d INPUTS=%u",
       in->bits, in->bits == 16 && in->rotation + in->depth > 16,
       chroma.shifts[0], chroma.shifts[1], numbers,
       gst_cl_colour_fit (&decode, in_order, CHANNELS, &settings->decode),
       gst_cl_colour_fit (&encode, in_order, CHANNELS, &settings->encode),
+      is_rgb_in_words (in, written),
       gst_cl_user_op_describe_inputs (self, in, inputs));
   return gst_cl_user_code_get_variant (self->code, words->str);
 }
@@ -192,8 +201,10 @@ plan_field (const GstClUserOp *self, GstClPlan *plan, const GstClImage *source,
   const gchar *variant = describe (
       self, source, &target->layout, field, inputs, &settings, sources);
   for (gint step = 0; rows > 0 && step < 3; step++) {
-    static const gchar *const bodies[] = { "keep pixels", "reset state",
-      "user's pixels" };
+    const gchar *const bodies[] = { "keep pixels", "reset state",
+      plan->device->cpu_variants && is_rgb_in_words (in, &target->layout)
+          ? "user's pixels, untransposed"
+          : "user's pixels" };
 
     settings.keeps = step == 0;
     settings.resets = step == 1;

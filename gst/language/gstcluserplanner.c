@@ -225,6 +225,17 @@ add_state (GstClPlan *plan, const GstClLayout *in)
   return gst_cl_plan_add_image (plan, "state", &floats);
 }
 
+static gboolean
+can_clamp (const GstClPass *pass, const KernelUser *settings)
+{
+  const KernelPass *kernel = &pass->kernel;
+  const gint64 size = kernel->src_stride * kernel->rows;
+
+  return GST_CL_PASS_IS_ON_CPU (pass) && pass->kind.bits < 32 &&
+      kernel->border == BORDER_REPLICATE && kernel->rows > 1 &&
+      settings->odd_columns > 1 && size > 0 && size < G_MAXINT;
+}
+
 static void
 user_launch (const GstClOp *op, GstClPass *pass)
 {
@@ -272,14 +283,16 @@ user_launch (const GstClOp *op, GstClPass *pass)
   }
   add_components (self, pass, &settings);
   pass->kernel.border = (cl_int) self->border;
+  settings.clamps = self->code->reads_between && can_clamp (pass, &settings);
 
   const GstClLayout *inputs[GST_CL_MAX_INPUTS];
   for (gint i = 0; i < GST_CL_MAX_INPUTS; i++)
     inputs[i] = &pass->plan->inputs[i].layout;
 
   const gchar *variant = name_variant (self, pass->kind.bits, inputs);
-  GstClLaunch *launch =
-      GST_CL_PASS_LAUNCH (pass, "user's code", variant, settings);
+  GstClLaunch *launch = GST_CL_PASS_LAUNCH (pass,
+      settings.clamps ? "user's code with clamped samples" : "user's code",
+      variant, settings);
   gst_cl_variant_unref (variant);
   memcpy (launch->sources, sources, sizeof (sources));
   launch->scratch = get_kept_buffer (self, pass->plan, in);

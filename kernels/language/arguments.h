@@ -63,6 +63,9 @@ typedef struct
   cl_int even_columns, odd_columns; /* by position */
   cl_int x_shift, y_shift;
   cl_int is_mosaic, last_grey_row;
+  /* sample() can move each place into the picture, and find its four samples
+   * from one offset in an int. */
+  cl_int clamps;
 } KernelUser;
 
 /* The pixels of a GPU's work-item, for chroma of @x_shift. */

@@ -108,7 +108,7 @@ KERNEL (gst_cl_user_code, KernelUser)
   const int margin = REACH * pass.step.x;
   float results[USER_RUN] __attribute__ ((aligned (CACHE_LINE)));
   float blacks[USER_RUN], whites[USER_RUN];
-  int missed = READS_BETWEEN && !can_clamp (&frame, &settings);
+  int missed = READS_BETWEEN && !settings.clamps;
 
   NO_UNROLL
   for (int i = 0; i < USER_RUN; i += N) {

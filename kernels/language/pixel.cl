@@ -5,8 +5,9 @@
  * returns v changes no byte.
  *
  * Beside what filter.cl has, the host defines X_SHIFT and Y_SHIFT for chroma;
- * DECODING and ENCODING, the terms of the matrices; and WRITTEN, with a hex
- * digit for the channel of each output of the two writes. */
+ * DECODING and ENCODING, the terms of the matrices; WRITTEN, with a hex
+ * digit for the channel of each output of the two writes; and IS_RGB_IN_WORDS.
+ */
 
 /* In place of -w, which would overrule the errors in language.clh. */
 #pragma clang diagnostic ignored "-Weverything"

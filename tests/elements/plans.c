@@ -101,6 +101,10 @@ static const struct
       BYTES ("scale in shared rows -> matrix"), NULL },
   { "rggb", CONVERT "RGBx", BYTES ("demosaic to bytes -> matrix"), NULL },
   { "NV12", "clkernel pixel=v.zyxw", BYTES ("user's pixels"), NULL },
+  { "BGRx", "clkernel pixel=v.zyxw", BYTES ("user's pixels, untransposed"),
+      BYTES ("user's pixels") },
+  { "GRAY8", "clkernel expression=\"sample (x * 0.5, y)\"",
+      BYTES ("user's code with clamped samples"), BYTES ("user's code") },
   { "GRAY16_LE", "clthreshtop palette=inferno",
       WORDS ("pixels -> levels, palette"), NULL },
 };
