@@ -18,33 +18,34 @@ count_strips (const KernelPass *pass)
 
 /* The latest launch, if @pass is its next plane and no wider. */
 static GstClLaunch *
-find_host (const GstClPass *pass)
+find_launch (const GstClPass *pass)
 {
   GArray *launches = pass->plan->launches;
 
   if (pass->plane == 0 || launches->len == 0)
     return NULL;
 
-  GstClLaunch *host = &g_array_index (launches, GstClLaunch, launches->len - 1);
-  return host->next_plane == pass->plane && host->target == pass->target &&
-          gst_cl_pass_count_samples (pass) <= host->pass.x1 -
-                  gst_cl_first_sample (pass->plan->device, &host->pass)
-      ? host
+  GstClLaunch *launch =
+      &g_array_index (launches, GstClLaunch, launches->len - 1);
+  return launch->next_plane == pass->plane && launch->target == pass->target &&
+          gst_cl_pass_count_samples (pass) <= launch->pass.x1 -
+                  gst_cl_first_sample (pass->plan->device, &launch->pass)
+      ? launch
       : NULL;
 }
 
 static gboolean
-join (GstClLaunch *host, const GstClPass *pass, const KernelFinish *finish,
+join (GstClLaunch *launch, const GstClPass *pass, const KernelFinish *finish,
     const gchar *body)
 {
-  guint8 *const settings = host->settings + host->next_planes_offset;
-  const gboolean is_second = host->more_strips > 0;
+  guint8 *const settings = launch->settings + launch->next_planes_offset;
+  const gboolean is_second = launch->more_strips > 0;
   KernelNextPlanes next = { pass->kernel, .finish = *finish }, first;
 
-  next.pass.strip = host->pass.strip;
+  next.pass.strip = launch->pass.strip;
 
   const gint strips = count_strips (&next.pass);
-  next.pass.y0 -= count_strips (&host->pass) * next.pass.strip;
+  next.pass.y0 -= count_strips (&launch->pass) * next.pass.strip;
   if (is_second) {
     memcpy (&first, settings, sizeof (first));
     next.src_shift = next.pass.src_offset - first.pass.src_offset;
@@ -57,10 +58,10 @@ join (GstClLaunch *host, const GstClPass *pass, const KernelFinish *finish,
   }
 
   memcpy (settings, &next, sizeof (next));
-  host->sources[1 + is_second] = pass->source;
-  host->more_strips += strips;
-  host->next_plane = is_second ? 0 : pass->plane + 1;
-  host->body = gst_cl_join_stages (host->body, body);
+  launch->sources[1 + is_second] = pass->source;
+  launch->more_strips += strips;
+  launch->next_plane = is_second ? 0 : pass->plane + 1;
+  launch->body = gst_cl_join_stages (launch->body, body);
   return TRUE;
 }
 
@@ -68,19 +69,19 @@ gboolean
 gst_cl_pass_join_body (
     const GstClPass *pass, const gchar *variant, const KernelFinish *finish)
 {
-  GstClLaunch *host = find_host (pass);
+  GstClLaunch *launch = find_launch (pass);
 
-  return host && host->variant == variant &&
-      join (host, pass, finish, "the same");
+  return launch && launch->variant == variant &&
+      join (launch, pass, finish, "the same");
 }
 
 gboolean
 gst_cl_pass_join_copy (const GstClPass *pass)
 {
   static const KernelFinish none;
-  GstClLaunch *host = find_host (pass);
+  GstClLaunch *launch = find_launch (pass);
   GstClPass copy = *pass;
 
   copy.kernel.selected = copy.kernel.neutral;
-  return host && !copy.kernel.merges && join (host, &copy, &none, "copy");
+  return launch && !copy.kernel.merges && join (launch, &copy, &none, "copy");
 }
