@@ -307,6 +307,28 @@ write_square (
   }
 }
 
+/* With all channels' first rows on their way, a GPU waits for them only once.
+ */
+INLINE void
+prefetch_tile (const Tile *tile, int c)
+{
+#if IS_NVIDIA
+  const KernelConvert *s = tile->settings;
+  const KernelWeights *down = &s->down[GRID (c)],
+                      *across = &s->across[GRID (c)];
+  const __global int *firsts = find_firsts (tile->frame, down, tile->y);
+  const int y = firsts[0] + get_local_id (0) / 8;
+  const int x = *find_firsts (tile->frame, across, tile->start) +
+      get_local_id (0) % 8 * (LINE / 8);
+
+  if (y < firsts[N - 1] + down->taps && x <= across->last)
+    __asm__ volatile(
+        "prefetch.global.L2 [%0];"
+        :
+        : "l"(channel_row (tile->buffers, s->sources, c, y) + x * PERIOD (c)));
+#endif
+}
+
 INLINE void
 scale_strip (const Frame *f, const KernelConvert *s, int g,
     const __global uchar *const *buffers, LINE_SPACE vfloat *line)
@@ -319,6 +341,10 @@ scale_strip (const Frame *f, const KernelConvert *s, int g,
       AT_MOST (start + span, tile_end (f)), strip_start (f) };
     vfloat results[CHANNELS][BLOCKS][N];
 
+    FOR_EACH_CHANNEL (c) {
+      if (IS_READ (g, c) && LEAD (c) == c)
+        prefetch_tile (&tile, c);
+    }
     FOR_EACH_CHANNEL (c) {
       if (IS_READ (g, c) && AT_ONCE (c))
         resample (&tile, c, line, results);
