@@ -131,7 +131,7 @@ KERNEL (direct, KernelConvert)
     first->rows[i / CHANNELS][i % CHANNELS] *= 1 / UNIT (i % CHANNELS);
   if (take_strip (&frame, &settings, 0))
     convert_strip (&frame, &settings, 0, buffers);
-  else if (take_strip (&frame, &settings, 1))
+  else if (WRITE_1 && take_strip (&frame, &settings, 1))
     convert_strip (&frame, &settings, 1, buffers);
   else
     paint_borders (&frame, &settings);

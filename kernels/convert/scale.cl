@@ -366,7 +366,7 @@ KERNEL (scale, KernelConvert)
 
   if (take_strip (&frame, &settings, 0))
     scale_strip (&frame, &settings, 0, buffers, line);
-  else if (take_strip (&frame, &settings, 1))
+  else if (WRITE_1 && take_strip (&frame, &settings, 1))
     scale_strip (&frame, &settings, 1, buffers, line);
   else
     paint_borders (&frame, &settings);
