@@ -130,7 +130,7 @@ gst_cl_outputs_write (const GstClOutputs *outputs, gint g,
     const GstClLayout *layout, GstClField field, gint x, gint y,
     KernelWrite *write, GString *words)
 {
-  KernelTarget *targets = write->targets + (g ? outputs[0].count : 0);
+  KernelTarget *targets = write->targets + gst_cl_outputs_first (outputs, g);
 
   write->rotation = layout->rotation;
   write->top = gst_cl_layout_top (layout);

@@ -53,6 +53,13 @@ typedef struct
 /* Returns how many there are. */
 gint gst_cl_outputs_list (
     const GstClLayout *layout, GstClOutputs all[CHANNELS]);
+/* The index of the first target of write @g, as FIRST_OUTPUT() in a kernel. */
+static inline gint
+gst_cl_outputs_first (const GstClOutputs *outputs, gint g)
+{
+  return g ? outputs[0].count : 0;
+}
+
 /* Makes @outputs[@g] the kernel's write @g, for samples that count from @x, @y
  * of @field. Adds its defines to @words. */
 void gst_cl_outputs_write (const GstClOutputs *outputs, gint g,

@@ -335,7 +335,8 @@ plan_picture (GstClPlan *plan, const GstClConversion *self, GstClStep step)
   gdouble gain = 1, codes[CHANNELS];
   const gdouble *background = is_whole (&step.geometry.to, out) ? NULL : codes;
 
-  encode_background (self, in, out, codes);
+  if (background)
+    encode_background (self, in, out, codes);
   step.matrix = gst_cl_colour_convert (in, out, self->normalize);
   if (gst_cl_light_differs (in, out)) {
     gst_cl_light_fit (plan, in, out, &light);

@@ -77,7 +77,7 @@ find_kept_channel (const GstClDraft *self, gint g)
 {
   const GstClOutputs *outputs = &self->outputs[g];
   const KernelTarget *targets =
-      self->settings.write.targets + (g ? self->outputs[0].count : 0);
+      self->settings.write.targets + gst_cl_outputs_first (self->outputs, g);
   const gint lead = outputs->numbers[0];
   const GstClChannel first =
       gst_cl_channel_find (&self->step->source->layout, lead, FALSE);
