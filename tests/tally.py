@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Prints "N passed, N failed" for the cases in Meson's or Check's logs."""
+"""Names the failures in Meson's or Check's logs, and counts all the cases."""
 
 import argparse
 import json
@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 CHECK_TOTALS = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
+CAUSE = re.compile(r"^(?:\S+:\d+:[EF]:|FAILED: |SUMMARY: ).*", re.MULTILINE)
+MAX_CAUSES = 5
 
 
 def count_program(output: str, has_failed: bool) -> tuple[int, int]:
@@ -21,18 +23,19 @@ def count_program(output: str, has_failed: bool) -> tuple[int, int]:
     return passed, max(failed, int(has_failed))
 
 
-def count_log(log: Path) -> list[tuple[int, int]]:
-    """Counts each program; tests that never ran count as one failure."""
+def read_log(log: Path) -> list[tuple[str, str, bool]]:
+    """Gives each program's name and output, and whether it failed."""
     if log.suffix != ".json":
         output = log.read_text(errors="replace") if log.exists() else ""
-        return [count_program(output, not CHECK_TOTALS.search(output))]
+        return [(log.parent.name, output, not CHECK_TOTALS.search(output))]
     lines = log.read_bytes().splitlines() if log.exists() else []
     return [
-        count_program(program.get("stdout") or "",
-                      program["result"] not in ("OK", "EXPECTEDFAIL"))
+        (f"{log.stem}: {program['name']} ({program['result']})",
+         (program.get("stdout") or "") + (program.get("stderr") or ""),
+         program["result"] not in ("OK", "EXPECTEDFAIL"))
         for program in map(json.loads, lines)
         if program["result"] != "SKIP"
-    ] or [(0, 1)]
+    ] or [(f"{log.stem}: no test ran", "", True)]
 
 
 def main() -> int:
@@ -42,9 +45,16 @@ def main() -> int:
                         help="failures outside the logs, to add to the count")
     arguments = parser.parse_args()
 
-    counts = [count for log in arguments.logs for count in count_log(log)]
-    failed = arguments.failed + sum(count[1] for count in counts)
-    print(f"{sum(count[0] for count in counts)} passed, {failed} failed")
+    passed, failed = 0, arguments.failed
+    for log in arguments.logs:
+        for name, output, has_failed in read_log(log):
+            passes, failures = count_program(output, has_failed)
+            passed += passes
+            failed += failures
+            if failures:
+                print(f"Failed: {name}", *CAUSE.findall(output)[:MAX_CAUSES],
+                      sep="\n  ")
+    print(f"{passed} passed, {failed} failed")
     return int(failed > 0)
 
 
