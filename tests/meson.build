@@ -26,13 +26,15 @@ quick_builds_env = {'POCL_EXTRA_BUILD_FLAGS': '-cl-opt-disable'}
 gpu_like_env = quick_builds_env + {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'staged'}
 # And the way a GPU that shares the host's memory does.
 mapped_env = gpu_like_env + {'GST_CL_TRANSFER': 'mapped'}
+# And the way a CPU does whose compiler is not Clang.
+portable_env = quick_builds_env + {'GST_CL_PORTABLE': '1'}
 
 subdir('reference')
 subdir('support')
 subdir('oracles')
 subdir('parsers')
-subdir('elements')
 subdir('robustness')
+subdir('elements')
 subdir('kernel')
 subdir('arm')
 subdir('camera')

@@ -259,34 +259,3 @@ remove_folder (const gchar *folder)
   fail_unless (g_spawn_sync (NULL, (gchar **) command, NULL,
       G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
 }
-
-static void
-keep_plan (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
-    const gchar *function, gint line, GObject *object, GstDebugMessage *message,
-    gpointer data)
-{
-  const gchar *text = gst_debug_message_get (message);
-
-  if (g_str_equal (gst_debug_category_get_name (category), "clplan") &&
-      g_str_has_prefix (text, "plan:\n"))
-    g_string_assign (data, text + strlen ("plan:\n"));
-}
-
-gchar *
-find_plan (const gchar *launch, TestFrame *in, const gchar *caps)
-{
-  GString *plan = g_string_new (NULL);
-  GstHarness *h = test_harness_new (launch);
-
-  test_listen_to_log (keep_plan, plan);
-  gst_debug_set_threshold_for_name ("clplan", GST_LEVEL_INFO);
-  if (caps)
-    gst_harness_set_sink_caps_str (h, caps);
-  test_frame_free (test_harness_process (h, in));
-  test_harness_free (h);
-  test_listen_to_log (gst_debug_log_default, NULL);
-
-  g_string_truncate (plan, MAX (plan->len, 1) - 1);
-  g_string_replace (plan, "\n", " | ", 0);
-  return g_string_free (plan, FALSE);
-}

@@ -40,9 +40,5 @@ TestFrame *pipeline_run (const gchar *launch, TestFrame *in);
  * returns the last. Only the two ends may copy, and `copies` times each. */
 TestFrame *pipeline_run_chain (const gchar *chain, TestFrame *in, guint copies);
 
-/* As run_filter(), but gives the plan that it prints, with " | " between the
- * launches. */
-gchar *find_plan (const gchar *launch, TestFrame *in, const gchar *caps);
-
 /* Removes a temporary folder with all that is in it. */
 void remove_folder (const gchar *folder);

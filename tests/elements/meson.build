@@ -17,7 +17,6 @@ element_test_sources = {
   'lines': [],
   'negotiation': [],
   'pitfalls': [],
-  'plans': [],
   'precision': [],
   'random': ['draw.c', 'drawconvolve.c'],
   'ranges': ['scenes.c'],
@@ -44,6 +43,15 @@ test('chains', chains,
   suite: ['elements', 'slow'],
   timeout: 900)
 
+plans = executable('plans', 'plans.c', dependencies: rig_dep)
+foreach suffix, mode_env : {'': quick_builds_env, '-gpu-like': gpu_like_env}
+  test('plans' + suffix, plans,
+    env: test_env + layer_env + mode_env,
+    depends: [gstopencl, test_layer],
+    suite: suffix == '' ? 'elements' : ['elements', 'slow'],
+    timeout: 900)
+endforeach
+
 # Its tensor decoder came with GStreamer 1.28.
 if not gst_analytics_dep.found() or gst_analytics_dep.version().version_compare('>= 1.28')
   test('analytics',
@@ -68,11 +76,10 @@ endforeach
 
 # These have a seed of their own, so that they draw other cases.
 seed_env = {'TEST_SEED': '100000'}
-portable_env = quick_builds_env + {'GST_CL_PORTABLE': '1'}
 element_runs = [
   ['elements', '-gpu-like', gpu_like_env, ['inputs']],
   [['elements', 'slow'], '-mapped', mapped_env, ['inputs']],
-  ['slow', '-gpu-like', gpu_like_env + {'TEST_COUNT': '300'}, ['plans', 'random']],
+  ['slow', '-gpu-like', gpu_like_env + {'TEST_COUNT': '300'}, ['random']],
   ['slow', '-portable', portable_env + {'TEST_COUNT': '40'}, ['random']],
   ['exhaustive', '-gpu-like-in-full', gpu_like_env, element_tests.keys()],
   ['exhaustive', '-mapped', mapped_env + {'TEST_COUNT': '100'}, ['random']],

@@ -2,7 +2,7 @@
 
 /* Each fast path is still chosen. The other tests would pass without them. */
 
-#include "common.h"
+#include "robustness/rig.h"
 
 #define BYTES(stages) "read input (8 bits) -> " stages " -> write output"
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
@@ -109,12 +109,43 @@ static const struct
       WORDS ("pixels -> levels, palette"), NULL },
 };
 
+static void
+keep_plan (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message,
+    gpointer data)
+{
+  const gchar *text = gst_debug_message_get (message);
+
+  if (g_str_equal (gst_debug_category_get_name (category), "clplan") &&
+      g_str_has_prefix (text, "plan:\n"))
+    g_string_assign (data, text + strlen ("plan:\n"));
+}
+
+/* The printed plan, with " | " between the launches. */
+static gchar *
+find_plan (const gchar *launch, TestFrame *in)
+{
+  GString *plan = g_string_new (NULL);
+  GstHarness *h = test_harness_new (launch);
+
+  test_listen_to_log (keep_plan, plan);
+  gst_debug_set_threshold_for_name ("clplan", GST_LEVEL_INFO);
+  layer ()->set_device ((LayerDevice){ .skips_kernels = TRUE });
+  test_frame_free (test_harness_process (h, in));
+  test_harness_free (h);
+  test_listen_to_log (gst_debug_log_default, NULL);
+
+  g_string_truncate (plan, MAX (plan->len, 1) - 1);
+  g_string_replace (plan, "\n", " | ", 0);
+  return g_string_free (plan, FALSE);
+}
+
 GST_START_TEST (test_plan)
 {
   const gboolean gpu = g_str_equal (g_getenv ("GST_CL_SHAPE"), "gpu");
   g_autoptr (TestFrame) in = test_frame_new (
       &(TestFrameSpec){ plans[__i__].format, .width = 320, .height = 96 });
-  g_autofree gchar *plan = find_plan (plans[__i__].launch, in, NULL);
+  g_autofree gchar *plan = find_plan (plans[__i__].launch, in);
 
   fail_unless_equals_string (
       plan, gpu && plans[__i__].gpu ? plans[__i__].gpu : plans[__i__].cpu);

@@ -55,6 +55,15 @@ foreach name, suites : robustness_runs
   endforeach
 endforeach
 
+variants = executable('variants', 'variants.c', dependencies: rig_dep)
+foreach suffix, mode_env : {'-gpu-like': gpu_like_env, '-portable': portable_env}
+  test('variants' + suffix, variants,
+    env: test_env + layer_env + mode_env,
+    depends: [gstopencl, test_layer],
+    suite: 'slow',
+    timeout: 900)
+endforeach
+
 device_maps = executable('devicemaps', 'devicemaps.c',
   dependencies: [rig_dep, gst_opencl_header_dep])
 foreach suffix, mode_env : robustness_modes + {'-mapped': mapped_env}

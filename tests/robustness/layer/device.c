@@ -118,6 +118,16 @@ create_spoilt_program (cl_context context, cl_uint count, const char **strings,
       context, count, strings, lengths, status);
 }
 
+static cl_int CL_API_CALL
+launch_or_skip (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+    const size_t *offset, const size_t *size, const size_t *group, WAIT_PARAMS)
+{
+  return device_get ().skips_kernels
+      ? below.clEnqueueMarkerWithWaitList (queue, WAIT_ARGS)
+      : below.clEnqueueNDRangeKernel (
+            queue, kernel, dimensions, offset, size, group, WAIT_ARGS);
+}
+
 void
 device_wait_while_held (void)
 {
@@ -135,5 +145,6 @@ device_install (cl_icd_dispatch *table)
   table->clGetDeviceInfo = get_device_info;
   table->clGetKernelWorkGroupInfo = get_kernel_limits;
   table->clCreateBuffer = create_limited_buffer;
+  table->clEnqueueNDRangeKernel = launch_or_skip;
   table->clCreateProgramWithSource = create_spoilt_program;
 }
