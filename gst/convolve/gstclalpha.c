@@ -4,6 +4,9 @@
  * for floats sums the products and the alphas, and another step divides. */
 
 #include "gstclbody.h"
+#include "gstclrestarts.h"
+
+#include <math.h>
 
 static const gchar *
 name_variant (gint bits, gboolean after)
@@ -21,6 +24,8 @@ gst_cl_alpha_list_variants (
   gst_cl_variants_add (variants, name_variant (kind->bits, FALSE));
   gst_cl_variants_add (variants, name_variant (kind->bits, TRUE));
   gst_cl_convolution_list_variants (device, &floats, variants);
+  if (device->cpu_variants)
+    gst_cl_variants_add (variants, gst_cl_restarts_variant ());
 }
 
 /* For all the rows that the body reads. */
@@ -46,10 +51,26 @@ launch_products (const GstClConvolution *self, const GstClPass *pass,
   gst_cl_launch_by_runs (launch, pass->plan, 4, 2);
 }
 
-/* Only the taps' proportions count. */
+/* FALSE unless they suit the taps and keep @finish's accuracy. */
+static gboolean
+fit_restarts (const GstClTaps *taps, const GstClFinish *finish,
+    const GstClPass *pass, KernelCosines *cosines)
+{
+  GstClSums means = { GST_CL_SUMS_FLOATS, .unit = 1 };
+  KernelFinish unused;
+
+  if (!GST_CL_PASS_IS_ON_CPU (pass) || pass->kind.bits == 32 ||
+      !gst_cl_restarts_fit (taps, cosines, &means.error))
+    return FALSE;
+  means.error *= pass->kernel.top * fabs (finish->total);
+  return gst_cl_finish_fit (finish, &means, pass, &unused);
+}
+
+/* Only the taps' proportions count. @restarts is NULL for a body. */
 static void
 launch_sums (const GstClConvolution *self, const GstClPass *pass,
-    const KernelAlpha *settings, gint products, gint sums)
+    const KernelAlpha *settings, const KernelCosines *restarts, gint products,
+    gint sums)
 {
   const GstClConvolution mean = { self->taps,
     { .total = self->taps->sum, .divisor = self->taps->sum, .strength = 1 },
@@ -68,7 +89,10 @@ launch_sums (const GstClConvolution *self, const GstClPass *pass,
   for (gint weights = FALSE; weights <= (settings->alpha_lane < 0); weights++) {
     kernel->src_offset = kernel->dst_offset =
         weights * settings->weights_offset * (cl_long) sizeof (cl_float);
-    gst_cl_convolution_launch (&mean, &floats);
+    if (restarts)
+      gst_cl_restarts_launch (&floats, restarts, self->border);
+    else
+      gst_cl_convolution_launch (&mean, &floats);
   }
 }
 
@@ -90,9 +114,7 @@ gst_cl_convolution_launch_weighted (
   KernelAlpha settings = {
     .alpha_offset = layout->placement.offset[plane] + grid->field * stride,
     .alpha_stride = stride * grid->fields,
-    /* The odd cache line keeps a column's rows from competing for one place in
-       the cache. */
-    .pitch = GST_ROUND_UP_64 (pass->kernel.inner) + CACHE_LINE / 4,
+    .pitch = GST_CL_FLOAT_PITCH (pass->kernel.inner),
     .alpha_lane = plane == pass->plane ? lane : -1,
     .period = layout->planes[pass->plane].period,
     .x_shift = grid->x_shift,
@@ -114,11 +136,15 @@ gst_cl_convolution_launch_weighted (
   const gsize size = sizeof (cl_float) * settings.weights_offset *
       (plane == pass->plane ? 1 : 2);
   const gint products = gst_cl_plan_add_buffer (pass->plan, "products", size);
-  const gint sums = gst_cl_plan_add_buffer (pass->plan, "sums", size);
+  KernelCosines cosines = { 0 };
+  const gboolean restarts = fit_restarts (self->taps, &finish, pass, &cosines);
+  const gint sums =
+      restarts ? products : gst_cl_plan_add_buffer (pass->plan, "sums", size);
 
   launch_products (
       self, pass, &settings, pass->image->buffers[plane], products);
-  launch_sums (self, pass, &settings, products, sums);
+  launch_sums (
+      self, pass, &settings, restarts ? &cosines : NULL, products, sums);
 
   GstClLaunch *launch = GST_CL_BODY_LAUNCH (
       pass, "over alpha", name_variant (pass->kind.bits, TRUE), settings);

@@ -56,9 +56,10 @@ gst_cl_convolution_sum_floats (
       self, pass, GST_CL_SUMS_FLOATS, whole ? 1 : 1 / divisor);
   const gdouble size = sums.high - sums.low;
 
+  /* Rounding errors add up along equal taps, which a Gaussian does not have. */
   if (!whole || size + divisor >= GST_CL_FLOAT_INTEGERS)
     sums.error = size / GST_CL_FLOAT_INTEGERS *
-        (self->taps->is_smooth ? 2 * sqrt (additions) : 0.6 * additions);
+        (self->taps->sigma > 0 ? 2 * sqrt (additions) : 0.6 * additions);
   return sums;
 }
 

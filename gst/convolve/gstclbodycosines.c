@@ -3,73 +3,22 @@
 /* A wide Gaussian on bytes, as a constant and a few sliding cosines. */
 
 #include "gstclbody.h"
+#include "gstclcosines.h"
 
 #include <math.h>
 
-#define TERMS (COSINES + 1)
 /* Rounding errors build up along a slide, and stay within this for these. */
 #define DRIFT 0.03
 #define LONGEST_TILE 8192
 #define LONGEST_STRIP 2560
 
-/* Up to this radius, a GPU is faster tap by tap. */
+/* Below these, each kind of device is faster tap by tap. */
+#define CPU_MIN_RADIUS 4
 #define GPU_MIN_RADIUS 48
 /* Each slide starts a window's width early, so there are only enough of them to
  * keep a GPU busy: these work-groups for each compute unit. */
 #define GPU_GROUPS 4
 #define GPU_STRIP 128
-
-/* The phases at the window's edge that gave the least worst error in a search
- * over sigmas from 4 to 40: 0.085 codes for each axis. */
-static const gdouble edge_phases[TERMS] = { 0, 2.6218, 5.6013, 9.0975 };
-
-static gdouble
-cosine (gint term, gint distance, gint radius)
-{
-  return cos (edge_phases[term] * distance / (radius + 0.5));
-}
-
-/* By least squares. The cosines are near to orthogonal, so fitting each in turn
- * to what the others leave converges. Returns the most that an axis adds
- * to the error, in codes. */
-static gdouble
-fit_cosines (const GArray *line, gdouble amplitudes[TERMS])
-{
-  const gint count = (gint) line->len, radius = count / 2;
-  gdouble products[TERMS][TERMS + 1] = { { 0 } }, sum = 0, error = 0;
-
-  for (gint i = 0; i < count; i++) {
-    gdouble terms[TERMS + 1] = { [TERMS] = GST_CL_TAP (line, i)->weight };
-
-    for (gint k = 0; k < TERMS; k++)
-      terms[k] = cosine (k, i - radius, radius);
-    for (gint k = 0; k < TERMS * (TERMS + 1); k++)
-      products[k % TERMS][k / TERMS] += terms[k % TERMS] * terms[k / TERMS];
-  }
-  for (gint turn = 0; turn < 30 * TERMS; turn++) {
-    const gdouble *row = products[turn % TERMS];
-    gdouble left = row[TERMS];
-
-    for (gint k = 0; k < TERMS; k++)
-      left -= row[k] * amplitudes[k];
-    amplitudes[turn % TERMS] += left / row[turn % TERMS];
-  }
-
-  /* With the sum of 1, a flat area stays flat, and the errors cancel in part.
-   */
-  for (gint k = 0; k < TERMS; k++)
-    sum += products[0][k] * amplitudes[k];
-  for (gint k = 0; k < TERMS; k++)
-    amplitudes[k] /= sum;
-  for (gint i = 0; i < count; i++) {
-    gdouble miss = GST_CL_TAP (line, i)->weight;
-
-    for (gint k = 0; k < TERMS; k++)
-      miss -= amplitudes[k] * cosine (k, i - radius, radius);
-    error += G_MAXUINT8 * fabs (miss) / 2;
-  }
-  return error + 0.5 / SMOOTH_UNIT;
-}
 
 static const gchar *
 name_variant (const gchar *file, const gchar *words)
@@ -176,28 +125,21 @@ launch (const GstClConvolution *self, GstClPass *pass)
   const GstClTaps *taps = self->taps;
   const gint radius = taps->reach.right;
   const gdouble total = self->finish.total - self->finish.centre;
-  KernelCosines settings = { .radius = radius };
-  gdouble amplitudes[TERMS] = { 0 };
+  KernelCosines settings = { 0 };
 
-  if (pass->kind.bits != 8 || !taps->is_smooth ||
-      radius < (GST_CL_PASS_IS_ON_CPU (pass) ? TERMS : GPU_MIN_RADIUS))
+  if (pass->kind.bits != 8 || taps->sigma == 0 ||
+      radius < (GST_CL_PASS_IS_ON_CPU (pass) ? CPU_MIN_RADIUS : GPU_MIN_RADIUS))
     return FALSE;
 
   GstClSums sums = gst_cl_convolution_get_sums (self, pass, GST_CL_SUMS_FLOATS,
       (GST_CL_PASS_IS_ON_CPU (pass) ? 1 : SMOOTH_UNIT) / total);
-  sums.error =
-      (2 * fit_cosines (taps->column, amplitudes) + DRIFT) * fabs (total);
+  const gdouble axis_error =
+      G_MAXUINT8 * gst_cl_cosines_fit (taps, &settings).plain +
+      0.5 / SMOOTH_UNIT;
+  sums.error = (2 * axis_error + DRIFT) * fabs (total);
   if (!gst_cl_finish_fit (&self->finish, &sums, pass, &settings.finish))
     return FALSE;
 
-  settings.level = (gfloat) amplitudes[0];
-  for (gint k = 1; k < TERMS; k++) {
-    settings.bend[k - 1] = (gfloat) (2 * cosine (k, 1, radius) - 2);
-    settings.beyond_ends[k - 1] =
-        (gfloat) (amplitudes[k] * cosine (k, radius, radius));
-    settings.at_ends[k - 1] =
-        (gfloat) (-amplitudes[k] * cosine (k, radius + 1, radius));
-  }
   gst_cl_pass_add_borders (pass, &taps->reach, self->border);
   return GST_CL_PASS_IS_ON_CPU (pass) ? launch_on_cpu (pass, &settings)
                                       : launch_on_gpu (pass, &settings);

@@ -238,7 +238,7 @@ gst_cl_taps_new_gaussian (gdouble sigma, gdouble gain, gdouble centre)
 
   GstClTaps *self = taps_new_square (line, radius, gain, centre);
   self->sum = gain + centre;
-  self->is_smooth = TRUE;
+  self->sigma = sigma;
   return self;
 }
 

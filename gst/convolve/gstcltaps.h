@@ -27,11 +27,11 @@ typedef struct
 
   GstClReach reach;
   gdouble sum;
-  gdouble size; /* the sum of the absolute values */
+  gdouble size;  /* the sum of the absolute values */
+  gdouble sigma; /* of a Gaussian, or 0 */
   gboolean is_integer;
-  gint denominator;   /* a small one that makes @all integers, or 0 */
-  gboolean is_box;    /* a full rectangle of one value */
-  gboolean is_smooth; /* no runs of equal taps, whose rounding errors add up */
+  gint denominator; /* a small one that makes @all integers, or 0 */
+  gboolean is_box;  /* a full rectangle of one value */
   gboolean has_negative;
   gboolean sums_to_zero; /* allowing for the rounding of decimals */
 } GstClTaps;

@@ -88,6 +88,12 @@ typedef struct
  * shorts of SMOOTH_UNIT steps a code. */
 #define COSINE_GPU_BAND 32
 
+/* The kernel whose slides restart: its limit, and the results between restarts,
+ * which fill whole cache lines. */
+#define RESTART_MAX_RADIUS 120
+#define RESTART_LINE (CACHE_LINE / 4)
+#define RESTART_RUN(radius) (2 * (radius) & -RESTART_LINE)
+
 /* For the weights level + the sum of a cos (w j), out to @radius. */
 typedef struct
 {

@@ -65,6 +65,48 @@ GST_START_TEST (test_long_slides_do_not_drift)
                 (tall ? y : x) * 2 / periods[i / 2] % 2 ? 0 : 255, 0 });
     }
     check ("effect=gaussian sigma=40", in, tall ? 37 : 1);
+    /* This is about the most gain that a slide takes. */
+    check ("effect=unsharp sigma=40 strength=2.5", in, tall ? 37 : 1);
+  }
+}
+GST_END_TEST;
+
+/* Faint specks beside solid blocks, on nothing: the weights in a window differ
+ * by the most that they can, and some windows have none. */
+static TestFrame *
+specks_new (const TestFrameSpec *spec)
+{
+  TestFrame *frame = test_frame_new (spec);
+  const gint top = (1 << frame->picture.format->depth) - 1;
+
+  for (guint y = 0; y < spec->height; y++) {
+    for (guint x = 0; x < spec->width; x++) {
+      const gboolean solid = (x + 9) % 700 < 40 && (y + 5) % 300 < 20;
+      const gboolean faint = x % 700 < 300 && (x * 7 + y * 131) % 1021 == 0;
+
+      ref_picture_set (
+          &frame->picture, 3, x, y, (RefSample){ solid ? top : faint, 0 });
+    }
+  }
+  return frame;
+}
+
+GST_START_TEST (test_faint_alphas_weigh_rightly)
+{
+  static const gchar *const formats[] = { "RGBA", "ARGB", "A420", "AV12",
+    "A444_10LE" };
+  static const gchar *const settings[] = { "sigma=5.01", "sigma=15", "sigma=40",
+    "sigma=8 roi-x=133 roi-y=37 roi-width=231 roi-height=20",
+    "sigma=11 roi-x=3 roi-width=9 strength=2", "sigma=7 threshold=9" };
+  g_autoptr (TestFrame) in = specks_new (&(TestFrameSpec){
+      formats[__i__], 710, 122, .seed = __i__, .interlaced = __i__ % 2 });
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_autofree gchar *all =
+        g_strdup_printf ("effect=gaussian alpha-weighted=true %s border=%s",
+            settings[i], borders[(i + __i__) % G_N_ELEMENTS (borders)]);
+
+    check (all, in, 11);
   }
 }
 GST_END_TEST;
@@ -74,7 +116,7 @@ GST_START_TEST (test_large_frame)
 {
   static const gchar *const settings[] = { "effect=sharpen", "effect=emboss",
     "effect=gaussian sigma=2", "effect=gaussian sigma=6",
-    "effect=box radius=4" };
+    "effect=gaussian sigma=6 alpha-weighted=true", "effect=box radius=4" };
   g_autoptr (TestFrame) in =
       test_frame_new (&(TestFrameSpec){ "RGBA", 3840, 2160, .seed = 1 });
 
@@ -91,6 +133,7 @@ blurs_suite (void)
 
   tcase_add_test (tcase, test_each_path_with_each_border);
   tcase_add_test (tcase, test_long_slides_do_not_drift);
+  tcase_add_loop_test (tcase, test_faint_alphas_weigh_rightly, 0, 5);
   tcase_add_test (tcase, test_large_frame);
   return suite;
 }

@@ -10,6 +10,7 @@ static const gchar *const effects[] = { "blur", "detect-edges", "emboss",
   "box radius=3", "sobel-x", "sobel-y", "sobel-complex", "pixelate" };
 
 static const gchar *const widest[] = { "gaussian sigma=40", "box radius=127",
+  "gaussian sigma=40 alpha-weighted=true",
   "box radius=127 alpha-weighted=true" };
 
 static void

@@ -8,6 +8,9 @@
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
 #define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
 #define TWICE(launch) launch " | " launch
+#define WEIGHTED(sums) \
+  "read input (8 bits) -> times alpha -> write products | read products (32 " \
+  "bits) -> " sums " | " BYTES ("over alpha -> in floats")
 #define CONVERT "clconvertscale ! capsfilter caps=video/x-raw,format="
 #define EFFECT "clconvolve effect="
 
@@ -74,10 +77,9 @@ static const struct
   { "GRAY16_LE", EFFECT "gaussian sigma=15",
       WORDS ("separable in floats -> in floats"), NULL },
   { "RGBA", EFFECT "gaussian sigma=15 alpha-weighted=true",
-      "read input (8 bits) -> times alpha -> write products | read products "
-      "(32 bits) -> separable in floats -> in floats -> write sums | " BYTES (
-          "over alpha -> in floats"),
-      NULL },
+      WEIGHTED ("restarting cosines -> write scratch | read scratch (32 bits) "
+                "-> restarting cosines -> write products"),
+      WEIGHTED ("separable in floats -> in floats -> write sums") },
   { "RGBA", EFFECT "pixelate", BYTES ("copy and pixelate"),
       BYTES ("copy") " | " BYTES ("pixelate") },
   { "GRAY8", "clmagnitude", BYTES ("gradient in words"), NULL },
