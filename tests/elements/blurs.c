@@ -99,7 +99,7 @@ GST_START_TEST (test_faint_alphas_weigh_rightly)
     "sigma=8 roi-x=133 roi-y=37 roi-width=231 roi-height=20",
     "sigma=11 roi-x=3 roi-width=9 strength=2", "sigma=7 threshold=9" };
   g_autoptr (TestFrame) in = specks_new (&(TestFrameSpec){
-      formats[__i__], 710, 122, .seed = __i__, .interlaced = __i__ % 2 });
+      formats[__i__], 711, 123, .seed = __i__, .interlaced = __i__ % 2 });
 
   for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
     g_autofree gchar *all =
