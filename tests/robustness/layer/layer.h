@@ -54,11 +54,10 @@ typedef struct
   gsize memory;             /* for all allocations together */
   gsize largest_allocation; /* reported and enforced */
   gsize kernel_group_limit;
-  gulong kernel_delay;    /* microseconds that each kernel waits for its turn */
-  gboolean held;          /* no kernel starts while this is set */
-  gboolean skips_kernels; /* which spares PoCL most of its compiling */
-  gint longest_delay;     /* in microseconds, of commands picked at random */
-  const gchar *preamble;  /* goes before every program's source */
+  gulong kernel_delay;   /* microseconds that each kernel waits for its turn */
+  gboolean held;         /* no kernel starts while this is set */
+  gint longest_delay;    /* in microseconds, of commands picked at random */
+  const gchar *preamble; /* goes before every program's source */
   cl_platform_id only_platform; /* hides the other drivers */
   LayerWraps wraps;
   gboolean no_fp64;
@@ -71,6 +70,7 @@ typedef struct
   cl_uint handle_type;
   guint8 uuid; /* each of its bytes */
   gboolean refuses_imports;
+  gboolean skips_kernels; /* which spares PoCL most of its compiling */
 } LayerDevice;
 
 typedef struct
