@@ -83,8 +83,7 @@ add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
 static gint
 fit_strip (const GstClPass *pass, const GArray *bands)
 {
-  gint strip = gst_cl_divide_up (pass->kernel.y1,
-      (gint64) CPU_STRIPS * MAX (pass->plan->device->compute_units, 1));
+  gint strip = gst_cl_pass_fit_strip (pass, pass->kernel.x1, CPU_STRIPS);
 
   for (guint i = 0; i < bands->len; i++) {
     const KernelBand *band = &g_array_index (bands, KernelBand, i);

@@ -67,7 +67,7 @@ write_transposed (const Frame *f, int x, int y, const float8 *results)
   for (int i = 0; i < 2 * N; i++) {
     if (USUALLY (x + i / 2 < f->pass.x1))
       store_block (dst_row (f, x + i / 2) + y + i % 2 * N,
-          AS (uint, halves[i % 2][i / 2]), f->pass.overflows_cache);
+          AS (uint, halves[i % 2][i / 2]), should_stream (f));
   }
 }
 
