@@ -52,8 +52,9 @@ def main() -> int:
             passed += passes
             failed += failures
             if failures:
-                print(f"Failed: {name}", *CAUSE.findall(output)[:MAX_CAUSES],
-                      sep="\n  ")
+                # Check prints each failure to both streams.
+                causes = list(dict.fromkeys(CAUSE.findall(output)))
+                print(f"Failed: {name}", *causes[:MAX_CAUSES], sep="\n  ")
     print(f"{passed} passed, {failed} failed")
     return int(failed > 0)
 
