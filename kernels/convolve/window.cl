@@ -89,10 +89,8 @@ KERNEL (window, KernelWindow)
   DECLARE_WRITING_FRAME (frame);
 
 #if NEXT_STEP
-  if (strip_start (&frame) >= pass.y1) {
-    walk_next_planes (frame, settings, src1, src2);
+  if (!find_plane (&frame, &settings, src1, src2))
     return;
-  }
 #endif
   walk_spans (&frame, &settings);
 }
