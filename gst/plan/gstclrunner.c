@@ -9,6 +9,7 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_runner_debug);
 
 /* Enough for the built-in effects, so that changing them allocates nothing. */
 #define MIN_TABLE_SIZE ((gsize) 128 * 1024)
+#define TABLE_STEP "allocate the table of taps"
 #define MAX_SPARE_BYTES ((gsize) 1024 * 1024)
 
 typedef struct
@@ -78,7 +79,7 @@ static gboolean
 reserve_table (GstClRunner *self, gsize size, GError **error)
 {
   return reserve (self, &self->table, size, MAX (2 * size, MIN_TABLE_SIZE),
-      "allocate the table of taps", error);
+      TABLE_STEP, error);
 }
 
 /* With room to spare, so that a growing region or radius seldom allocates. */
@@ -110,9 +111,23 @@ write_table (GstClRunner *self, const GByteArray *table, GError **error)
   g_autoptr (GstClBatch) write =
       gst_cl_batch_new (self->queues, GST_CL_QUEUE_COMPUTE);
 
-  return gst_cl_batch_write (
-             write, self->table.buffer, 0, table->data, table->len, error) &&
+  return reserve_table (self, table->len, error) &&
+      gst_cl_batch_write (
+          write, self->table.buffer, 0, table->data, table->len, error) &&
       gst_cl_batch_wait (write, error);
+}
+
+/* Boxes change the table with each frame, and a CPU makes a new buffer sooner
+ * than it wakes a thread to write one. */
+static gboolean
+replace_table (GstClRunner *self, const GByteArray *table, GError **error)
+{
+  g_clear_pointer (&self->table.buffer, clReleaseMemObject);
+  self->table = (Storage){ gst_cl_context_new_buffer (self->queues->context,
+                               CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                               table->len, table->data, TABLE_STEP, error),
+    table->len };
+  return self->table.buffer != NULL;
 }
 
 static gboolean
@@ -125,8 +140,9 @@ update_table (GstClRunner *self, const GByteArray *table, GError **error)
     return TRUE;
 
   g_clear_pointer (&self->table_contents, g_bytes_unref);
-  if (!reserve_table (self, table->len, error) ||
-      !write_table (self, table, error))
+  if (!(self->queues->context->device.transfer == GST_CL_TRANSFER_DIRECT
+              ? replace_table
+              : write_table) (self, table, error))
     return FALSE;
   self->table_contents = g_steal_pointer (&contents);
   return TRUE;
