@@ -16,6 +16,9 @@
 /* The samples of a row that a work-group takes, unless a cell has more. */
 #define CPU_SPAN 4096
 #define GPU_SPAN 256
+/* Those of a box. A call of GArray's for each would take longer than finding
+ * it. */
+#define USUAL_EDGES 32
 /* For each core. */
 #define CPU_STRIPS 8
 
@@ -30,114 +33,135 @@ typedef gint (*FindFunc) (const GstClGrid *grid, gint pixel);
 
 /* Adds where the cells begin along one axis, and where the last one ends. The
  * box starts at the pixel @origin, and is seen from @first, or sample @start.
- */
-static void
+ * Returns the index of the first. */
+static gint
 add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
     gint side, gint first, gint start, gint end)
 {
-  gint pixel = first - (first - origin) % side;
+  const gint index = (gint) edges->len;
+  gint pixel = first - (first - origin) % side, count = 0;
+  cl_int found[USUAL_EDGES];
 
   for (gint edge = start, last = -1; last < end;) {
-    if (edge > last)
-      g_array_append_val (edges, edge);
+    found[count] = edge;
+    count += edge > last;
+    if (count == USUAL_EDGES || edge == end) {
+      g_array_append_vals (edges, found, count);
+      count = 0;
+    }
     last = edge;
     pixel = MIN (pixel + side, 2 * GST_CL_MAX_SIDE);
-    edge = CLAMP (find (&pass->grid, pixel), last, end);
+    edge = find (&pass->grid, pixel);
+    edge = CLAMP (edge, last, end);
   }
+  return index;
 }
 
-/* Adds the work for @seen, a part of the box whose cells have these edges. */
+/* Adds the work for @seen, a part of the box whose edges begin at @column and
+ * at @row. */
 static void
-add_bands (GArray *bands, const GstClArea *seen, const GArray *columns,
-    guint first_column, const GArray *rows, gint span)
+add_cells (GArray *list, const GstClArea *seen, const cl_int *edges,
+    gint column, gint row, gint span)
 {
-  const cl_int *x = (const cl_int *) columns->data,
-               *y = (const cl_int *) rows->data;
   const gint right = seen->x + seen->width, bottom = seen->y + seen->height;
-  guint start = first_column;
+  gint rows = 1;
 
-  while (x[start + 1] <= seen->x)
-    start++;
-  for (guint end = start + 1; x[start] < right; start = end++) {
-    while (x[end] < right && end - start < PIXELATE_CELLS &&
-        x[end + 1] - x[start] <= span)
+  while (edges[column + 1] <= seen->x)
+    column++;
+  while (edges[row + 1] <= seen->y)
+    row++;
+  while (edges[row + rows] < bottom)
+    rows++;
+  for (gint end = column + 1; edges[column] < right; column = end++) {
+    while (edges[end] < right && end - column < PIXELATE_CELLS &&
+        edges[end + 1] - edges[column] <= span)
       end++;
 
-    for (guint row = 0; y[row] < bottom; row++) {
-      const KernelBand band = {
-        .area = { { MAX (x[start], seen->x), MAX (y[row], seen->y),
-            MIN (x[end], right), MIN (y[row + 1], bottom) } },
-        .top = y[row],
-        .bottom = y[row + 1],
-        .first_edge = (cl_int) start,
-        .cells = (cl_int) (end - start),
-      };
-
-      if (y[row + 1] > seen->y)
-        g_array_append_val (bands, band);
-    }
+    const KernelCells cells = { { { MAX (edges[column], seen->x), seen->y,
+                                    MIN (edges[end], right), bottom } },
+      column, end - column, row, rows };
+    g_array_append_val (list, cells);
   }
 }
 
-/* A band is summed again for each strip that it crosses, so it crosses few. */
-static gint
-fit_strip (const GstClPass *pass, const GArray *bands)
+/* A cell is summed again for each strip that it crosses, so it crosses few. */
+static void
+launch_by_strips (GstClLaunch *launch, const GstClPass *pass, gint longest_side)
 {
-  gint strip = gst_cl_pass_fit_strip (pass, pass->kernel.x1, CPU_STRIPS);
+  gst_cl_launch_by_tiles (launch, pass->kernel.x1,
+      MAX (gst_cl_pass_fit_strip (pass, pass->kernel.x1, CPU_STRIPS),
+          gst_cl_grid_find_row (&pass->grid, longest_side)));
+}
 
-  for (guint i = 0; i < bands->len; i++) {
-    const KernelBand *band = &g_array_index (bands, KernelBand, i);
+/* As many work-groups share an item as the items have rows, on average. */
+static void
+launch_by_rows (GstClLaunch *launch, const GstClPass *pass, const GArray *list)
+{
+  gint64 rows = 0;
 
-    strip = MAX (strip, band->bottom - band->top);
-  }
-  return strip;
+  for (guint i = 0; i < list->len; i++)
+    rows += g_array_index (list, KernelCells, i).rows;
+  gst_cl_launch_by_items (launch, pass->plan, list->len);
+  launch->pass.tile =
+      gst_cl_divide_up (pass->kernel.x1, gst_cl_divide_up (rows, list->len));
 }
 
 void
 gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
 {
   g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
-  g_autoptr (GstClCanvas) canvas =
-      gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1, located);
+  /* A CPU paints the boxes in turn, so hidden parts only cost it time. */
+  g_autoptr (GstClCanvas) canvas = GST_CL_PASS_IS_ON_CPU (pass) &&
+          gst_cl_areas_sum_sizes (located) <=
+              (gint64) pass->kernel.x1 * pass->kernel.y1
+      ? NULL
+      : gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1, located);
   g_autoptr (GArray) seen = gst_cl_areas_new ();
-  g_autoptr (GArray) bands = g_array_new (FALSE, TRUE, sizeof (KernelBand));
-  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (cl_int));
-  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (cl_int));
+  g_autoptr (GArray) list =
+      g_array_sized_new (FALSE, FALSE, sizeof (KernelCells), located->len);
+  g_autoptr (GArray) edges = g_array_sized_new (
+      FALSE, FALSE, sizeof (cl_int), located->len * USUAL_EDGES);
   KernelPixelate settings = { .exact = bias == rint (bias) };
+  gint longest_side = 0;
 
   for (guint i = located->len; i-- > 0;) {
     const GstClArea *box = GST_CL_AREA (pass->list, i);
     const GstClArea *area = GST_CL_AREA (located, i);
     const gint side = MAX (gst_cl_divide_up (box->box_side, cells), MIN_SIDE);
-    const guint first_column = columns->len;
 
-    gst_cl_canvas_paint (canvas, area, seen);
-    if (seen->len == 0)
+    if (canvas)
+      gst_cl_canvas_paint (canvas, area, seen);
+
+    const GstClArea *parts = canvas ? GST_CL_AREA (seen, 0) : area;
+    const guint n_parts = canvas ? seen->len : area->height > 0;
+    if (n_parts == 0)
       continue;
-    add_edges (columns, pass, gst_cl_grid_find_sample, box->box_x, side, box->x,
-        area->x, area->x + area->width);
-    add_edges (g_array_set_size (rows, 0), pass, gst_cl_grid_find_row,
-        box->box_y, side, box->y, area->y, area->y + area->height);
-    for (guint part = 0; part < seen->len; part++)
-      add_bands (bands, GST_CL_AREA (seen, part), columns, first_column, rows,
+
+    const gint column = add_edges (edges, pass, gst_cl_grid_find_sample,
+        box->box_x, side, box->x, area->x, area->x + area->width);
+    const gint row = add_edges (edges, pass, gst_cl_grid_find_row, box->box_y,
+        side, box->y, area->y, area->y + area->height);
+    for (guint part = 0; part < n_parts; part++)
+      add_cells (list, &parts[part], (const cl_int *) edges->data, column, row,
           GST_CL_PASS_IS_ON_CPU (pass) ? CPU_SPAN : GPU_SPAN);
+    longest_side = MAX (longest_side, MIN (side, box->height));
   }
 
   for (gint i = 0; i < 4; i++)
     settings.bias.s[i] =
         pass->components[i] == GST_CL_COMPONENT_CHROMA ? 0 : (gfloat) bias;
-  settings.edges = gst_cl_plan_add_list (pass->plan, columns);
-  settings.bands = gst_cl_plan_add_list (pass->plan, bands);
-  if (!GST_CL_PASS_IS_ON_CPU (pass) || bands->len == 0)
+  settings.edges = gst_cl_plan_add_list (pass->plan, edges);
+  settings.cells = gst_cl_plan_add_list (pass->plan, list);
+  if (!GST_CL_PASS_IS_ON_CPU (pass) || list->len == 0)
     gst_cl_pass_launch_levels (pass, NULL);
-  if (bands->len == 0)
+  if (list->len == 0)
     return;
 
   GstClLaunch *launch = GST_CL_PASS_LAUNCH (pass,
       GST_CL_PASS_IS_ON_CPU (pass) ? "copy and pixelate" : "pixelate",
       gst_cl_pixelate_variant (pass->kind.bits), settings);
   if (GST_CL_PASS_IS_ON_CPU (pass))
-    gst_cl_launch_by_tiles (launch, pass->kernel.x1, fit_strip (pass, bands));
+    launch_by_strips (launch, pass, longest_side);
   else
-    gst_cl_launch_by_items (launch, pass->plan, bands->len);
+    launch_by_rows (launch, pass, list);
 }

@@ -168,19 +168,19 @@ typedef struct
 
 #define PIXELATE_CELLS 32
 
-/* Up to that many cells of a row of them, and the part to paint. */
+/* Cells of one box, up to that many across, and the part of them to paint. */
 typedef struct
 {
-  cl_int4 area; /* left, top, right, bottom */
-  cl_int top, bottom;
-  cl_int first_edge, cells;
-} KernelBand;
+  cl_int4 area;                 /* left, top, right, bottom */
+  cl_int first_column, columns; /* in the edges */
+  cl_int first_row, rows;
+} KernelCells;
 
 typedef struct
 {
   cl_float4 bias;
-  KernelList bands;
-  /* Ints: where the cells of a box begin, and the last ends. */
+  KernelList cells;
+  /* Ints: where the cells of a box begin, and the last ends, on each axis. */
   KernelList edges;
   cl_int exact; /* integer means are rounded before the bias is added */
 } KernelPixelate;

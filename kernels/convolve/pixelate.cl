@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Gives each cell its mean, a band at a time: some cells side by side, which
- * are summed by columns, and the part of them that no other box hides. */
+ * are summed by columns. Only the part that no other box hides is painted. */
+
+#define WIDE_BLOCKS
 
 #include "../stages/write.clh"
 #include "arguments.h"
 
-#define COLUMNS 1024
+/* The columns and rows that are summed at once: whole pixels of any step, and
+ * few enough to keep a float's rounding errors small. */
+#define COLUMNS (SRC_IS_FLOAT ? 192 : 1152)
+#define ROWS 128
 #define MAX_STEP 6
-/* Runs are summed apart, which keeps a float's rounding errors small. */
-#define SHORT_RUN 128
 /* Vectors of columns that a work-item sums at once. */
-#define SUMS (CPU_VARIANT ? 4 : 1)
+#define SUMS (CPU_VARIANT ? 2 * PARTS : 1)
 #define RUN (SUMS * N)
 
 #if SRC_IS_FLOAT
@@ -22,36 +25,63 @@
 #define TOTAL ulong
 #endif
 
+#if SRC_IS_BYTES
+#define SHORT_SUM ushort
+#else
+#define SHORT_SUM COLUMN_SUM
+#endif
+
 typedef VECTOR (COLUMN_SUM) vcolumn;
+typedef VECTOR (SHORT_SUM) vshortsum;
 
-DEFINE_WRITE_SAMPLES (write_line, LINE_SPACE, false)
+typedef struct
+{
+  const __global int *edges;
+  int cells, top, bottom;
+} Band;
 
-INLINE vcolumn
+/* The next strip's input, which a CPU fetches while it paints this one. */
+typedef struct
+{
+  const __global uchar *next, *end;
+} Ahead;
+
+INLINE void
+look_ahead (Ahead *ahead)
+{
+  if (CPU_VARIANT && ahead->next < ahead->end) {
+    PREFETCH (ahead->next);
+    ahead->next += CACHE_LINE;
+  }
+}
+
+INLINE vshortsum
 to_terms (const Frame *f, vsrc stored)
 {
-#if SRC_IS_FLOAT
-  return stored;
-#else
+#if SRC_BITS == 16
   return decode (f, CONVERT (uint, stored));
+#else
+  return CONVERT (SHORT_SUM, stored);
 #endif
 }
 
 /* The run at @x, as far as the pass's rectangle goes. */
 INLINE void
-sum_columns (
-    const Frame *f, int x, int top, int bottom, LINE_SPACE COLUMN_SUM *line)
+sum_columns (const Frame *f, int x, int top, int bottom,
+    LINE_SPACE COLUMN_SUM *line, Ahead *ahead)
 {
   const bool is_full = is_full_run (f, x, RUN);
   vcolumn totals[SUMS] = { 0 };
 
   NO_UNROLL
-  for (int start = top; start < bottom; start += SHORT_RUN) {
-    vcolumn sums[SUMS] = { 0 };
+  for (int start = top; start < bottom; start += ROWS) {
+    vshortsum sums[SUMS] = { 0 };
 
     NO_UNROLL
-    for (int y = start; y < AT_MOST (start + SHORT_RUN, bottom); y++) {
+    for (int y = start; y < AT_MOST (start + ROWS, bottom); y++) {
       const __global SRC *at = src_row (f, y) + x;
 
+      look_ahead (ahead);
       if (is_full) {
         UNROLL
         for (int i = 0; i < SUMS; i++)
@@ -69,85 +99,102 @@ sum_columns (
     }
     UNROLL
     for (int i = 0; i < SUMS; i++)
-      totals[i] += sums[i];
+      totals[i] += CONVERT (COLUMN_SUM, sums[i]);
   }
   UNROLL
   for (int i = 0; i < SUMS; i++)
     STORE (LINE_SPACE, COLUMN_SUM, N, line + i * N, totals[i]);
 }
 
-/* As it is stored, for position @x. */
-INLINE SRC
-find_mean (
-    const Frame *f, const KernelPixelate *s, TOTAL total, int count, int x)
+/* As they are stored. @spans are the samples from each one's first to the end
+ * of its cell. */
+INLINE vsrc
+divide_totals (const Frame *f, const KernelPixelate *s,
+    const LINE_SPACE TOTAL *totals, vint spans, int height)
 {
-  const float bias = LANE (s->bias, x & 3);
+  const int step = f->pass.step.x;
+  const vint widths =
+      CONVERT (int, (CONVERT (float, spans + step) - 0.5f) / step);
+  const vint counts = AT_LEAST (widths, (vint) 1) * height;
+  const VECTOR (TOTAL) sums = LOAD (LINE_SPACE, TOTAL, N, totals);
 
 #if SRC_IS_FLOAT
-  return total / count + bias;
+  return sums / CONVERT (float, counts) + REPEAT4 (s->bias);
 #else
-  const float mean = !s->exact ? (float) total / count
-      : total < 1u << 30       ? (2 * (uint) total + count) / (2 * (uint) count)
-                               : (2 * total + count) / (2 * (ulong) count);
+  vfloat means = (CONVERT (float, CONVERT (int, sums >> 24)) * 0x1p24f +
+                     CONVERT (float, CONVERT (int, sums & 0xffffff))) /
+      CONVERT (float, counts);
 
-  return encode (f, AS (uint, quantise (mean + bias, f->pass.top))).x;
+  if (s->exact) {
+    const vint guess = CONVERT (int, means + 0.5f);
+    const vint rest =
+        AS (int, CONVERT (uint, sums) - AS (uint, guess) * AS (uint, counts));
+
+    /* A true comparison is -1. */
+    means =
+        CONVERT (float, guess + (2 * rest < -counts) - (2 * rest >= counts));
+  }
+  return CONVERT (SRC,
+      encode (f, AS (uint, quantise (means + REPEAT4 (s->bias), f->pass.top))));
 #endif
 }
 
 /* Sets means[cell * step + i] for the samples from edges[cell] + i on. */
 INLINE void
-find_means (const Frame *f, const KernelPixelate *s, const KernelBand *band,
-    const __global int *edges, LINE_SPACE COLUMN_SUM *columns,
-    LINE_SPACE TOTAL *totals, LINE_SPACE SRC *means)
+find_means (const Frame *f, const KernelPixelate *s, const Band *band,
+    LINE_SPACE COLUMN_SUM *columns, LINE_SPACE TOTAL *totals,
+    LINE_SPACE int *spans, LINE_SPACE SRC *means, Ahead *ahead)
 {
+  const __global int *edges = band->edges;
   const int step = f->pass.step.x, end = edges[band->cells];
 
   for (int start = edges[0]; start < end; start += COLUMNS) {
     const int stop = AT_MOST (start + COLUMNS, end);
 
-    FOR_EACH_RUN (x, start, stop, RUN)
-      sum_columns (f, x, band->top, band->bottom, columns + (x - start));
+    FOR_EACH_RUN (next, start, stop, RUN) {
+      /* A CPU steps back from the end of a row, to load whole vectors. */
+      const int x = CPU_VARIANT
+          ? AT_LEAST (AT_MOST (next, f->pass.x1 - RUN), f->pass.x0)
+          : next;
+
+      sum_columns (f, x, band->top, band->bottom, columns + (x - start), ahead);
+    }
     SYNC_LINES ();
 
     for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
       const int left = edges[cell], right = edges[cell + 1];
+      const int first = AT_LEAST (left, start) - start,
+                last = AT_MOST (right, stop) - start;
 
+      look_ahead (ahead);
       NO_UNROLL
       for (int i = 0; i < step; i++) {
-        TOTAL total = start == edges[0] ? 0 : totals[cell * step + i];
-        int x = left + i;
+        TOTAL sum = 0;
 
-        if (!is_selected (f, x))
-          continue;
-        if (x < start)
-          x += (start - x + step - 1) / step * step;
         NO_UNROLL
-        while (x < AT_MOST (right, stop)) {
-          const int run_end = AT_MOST (x + SHORT_RUN, AT_MOST (right, stop));
-          TOTAL sum = 0;
-
-          NO_UNROLL
-          for (; x < run_end; x += step)
-            sum += columns[x - start];
-          total += sum;
-        }
-        totals[cell * step + i] = total;
-
-        const int width = (uint) (right - left - i + step - 1) / step;
-        if (stop == end)
-          means[cell * step + i] = find_mean (f, s, total,
-              AT_LEAST (width, 1) * (band->bottom - band->top), left + i);
+        for (int x = first + i; x < last; x += step)
+          sum += columns[x];
+        totals[cell * step + i] =
+            start == edges[0] ? sum : totals[cell * step + i] + sum;
+        spans[cell * step + i] = right - left - i;
       }
     }
     SYNC_LINES ();
   }
+
+  GROUP_LOOP (i, 0, band->cells * step)
+    STORE (LINE_SPACE, SRC, N, means + i,
+        divide_totals (f, s, totals + i, LOAD (LINE_SPACE, int, N, spans + i),
+            band->bottom - band->top));
+  SYNC_LINES ();
 }
 
 /* Fills @line, from sample @start to @stop, with the means. */
 INLINE void
-spread_means (const Frame *f, const KernelBand *band, const __global int *edges,
-    const LINE_SPACE SRC *means, int start, int stop, LINE_SPACE SRC *line)
+spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
+    int start, int stop, LINE_SPACE SRC *line)
 {
+  const __global int *edges = band->edges;
   const int step = f->pass.step.x;
 
   for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
@@ -177,42 +224,103 @@ spread_means (const Frame *f, const KernelBand *band, const __global int *edges,
   }
 }
 
+/* All ones in the first @count samples of a block. */
+INLINE Block
+first_samples (int count)
+{
+  const vint bits = (count - LANE_NUMBERS * PARTS) * SRC_BITS;
+
+  return AS (uint,
+      bits >= 32     ? (vint) -1
+          : bits > 0 ? ((vint) 1 << bits) - 1
+                     : (vint) 0);
+}
+
+/* Gives the selected samples of left, top, right and bottom @area those of
+ * @line, which has a block to spare at its end. */
+INLINE void
+paint (const Frame *f, int4 area, const LINE_SPACE SRC *line, Ahead *ahead)
+{
+  int x = area.x;
+
+#if CPU_VARIANT
+  /* The strip is this group's own, so it may rewrite the samples beside. */
+  NO_UNROLL
+  for (; x < area.z && x + BLOCK_SAMPLES <= f->pass.x1; x += BLOCK_SAMPLES) {
+    const Block means = LOAD_BLOCK (LINE_SPACE, line + (x - area.x));
+    const Block mask = selection_at (f, x) & first_samples (area.z - x);
+
+    NO_UNROLL
+    for (int y = area.y; y < area.w; y++) {
+      __global SRC *at = dst_row (f, y) + x;
+
+      look_ahead (ahead);
+      STORE_BLOCK (
+          __global, at, blend (LOAD_BLOCK (__global, at), means, mask));
+    }
+  }
+#endif
+  NO_UNROLL
+  FOR_EACH_RUN (i, x, area.z, 1) {
+    NO_UNROLL
+    for (int y = area.y; y < area.w && is_selected (f, i); y++)
+      dst_row (f, y)[i] = line[i - area.x];
+  }
+}
+
 KERNEL (pixelate, KernelPixelate)
 {
-  LINE_SPACE COLUMN_SUM columns[COLUMNS + N] __attribute__ ((aligned (BLOCK)));
+  LINE_SPACE COLUMN_SUM room[RUN + COLUMNS + RUN]
+      __attribute__ ((aligned (BLOCK)));
   LINE_SPACE TOTAL totals[PIXELATE_CELLS * MAX_STEP];
+  LINE_SPACE int spans[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE SRC means[PIXELATE_CELLS * MAX_STEP];
+  LINE_SPACE COLUMN_SUM *const columns = room + RUN;
   LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;
   DECLARE_WRITING_FRAME (frame);
 
 #if CPU_VARIANT
   /* It copies its strip, and paints that while it is in the cache. */
   const int top = strip_start (&frame), bottom = strip_end (&frame);
+  Ahead ahead = { (const __global uchar *) src_row (&frame, bottom),
+    (const __global uchar *) src_row (
+        &frame, AT_MOST (bottom + pass.strip, pass.y1)) };
 
   copy_area (&frame, (int4) (pass.x0, top, pass.x1, bottom));
-  for (int item = 0; item < settings.bands.count; item++) {
+  for (int item = settings.cells.count; item-- > 0;) {
 #else
   const int top = 0, bottom = INT_MAX;
+  Ahead ahead;
 
-  FOR_EACH_ITEM (item, settings.bands) {
+  FOR_EACH_ITEM (item, settings.cells) {
 #endif
-    const KernelBand band = LIST (KernelBand, &frame, settings.bands)[item];
-    const __global int *edges =
-        LIST (int, &frame, settings.edges) + band.first_edge;
-    const int4 area = band.area;
+    const KernelCells cells = LIST (KernelCells, &frame, settings.cells)[item];
+    const __global int *edges = LIST (int, &frame, settings.edges);
+    const __global int *rows = edges + cells.first_row;
+    const int4 area = (int4) (cells.area.x, AT_LEAST (cells.area.y, top),
+        cells.area.z, AT_MOST (cells.area.w, bottom));
 
-    if (area.w <= top || area.y >= bottom)
+    if (area.y >= area.w)
       continue;
-    find_means (&frame, &settings, &band, edges, columns, totals, means);
-    for (int start = area.x; start < area.z; start += COLUMNS) {
-      const int stop = AT_MOST (start + COLUMNS, area.z);
+    for (int row = get_group_id (0); row < cells.rows;
+         row += get_num_groups (0)) {
+      const Band band = { edges + cells.first_column, cells.columns, rows[row],
+        rows[row + 1] };
+      const int first = AT_LEAST (band.top, area.y),
+                last = AT_MOST (band.bottom, area.w);
 
-      spread_means (&frame, &band, edges, means, start, stop, line);
-      SYNC_LINES ();
-      NO_UNROLL
-      for (int y = AT_LEAST (area.y, top); y < AT_MOST (area.w, bottom); y++)
-        write_line (&frame, line - start, start, stop, y);
-      SYNC_LINES ();
+      if (first >= last)
+        continue;
+      find_means (
+          &frame, &settings, &band, columns, totals, spans, means, &ahead);
+      for (int start = area.x; start < area.z; start += COLUMNS) {
+        const int stop = AT_MOST (start + COLUMNS, area.z);
+
+        spread_means (&frame, &band, means, start, stop, line);
+        SYNC_LINES ();
+        paint (&frame, (int4) (start, first, stop, last), line, &ahead);
+        SYNC_LINES ();
+      }
     }
   }
 }

@@ -153,7 +153,7 @@ GST_START_TEST (test_many_boxes)
   static const gchar *const formats[] = { "I420", "NV12", "RGBA", "YUY2", "RGB",
     "P010_10LE", "RGB_F32LE" };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  RefRegion boxes[40];
+  RefRegion boxes[120];
 
   for (guint i = 0; i < G_N_ELEMENTS (boxes); i++)
     boxes[i] = (RefRegion){ "face", g_rand_int_range (rand, -20, 150),
@@ -163,11 +163,15 @@ GST_START_TEST (test_many_boxes)
   for (guint i = 0; i < G_N_ELEMENTS (filters) * G_N_ELEMENTS (formats); i++) {
     g_autofree gchar *filter = g_strconcat (
         filters[i % G_N_ELEMENTS (filters)], " roi-meta=face", NULL);
-    g_autoptr (TestFrame) in = frame_with (formats[i / G_N_ELEMENTS (filters)],
-        151, 71, boxes, G_N_ELEMENTS (boxes));
-    g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
 
-    assert_matches_reference (filter, in, out);
+    /* Less than a frame of boxes, and more. */
+    for (guint count = 40; count <= G_N_ELEMENTS (boxes); count *= 3) {
+      g_autoptr (TestFrame) in = frame_with (
+          formats[i / G_N_ELEMENTS (filters)], 151, 71, boxes, count);
+      g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
+
+      assert_matches_reference (filter, in, out);
+    }
   }
 }
 GST_END_TEST;
@@ -175,8 +179,9 @@ GST_END_TEST;
 /* A CPU does these in several strips, bands and spans. */
 GST_START_TEST (test_large_boxes)
 {
-  static const gchar *const formats[] = { "I420", "NV12", "RGBA" };
-  static const guint cells[] = { 19, 64, 255 };
+  static const gchar *const formats[] = { "I420", "NV12", "RGBA", "RGB",
+    "P010_10LE", "RGB_F32LE" };
+  static const guint cells[] = { 1, 19, 64, 255 };
   static const RefRegion boxes[] = { { "face", 3, 5, 1190, 130 },
     { "face", 1101, 31, 150, 150 }, { "face", 7, 60, 33, 90 } };
 
@@ -202,6 +207,25 @@ GST_START_TEST (test_pixelate_by_hand)
 
   assert_samples (
       out, "12 12 12 12 39; 12 12 12 12 39; 12 12 12 12 39", "pixelate");
+}
+GST_END_TEST;
+
+/* The mean is a half, or less by far too little for a float to tell. */
+GST_START_TEST (test_large_cell_rounds_exactly)
+{
+  const guint side = 300, level = 65000;
+
+  for (guint less = 0; less <= 1; less++) {
+    g_autoptr (TestFrame) in = frame_with ("GRAY16_LE", side, side, NULL, 0);
+
+    for (guint i = 0; i < side * side; i++)
+      ref_picture_set (&in->picture, 0, i % side, i / side,
+          (RefSample){ .re = level + (i < side * side / 2 - less) });
+
+    g_autoptr (TestFrame) out =
+        run_filter ("clconvolve effect=pixelate cells=1", in, NULL);
+    assert_equals_int (sample_at (out, 0, 7, 7), level + 1 - less);
+  }
 }
 GST_END_TEST;
 
@@ -324,6 +348,7 @@ regions_suite (void)
   tcase_add_test (tcase, test_many_boxes);
   tcase_add_test (tcase, test_large_boxes);
   tcase_add_test (tcase, test_pixelate_by_hand);
+  tcase_add_test (tcase, test_large_cell_rounds_exactly);
   tcase_add_test (tcase, test_new_size_under_a_rectangle_warns);
   tcase_add_test (tcase, test_pixelate_hides_by_default);
   tcase_add_test (tcase, test_held_boxes_never_uncover_the_background);
