@@ -93,17 +93,21 @@ launch_by_strips (GstClLaunch *launch, const GstClPass *pass, gint longest_side)
           gst_cl_grid_find_row (&pass->grid, longest_side)));
 }
 
-/* As many work-groups share an item as the items have rows, on average. */
+/* A work-group takes a row of cells, or several of an item that has over twice
+ * the usual number. */
 static void
 launch_by_rows (GstClLaunch *launch, const GstClPass *pass, const GArray *list)
 {
-  gint64 rows = 0;
+  gint64 all = 0;
+  gint most = 0;
 
-  for (guint i = 0; i < list->len; i++)
-    rows += g_array_index (list, KernelCells, i).rows;
+  for (guint i = 0; i < list->len; i++) {
+    all += g_array_index (list, KernelCells, i).rows;
+    most = MAX (most, g_array_index (list, KernelCells, i).rows);
+  }
+  most = MIN (most, gst_cl_divide_up (2 * all, list->len));
   gst_cl_launch_by_items (launch, pass->plan, list->len);
-  launch->pass.tile =
-      gst_cl_divide_up (pass->kernel.x1, gst_cl_divide_up (rows, list->len));
+  launch->pass.tile = gst_cl_divide_up (pass->kernel.x1, most);
 }
 
 void

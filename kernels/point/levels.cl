@@ -18,20 +18,21 @@ bytes_at_least (Block a, Block b)
   return (((a & ~b) | (~(a ^ b) & rest)) >> 7 & 0x01010101) * 255;
 }
 
+/* Moves the bytes of @in that are above @bounds to them, or else those below.
+ */
 INLINE Block
-clamp_bytes (const KernelLevels *s, Block in, bool has_low)
+bound_bytes (Block in, float4 bounds, bool above)
 {
-  const uint low = as_uint (CONVERT_TO (uchar4, s->low));
-  const uint high = as_uint (CONVERT_TO (uchar4, s->high));
+  const Block bound = as_uint (CONVERT_TO (uchar4, bounds));
 
 #if HAS_EXTENSIONS
-  const Bytes raised = AT_LEAST (CAST (Bytes, in), CAST (Bytes, (Block) low));
+  const Bytes a = CAST (Bytes, in), b = CAST (Bytes, bound);
 
-  return CAST (Block, AT_MOST (raised, CAST (Bytes, (Block) high)));
+  return CAST (Block, above ? AT_MOST (a, b) : AT_LEAST (a, b));
 #else
-  if (has_low)
-    in = blend (low, in, bytes_at_least (in, low));
-  return blend (in, high, bytes_at_least (in, high));
+  const Block reaches = bytes_at_least (in, bound);
+
+  return above ? blend (in, bound, reaches) : blend (bound, in, reaches);
 #endif
 }
 
@@ -42,9 +43,9 @@ map_block (const Frame *f, const KernelLevels *s, Block in)
 {
   vfloat values[PARTS];
 
-#if SRC_IS_BYTES
+#if SRC_IS_BYTES && CPU_VARIANT
   if (!s->mapped)
-    return clamp_bytes (s, in, true);
+    return bound_bytes (bound_bytes (in, s->low, false), s->high, true);
 #endif
   FOR_EACH_PART (p)
     values[p] = apply_levels (s, part_values (in, p), p);
@@ -56,20 +57,29 @@ map_block (const Frame *f, const KernelLevels *s, Block in)
 #define DOWN (POINT_BATCH / ACROSS)
 
 INLINE void
-map_batch (const Frame *f, const KernelLevels *s, int x, int y, bool has_low)
+map_batch (const Frame *f, const KernelLevels *s, int x, int y)
 {
-  Block in[POINT_BATCH];
+  Block in[POINT_BATCH], raised[POINT_BATCH];
 
   UNROLL
   for (int i = 0; i < POINT_BATCH; i++)
-    in[i] = read_aligned (f, x + i % ACROSS * BLOCK_SAMPLES, y + i / ACROSS);
+    raised[i] = in[i] =
+        read_aligned (f, x + i % ACROSS * BLOCK_SAMPLES, y + i / ACROSS);
+#if SRC_IS_BYTES
+  /* One branch for all, so that the loads are in flight together. */
+  if (CPU_VARIANT || any (s->low > 0.0f)) {
+    UNROLL
+    for (int i = 0; i < POINT_BATCH; i++)
+      raised[i] = bound_bytes (in[i], s->low, false);
+  }
+#endif
   UNROLL
   for (int i = 0; i < POINT_BATCH; i++) {
     const int at = x + i % ACROSS * BLOCK_SAMPLES;
 #if SRC_IS_BYTES
-    const Block result = clamp_bytes (s, in[i], has_low);
+    const Block result = bound_bytes (raised[i], s->high, true);
 #else
-    const Block result = map_block (f, s, in[i]);
+    const Block result = map_block (f, s, raised[i]);
 #endif
 
     if (i * BLOCK % CACHE_LINE == 0)
@@ -92,12 +102,7 @@ KERNEL (levels, KernelLevels)
         x, tile_start (&frame), tile_end (&frame), ACROSS * BLOCK_SAMPLES) {
       if (is_full_run (&frame, x, ACROSS * BLOCK_SAMPLES) && plain &&
           y + DOWN <= pass.y1) {
-        /* With no branch inside it, a batch has its loads in flight together.
-         */
-        if (CPU_VARIANT || !SRC_IS_BYTES || any (settings.low > 0.0f))
-          map_batch (&frame, &settings, x, y, true);
-        else
-          map_batch (&frame, &settings, x, y, false);
+        map_batch (&frame, &settings, x, y);
         continue;
       }
 
