@@ -15,18 +15,21 @@ typedef struct
 {
   const gchar *name, *taps;
   gboolean free_centre;
+  gboolean paired; /* a CPU takes a tap and its opposite in a row together */
 } Pattern;
 
 /* The first ones are those of the built-in effects. */
 static const Pattern patterns[] = {
-  { "centre-surround 3x3 window", "---------", TRUE },
-  { "box 3x3 window", "+++++++++", FALSE },
-  { "diagonal 3x3 window", "--0-0+0++", FALSE },
-  { "top-down 3x3 window", "-?-000+?+", FALSE },
-  { "left-right 3x3 window", "-0+?0?-0+", FALSE },
-  { "3x3 window", "?????????", FALSE },
-  { "flat diamond window", "00+000+++0+++++0+++000+00", FALSE },
-  { "5x5 window", "?????????????????????????", FALSE },
+  { "centre-surround 3x3 window", .taps = "---------", .free_centre = TRUE },
+  { "box 3x3 window", .taps = "+++++++++" },
+  { "diagonal 3x3 window", .taps = "--0-0+0++" },
+  { "top-down 3x3 window", .taps = "-?-000+?+" },
+  { "left-right 3x3 window", .taps = "-0+?0?-0+" },
+  { "paired 3x3 window", .taps = "?????????", .paired = TRUE },
+  { "3x3 window", .taps = "?????????" },
+  { "flat diamond window", .taps = "00+000+++0+++++0+++000+00" },
+  { "paired 5x5 window", .taps = "?????????????????????????", .paired = TRUE },
+  { "5x5 window", .taps = "?????????????????????????" },
 };
 
 static gint
@@ -63,11 +66,22 @@ suits (const Pattern *pattern, const GstClDevice *device,
   const gboolean fits_grids =
       kind->steps[0] == kind->steps[1] || !strchr (pattern->taps, '-');
 
+  if (pattern->paired)
+    return is_cpu && in_words && kind->bits == 8 &&
+        kind->steps[0] == kind->steps[1];
   if (kind->bits != 8)
     return is_cpu && kind->bits == 16 && !in_words && fits_grids;
   if (in_words)
     return is_cpu && fits_grids;
   return pattern->taps[0] == '?' || (!is_cpu && !steps && fits_grids);
+}
+
+/* They must be signed bytes, and the sum of their products a short. */
+static gboolean
+can_pair (gint left, gint right)
+{
+  return MAX (ABS (left), ABS (right)) <= G_MAXINT8 &&
+      ABS (left + right) * G_MAXUINT8 <= G_MAXINT16;
 }
 
 static gboolean
@@ -76,9 +90,12 @@ matches (const Pattern *pattern, const KernelWindow *window)
   for (gint i = 0; i < WINDOW_SIDE * WINDOW_SIDE; i++) {
     const gint dx = i % WINDOW_SIDE - MIDDLE, dy = i / WINDOW_SIDE - MIDDLE;
     const gchar symbol = get_symbol (pattern, dx, dy);
+    const cl_int *row = window->taps[MIDDLE + dy] + MIDDLE;
 
+    if (pattern->paired && dx > 0 && !can_pair (row[-dx], row[dx]))
+      return FALSE;
     if (symbol != '?' && !(pattern->free_centre && !dx && !dy) &&
-        window->taps[MIDDLE + dy][MIDDLE + dx] != get_value (symbol))
+        row[dx] != get_value (symbol))
       return FALSE;
   }
   return TRUE;
@@ -109,8 +126,8 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
     }
   }
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
-      "%s RADIUS=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0%s",
-      gst_cl_window_literals (device, kind), radius,
+      "%s RADIUS=%d PAIRED=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0%s",
+      gst_cl_window_literals (device, kind), radius, pattern->paired,
       get_next_step (device, kind), gst_cl_finish_widen_steps (steps),
       literals->str);
 }

@@ -22,6 +22,33 @@
 #define MIDDLE (WINDOW_SIDE / 2)
 #define SIDE (2 * RADIUS + 1)
 
+/* x86 multiplies two bytes at once. The host sets PAIRED if the taps allow it.
+ */
+#if PAIRED && defined(X86)
+
+INLINE Half
+weigh_row (const Block *blocks, const int *taps, int odd)
+{
+  Half sum = half_codes (blocks[0], odd) * (HALF) taps[0];
+
+  UNROLL
+  for (int dx = 1; dx <= RADIUS; dx++) {
+    const Block left = blocks[-dx], right = blocks[dx];
+    const Block pairs =
+        blend (odd ? left >> 8 : left, odd ? right : right << 8, ODD_SAMPLES);
+    const Words weights = (ushort) (taps[-dx] & 255 | taps[dx] * 256);
+
+    sum +=
+        CAST (Words, X86 (pmaddubsw) (RAW (char, pairs), RAW (char, weights)));
+  }
+  return sum;
+}
+
+/* These halves are apart already. */
+#define separate_halves(sums)
+
+#else
+
 /* From the middle outwards, so that a shorter row is a part of a longer. */
 INLINE Half
 weigh_row (const Block *blocks, const int *taps, int odd)
@@ -39,6 +66,8 @@ weigh_row (const Block *blocks, const int *taps, int odd)
 #endif
   return sum * (HALF) sign;
 }
+
+#endif
 
 INLINE void
 filter_span (const Frame *f, const KernelWindow *s, const Span *span)
@@ -69,6 +98,9 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
         sums[out][odd] = dy == -RADIUS ? sum : sums[out][odd] + sum;
         if (dy == 0)
           sums[out][odd] += half_terms (blocks[RADIUS], odd) * (HALF) s->centre;
+#if SRC_IS_BYTES
+        KEEP_WHOLE (sums[out][odd]);
+#endif
       }
 
       if (done >= 0) {

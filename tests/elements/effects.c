@@ -69,6 +69,30 @@ GST_START_TEST (test_convolve)
 }
 GST_END_TEST;
 
+/* On each side of what a CPU can multiply in pairs, on black and white. The
+ * bias lets all their sums fit a short. */
+GST_START_TEST (test_large_opposite_taps)
+{
+  static const gchar *const rows[] = { "64 0 64", "65 -1 64", "127 0 1",
+    "128 0 0", "-64 0 -64", "-65 1 -64", "64 0 -64", "64 0 0 0 64",
+    "65 0 -1 0 64" };
+  g_autoptr (TestFrame) in = test_frame_new (
+      &(TestFrameSpec){ .format = "GRAY8", .width = 256, .height = 8 });
+
+  for (guint i = 0; i < 256 * 8; i++)
+    ref_picture_set (&in->picture, 0, i % 256, i / 256,
+        (RefSample){
+            .re = sample_at (in, 0, i % 256, i / 256) > 127 ? 255 : 0 });
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_autofree gchar *filter =
+        g_strdup_printf ("clconvolve matrix=\"%s\" bias=-9", rows[i]);
+    g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
+
+    assert_matches_reference (filter, in, out);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_magnitude)
 {
   check_everywhere ("clmagnitude", TRUE);
@@ -112,6 +136,7 @@ effects_suite (void)
   TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_convolve);
+  tcase_add_test (tcase, test_large_opposite_taps);
   tcase_add_test (tcase, test_magnitude);
   tcase_add_test (tcase, test_threshtop);
   tcase_add_test (tcase, test_longest_sides);
