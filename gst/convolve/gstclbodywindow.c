@@ -105,7 +105,7 @@ matches (const Pattern *pattern, const KernelWindow *window)
 static gint
 get_next_step (const GstClDevice *device, const GstClPlaneKind *kind)
 {
-  return device->joins_planes && kind->steps[0] == 1 ? kind->next_step : 0;
+  return device->cpu_variants || kind->steps[0] > 1 ? 0 : kind->next_step;
 }
 
 static const gchar *

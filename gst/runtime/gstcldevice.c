@@ -40,8 +40,7 @@ overrule (const gchar *variable, const gchar *yes, const gchar *no,
 }
 
 /* Mesa's software device, which runs work-items in the lanes of vectors, as a
- * GPU does. It takes minutes to compile a CPU's variant, or one that joins
- * planes. */
+ * GPU does. It takes a minute to compile one CPU variant. */
 static gboolean
 is_llvmpipe (const GstClDevice *device)
 {
@@ -190,7 +189,6 @@ choose_variants (GstClDevice *device, GError **error)
       !overrule ("GST_CL_PROFILE", "1", "0", &device->profiled, error))
     return FALSE;
 
-  device->joins_planes = !device->cpu_variants && !is_llvmpipe (device);
   device->group_size = device->cpu_variants ? 1 : GPU_GROUP_SIZE;
   while (device->group_size > 1 &&
       device->group_size > MIN (max_group, max_items[0]))

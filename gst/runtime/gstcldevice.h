@@ -36,7 +36,6 @@ typedef struct
 
   /* How the plugin drives it. */
   gboolean cpu_variants; /* kernels walk rows in wide vectors */
-  gboolean joins_planes; /* a launch costs more than a longer kernel */
   guint group_size;
   guint local_bytes;
   GstClTransfer transfer;
