@@ -167,6 +167,17 @@ GST_START_TEST (test_mapped_chain_makes_no_copy)
 }
 GST_END_TEST;
 
+/* PoCL passes for that compiler here. */
+GST_START_TEST (test_cpu_kernels_have_no_code_for_nvidia)
+{
+  g_setenv ("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable -D__NV_CL_C_VERSION=120",
+      TRUE);
+  g_setenv ("GST_CL_TRANSFER", "staged", TRUE);
+  g_setenv ("GST_CL_SHAPE", "cpu", TRUE);
+  check_chain (CHAIN_FRAMES);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_only_a_discrete_device_needs_copies)
 {
   g_unsetenv ("GST_CL_TRANSFER");
@@ -211,6 +222,7 @@ device_suite (void)
   tcase_add_test (tcase, test_no_driver);
   tcase_add_test (tcase, test_staged_chain_copies_once_each_way);
   tcase_add_test (tcase, test_mapped_chain_makes_no_copy);
+  tcase_add_test (tcase, test_cpu_kernels_have_no_code_for_nvidia);
   tcase_add_test (tcase, test_only_a_discrete_device_needs_copies);
   tcase_add_test (tcase, test_stats_count_builds_and_start_afresh);
   return suite;
