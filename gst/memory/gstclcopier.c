@@ -14,6 +14,7 @@
 /* Less is not worth waking a thread for. */
 #define BYTES_A_HELPER ((gsize) 512 * 1024)
 #define CACHE_LINE 64
+#define PAGE_BYTES 4096
 
 /* Some rows of a plane, for one thread to copy. */
 typedef struct
@@ -54,6 +55,8 @@ copy_past_cache (guint8 *to, const guint8 *from, gsize size)
   done = MIN (-(guintptr) to % CACHE_LINE, size);
   memcpy (to, from, done);
   for (; done + CACHE_LINE <= size; done += CACHE_LINE) {
+    /* A CPU's own prefetcher stops at each page. */
+    _mm_prefetch (from + done + PAGE_BYTES, _MM_HINT_T1);
     for (gsize at = done; at < done + CACHE_LINE; at += sizeof (__m128i))
       _mm_stream_si128 ((__m128i *) (to + at),
           _mm_loadu_si128 ((const __m128i *) (from + at)));
