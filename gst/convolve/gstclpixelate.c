@@ -16,8 +16,8 @@
 /* The samples of a row that a work-group takes, unless a cell has more. */
 #define CPU_SPAN 4096
 #define GPU_SPAN 256
-/* Those of a box. A call of GArray's for each would take longer than finding
- * it. */
+/* Edges are appended this many at a time, as a call costs more than finding
+ * one. */
 #define USUAL_EDGES 32
 /* For each core. */
 #define CPU_STRIPS 8
@@ -110,16 +110,24 @@ launch_by_rows (GstClLaunch *launch, const GstClPass *pass, const GArray *list)
   launch->pass.tile = gst_cl_divide_up (pass->kernel.x1, most);
 }
 
+/* Or NULL, if hidden parts need not be found: a CPU paints the boxes in turn,
+ * and up to a frame of them sooner than it would leave those out. */
+static GstClCanvas *
+make_canvas (const GstClPass *pass, const GArray *located)
+{
+  const gint width = pass->kernel.x1, height = pass->kernel.y1;
+
+  if (GST_CL_PASS_IS_ON_CPU (pass) &&
+      gst_cl_areas_sum_sizes (located) <= (gint64) width * height)
+    return NULL;
+  return gst_cl_canvas_new (width, height, located);
+}
+
 void
 gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
 {
   g_autoptr (GArray) located = gst_cl_pass_locate_list (pass);
-  /* A CPU paints the boxes in turn, so hidden parts only cost it time. */
-  g_autoptr (GstClCanvas) canvas = GST_CL_PASS_IS_ON_CPU (pass) &&
-          gst_cl_areas_sum_sizes (located) <=
-              (gint64) pass->kernel.x1 * pass->kernel.y1
-      ? NULL
-      : gst_cl_canvas_new (pass->kernel.x1, pass->kernel.y1, located);
+  g_autoptr (GstClCanvas) canvas = make_canvas (pass, located);
   g_autoptr (GArray) seen = gst_cl_areas_new ();
   g_autoptr (GArray) list =
       g_array_sized_new (FALSE, FALSE, sizeof (KernelCells), located->len);

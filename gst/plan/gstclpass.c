@@ -193,7 +193,8 @@ gst_cl_window_literals (const GstClDevice *device, const GstClPlaneKind *kind)
   g_string_printf (words, "SRC_BITS=%d TWO_GRIDS=%d", kind->bits,
       kind->steps[0] != kind->steps[1]);
   if (!device->cpu_variants)
-    g_string_append_printf (words, " EVEN_STEP=%d ODD_STEP=%d pass.step.x=EVEN_STEP pass.step.y=ODD_STEP",
+    g_string_append_printf (words,
+        " EVEN_STEP=%d ODD_STEP=%d pass.step.x=EVEN_STEP pass.step.y=ODD_STEP",
         kind->steps[0], kind->steps[1]);
   return g_intern_string (words->str);
 }

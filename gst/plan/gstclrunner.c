@@ -123,10 +123,10 @@ static gboolean
 replace_table (GstClRunner *self, const GByteArray *table, GError **error)
 {
   g_clear_pointer (&self->table.buffer, clReleaseMemObject);
-  self->table = (Storage){ gst_cl_context_new_buffer (self->queues->context,
-                               CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                               table->len, table->data, TABLE_STEP, error),
-    table->len };
+  self->table.size = table->len;
+  self->table.buffer = gst_cl_context_new_buffer (self->queues->context,
+      CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, table->len, table->data,
+      TABLE_STEP, error);
   return self->table.buffer != NULL;
 }
 
@@ -140,9 +140,9 @@ update_table (GstClRunner *self, const GByteArray *table, GError **error)
     return TRUE;
 
   g_clear_pointer (&self->table_contents, g_bytes_unref);
-  if (!(self->queues->context->device.transfer == GST_CL_TRANSFER_DIRECT
-              ? replace_table
-              : write_table) (self, table, error))
+  if (self->queues->context->device.transfer == GST_CL_TRANSFER_DIRECT
+          ? !replace_table (self, table, error)
+          : !write_table (self, table, error))
     return FALSE;
   self->table_contents = g_steal_pointer (&contents);
   return TRUE;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Gives each cell its mean, a band at a time: some cells side by side, which
- * are summed by columns. Only the part that no other box hides is painted. */
+ * are summed by columns. The list has the uppermost box first. On a GPU, the
+ * parts to paint do not overlap. */
 
 #define WIDE_BLOCKS
 

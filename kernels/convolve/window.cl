@@ -22,9 +22,9 @@
 #define MIDDLE (WINDOW_SIDE / 2)
 #define SIDE (2 * RADIUS + 1)
 
-/* x86 multiplies two bytes at once. The host sets PAIRED if the taps allow it.
- */
+/* The host sets PAIRED if the taps let x86 multiply two bytes at once. */
 #if PAIRED && defined(X86)
+#define HAS_MIXED_HALVES 0
 
 INLINE Half
 weigh_row (const Block *blocks, const int *taps, int odd)
@@ -44,10 +44,8 @@ weigh_row (const Block *blocks, const int *taps, int odd)
   return sum;
 }
 
-/* These halves are apart already. */
-#define separate_halves(sums)
-
 #else
+#define HAS_MIXED_HALVES 1
 
 /* From the middle outwards, so that a shorter row is a part of a longer. */
 INLINE Half
@@ -107,7 +105,8 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
         const Block in = span_read (f, span, i, done + RADIUS, 0);
 
         span_prefetch (span, i, row);
-        separate_halves (sums[done]);
+        if (HAS_MIXED_HALVES)
+          separate_halves (sums[done]);
         span_put (f, span, i, done,
             finish_halves (f, &s->finish, sums[done], in), in, results);
       }

@@ -18,8 +18,7 @@ bytes_at_least (Block a, Block b)
   return (((a & ~b) | (~(a ^ b) & rest)) >> 7 & 0x01010101) * 255;
 }
 
-/* Moves the bytes of @in that are above @bounds to them, or else those below.
- */
+/* Moves to @bounds the bytes that are above them, or else those below. */
 INLINE Block
 bound_bytes (Block in, float4 bounds, bool above)
 {
