@@ -28,6 +28,8 @@ gpu_like_env = quick_builds_env + {'GST_CL_SHAPE': 'gpu', 'GST_CL_TRANSFER': 'st
 mapped_env = gpu_like_env + {'GST_CL_TRANSFER': 'mapped'}
 # And the way a CPU does whose compiler is not Clang.
 portable_env = quick_builds_env + {'GST_CL_PORTABLE': '1'}
+# For Oclgrind, which then also checks each read of a table against its true size.
+cpu_like_env = {'GST_CL_SHAPE': 'cpu', 'GST_CL_TRANSFER': 'direct'}
 
 subdir('reference')
 subdir('support')

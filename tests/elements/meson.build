@@ -107,7 +107,7 @@ if find_program('oclgrind', required: false).found()
       timeout: 900)
   endforeach
   foreach name : ['ranges', 'stats']
-    foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'small': small_env}
+    foreach shape, env : {'cpu': cpu_like_env, 'small': small_env}
       test(name + '-oclgrind-' + shape, find_program('run-oclgrind'),
         args: element_tests[name],
         env: test_env + env + {'TEST_SMALL': '1'},
@@ -116,7 +116,7 @@ if find_program('oclgrind', required: false).found()
         timeout: 900)
     endforeach
   endforeach
-  foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+  foreach shape, env : {'cpu': cpu_like_env, 'gpu': gpu_like_env}
     test('random-oclgrind-' + shape, find_program('run-oclgrind'),
       args: element_tests['random'],
       env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '60'},
@@ -161,7 +161,7 @@ foreach run : convert_runs
 endforeach
 
 if find_program('oclgrind', required: false).found()
-  foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+  foreach shape, env : {'cpu': cpu_like_env, 'gpu': gpu_like_env}
     test('convertrandom-oclgrind-' + shape, find_program('run-oclgrind'),
       args: convert_tests['random'],
       env: test_env + env + {'TEST_SMALL': '1', 'TEST_COUNT': '20'},

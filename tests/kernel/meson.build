@@ -32,7 +32,7 @@ if find_program('oclgrind', required: false).found()
     'mixframes': 'test_filter_*,test_pixel_*,test_mosaic_*',
     'pixels': 'test_wild_*,test_samples_*',
   }
-    foreach shape, env : {'cpu': {'GST_CL_SHAPE': 'cpu'}, 'gpu': gpu_like_env}
+    foreach shape, env : {'cpu': cpu_like_env, 'gpu': gpu_like_env}
       test(name + '-oclgrind-' + shape, find_program('../elements/run-oclgrind'),
         args: kernel_tests[name],
         env: test_env + env + {'GST_CHECKS': checks},
