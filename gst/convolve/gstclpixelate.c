@@ -99,8 +99,9 @@ static void
 launch_by_rows (GstClLaunch *launch, const GstClPass *pass, const GArray *list)
 {
   gint64 all = 0;
-  gint most = 0;
+  gint most = 1;
 
+  g_assert (list->len > 0);
   for (guint i = 0; i < list->len; i++) {
     all += g_array_index (list, KernelCells, i).rows;
     most = MAX (most, g_array_index (list, KernelCells, i).rows);
