@@ -151,7 +151,6 @@ gst_cl_pass_add_launch (const GstClPass *pass, const gchar *body,
 
   launch->pass = pass->kernel;
   launch->pass.step = (cl_int2){ { pass->kind.steps[0], pass->kind.steps[1] } };
-  launch->pass.two_grids = pass->kind.steps[0] != pass->kind.steps[1];
   launch->sources[0] = pass->source;
   launch->target = pass->target;
   launch->bits = pass->kind.bits;

@@ -164,9 +164,8 @@ gboolean
 gst_cl_runner_prepare (GstClRunner *self, const GstClPlan *plan, GError **error)
 {
   log_plan (self, plan);
-  return reserve_table (self, 0, error) &&
-      update_table (self, plan->table, error) &&
-      reserve_named (self, plan, error);
+  return update_table (self, plan->table, error) &&
+      reserve_table (self, 0, error) && reserve_named (self, plan, error);
 }
 
 static cl_mem

@@ -126,15 +126,10 @@ divide_totals (const Frame *f, const KernelPixelate *s,
                      CONVERT (float, CONVERT (int, sums & 0xffffff))) /
       CONVERT (float, counts);
 
-  if (s->exact) {
-    const vint guess = CONVERT (int, means + 0.5f);
-    const vint rest =
-        AS (int, CONVERT (uint, sums) - AS (uint, guess) * AS (uint, counts));
-
-    /* A true comparison is -1. */
-    means =
-        CONVERT (float, guess + (2 * rest < -counts) - (2 * rest >= counts));
-  }
+  if (s->exact)
+    means = CONVERT (float,
+        round_quotient (
+            CONVERT (uint, sums), CONVERT (int, means + 0.5f), counts));
   return CONVERT (SRC,
       encode (f, AS (uint, quantise (means + REPEAT4 (s->bias), f->pass.top))));
 #endif

@@ -102,7 +102,6 @@ typedef struct
   /* Between the neighbours of even and of odd samples. These differ in packed
    * 4:2:2, which has two grids. */
   cl_int2 step;
-  cl_int two_grids;
 
   cl_int x0, x1, y0, y1; /* samples and rows; the ends are excluded */
   cl_int tile, strip;    /* those of a work-group */
@@ -126,7 +125,7 @@ typedef struct
   cl_int top;   /* the highest code */
 
   cl_int overflows_cache; /* the input and the output together */
-  cl_int unused[3];
+  cl_int unused[4];
 } KernelPass;
 
 /* A run of items in the table. */
