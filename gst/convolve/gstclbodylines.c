@@ -35,9 +35,9 @@ suits_pass (const GstClPass *pass)
 }
 
 static gint
-line_entries (const GstClPass *pass)
+line_entries (const GstClPass *pass, gint batches)
 {
-  return 4 * GPU_LINE_VECTORS ((gint) pass->plan->device->local_bytes);
+  return 4 * GPU_LINE_VECTORS ((gint) pass->plan->device->local_bytes, batches);
 }
 
 /* Pixels from the start of a line to its first result. Lines start at whole
@@ -59,8 +59,7 @@ add_batches (GstClPlan *plan, const GArray *list, gint anchor, gint batches,
 {
   g_autoptr (GArray) packed = g_array_new (FALSE, TRUE, sizeof (cl_float4));
 
-  /* The kernel loads a batch ahead. */
-  g_array_set_size (packed, batches + 1);
+  g_array_set_size (packed, batches);
   for (guint i = 0; i < list->len; i++) {
     const GstClTap *tap = GST_CL_TAP (list, i);
     const gint at = anchor + tap->dx + tap->dy;
@@ -70,7 +69,7 @@ add_batches (GstClPlan *plan, const GArray *list, gint anchor, gint batches,
       g_array_index (packed, cl_float4, at / GPU_TAP_BATCH)
           .s[at % GPU_TAP_BATCH] = (gfloat) (tap->weight * scale);
   }
-  return (KernelList){ gst_cl_plan_add_list (plan, packed).offset, batches };
+  return gst_cl_plan_add_list (plan, packed);
 }
 
 /* The results of a turn, or 0 if they are too few to carry the halo on. */
@@ -78,8 +77,8 @@ static gint
 fit_span (const GstClPass *pass, gint halo)
 {
   const gint most = TURN_RESULTS / GPU_LINE_ROWS;
-  const gint span =
-      MIN ((line_entries (pass) - halo) / GPU_LINE_RUN * GPU_LINE_RUN, most);
+  const gint room = line_entries (pass, GPU_TAP_BATCHES) - halo;
+  const gint span = MIN (room / GPU_LINE_RUN * GPU_LINE_RUN, most);
 
   return span >= MAX (halo, most / 2) ? span : 0;
 }
@@ -142,7 +141,7 @@ launch_separable (const GstClConvolution *self, GstClPass *pass)
     .halo = across * GPU_TAP_BATCH * step };
 
   lines.span = fit_span (pass, lines.halo);
-  if (!lines.span ||
+  if (!lines.span || down + across > GPU_TAP_BATCHES ||
       GPU_LINE_ROWS + (down + 1) * GPU_TAP_BATCH > GPU_SOURCE_ROWS ||
       gst_cl_tap_list_size (taps->column) > G_MAXFLOAT / GPU_COLUMN_SCALE ||
       gst_cl_tap_list_size (taps->row) * sums.unit >
@@ -194,7 +193,7 @@ launch_box (const GstClConvolution *self, GstClPass *pass)
 
   const KernelLines lines = { box.finish,
     .lead = lead_pixels (self->taps, step) * step };
-  const gint room = line_entries (pass) - lines.lead - reach.right * step;
+  const gint room = line_entries (pass, 0) - lines.lead - reach.right * step;
   const gint widest = room / GPU_BOX_RUN * GPU_BOX_RUN;
   const gint tallest = GST_ROUND_DOWN_N (
       GPU_SOURCE_ROWS - GPU_BOX_BATCH - (reach.above + 1 + reach.below),

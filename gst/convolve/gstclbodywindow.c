@@ -9,8 +9,8 @@
 
 #define MIDDLE (WINDOW_SIDE / 2)
 
-/* Which taps are literals, row by row: 0, + and - are 0, 1 and -1, and ? is an
- * argument. With a free centre, the middle tap may be anything too. */
+/* Which taps are compiled in, row by row: 0, + and - are 0, 1 and -1, and ? is
+ * an argument. With a free centre, the middle tap may be anything too. */
 typedef struct
 {
   const gchar *name, *taps;
@@ -52,6 +52,17 @@ static gint
 get_value (gchar symbol)
 {
   return (symbol == '+') - (symbol == '-');
+}
+
+/* A bit for each tap that has it. */
+static guint
+find_symbol (const Pattern *pattern, gchar symbol)
+{
+  guint mask = 0;
+
+  for (guint i = 0; pattern->taps[i]; i++)
+    mask |= (guint) (pattern->taps[i] == symbol) << i;
+  return mask;
 }
 
 /* Rare cases get no patterns of their own: negative taps on two grids, as they
@@ -112,24 +123,13 @@ static const gchar *
 name_variant (const Pattern *pattern, const GstClDevice *device,
     const GstClPlaneKind *kind, guint steps)
 {
-  const gint radius = get_radius (pattern);
-  g_autoptr (GString) literals =
-      g_string_new (pattern->free_centre ? "" : " settings.centre=0");
-
-  for (gint dy = -radius; dy <= radius; dy++) {
-    for (gint dx = -radius; dx <= radius; dx++) {
-      const gchar symbol = get_symbol (pattern, dx, dy);
-
-      if (symbol != '?')
-        g_string_append_printf (literals, " settings.taps[%d][%d]=%d",
-            MIDDLE + dy, MIDDLE + dx, get_value (symbol));
-    }
-  }
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
-      "%s RADIUS=%d PAIRED=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0%s",
-      gst_cl_window_literals (device, kind), radius, pattern->paired,
-      get_next_step (device, kind), gst_cl_finish_widen_steps (steps),
-      literals->str);
+      "%s RADIUS=%d FREE=%#x ONES=%#x MINUS_ONES=%#x FREE_CENTRE=%d "
+      "PAIRED=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0",
+      gst_cl_window_literals (device, kind), get_radius (pattern),
+      find_symbol (pattern, '?'), find_symbol (pattern, '+'),
+      find_symbol (pattern, '-'), pattern->free_centre, pattern->paired,
+      get_next_step (device, kind), gst_cl_finish_widen_steps (steps));
 }
 
 static void

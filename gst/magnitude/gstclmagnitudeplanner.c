@@ -57,7 +57,7 @@ bytes_variant (
     const GstClDevice *device, const GstClPlaneKind *kind, guint gradient)
 {
   return gst_cl_variant_name ("magnitude/gradient-bytes.cl",
-      sizeof (KernelMagnitude), "%s settings.side=%d settings.middle=%d",
+      sizeof (KernelMagnitude), "%s SIDE_TAP=%d MIDDLE_TAP=%d",
       gst_cl_window_literals (device, kind), gradients[gradient].side,
       gradients[gradient].middle);
 }

@@ -4,6 +4,9 @@
 
 /* Some drivers take no more work-groups along a launch's second axis. */
 #define MAX_LAUNCH_PATCHES G_MAXINT16
+/* Work-groups that take turns at a patch's rows, to keep more of a GPU's loads
+ * in flight. That costs nothing where they add to the same results. */
+#define GPU_SHARERS 2
 
 void
 gst_cl_meter_clear (GstClMeter *self)
@@ -84,6 +87,8 @@ launch (GstClMeter *self, const GstClMeasurement *measurement,
 {
   const KernelPass pass = { .rotation = self->layout->rotation,
     .top = gst_cl_layout_top (self->layout) };
+  const gboolean shares =
+      measurement->accumulates && !self->queues->context->device.cpu_variants;
 
   for (guint first = 0, end = 0; first < patches->len; first = end) {
     const GstClArguments arguments = { &pass, measurement->settings,
@@ -94,7 +99,7 @@ launch (GstClMeter *self, const GstClMeasurement *measurement,
         get_source (self, patches, end) == arguments.sources[0])
       end++;
 
-    const gsize groups[] = { 1, end - first };
+    const gsize groups[] = { shares ? GPU_SHARERS : 1, end - first };
     *(KernelPatches *) measurement->settings =
         (KernelPatches){ (cl_int) first, (cl_int) groups[1] };
     if (!gst_cl_arguments_set (&arguments, kernel, error) ||

@@ -32,10 +32,10 @@ gst_cl_levels_set_map (KernelLevels *levels, gint lane, gdouble from_low,
 }
 
 static const gchar *
-levels_variant (gint bits)
+levels_variant (gint bits, gboolean mapped)
 {
-  return gst_cl_variant_name (
-      "point/levels.cl", sizeof (KernelLevels), "SRC_BITS=%d", bits);
+  return gst_cl_variant_name ("point/levels.cl", sizeof (KernelLevels),
+      "SRC_BITS=%d MAPPED=%d", bits, mapped);
 }
 
 static const gchar *
@@ -57,7 +57,8 @@ gst_cl_pixels_variant (
 void
 gst_cl_point_list_variants (const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  gst_cl_variants_add (variants, levels_variant (kind->bits));
+  gst_cl_variants_add (variants, levels_variant (kind->bits, FALSE));
+  gst_cl_variants_add (variants, levels_variant (kind->bits, TRUE));
   gst_cl_variants_add (variants, copy_variant (kind->bits));
 }
 
@@ -88,7 +89,7 @@ gst_cl_pass_launch_levels (const GstClPass *pass, const KernelLevels *levels)
   const gchar *bounds = levels ? "bounds" : "copy";
   gst_cl_launch_by_blocks (
       GST_CL_PASS_LAUNCH (pass, settings.mapped ? "stretch" : bounds,
-          levels_variant (pass->kind.bits), settings),
+          levels_variant (pass->kind.bits, settings.mapped), settings),
       pass->plan, POINT_BATCH);
 }
 

@@ -90,8 +90,8 @@ convert_strip (const Frame *f, const KernelConvert *s, int g,
   }
 
   NO_UNROLL
-  for (int y = strip_start (f) + (uint) get_local_id (0) / RUNS;
-       y < strip_end (f); y += GROUP / RUNS) {
+  for (int y = strip_start (f) + (uint) WORK_ITEM / RUNS; y < strip_end (f);
+       y += GROUP / RUNS) {
     Rows rows;
 
     UNROLL
@@ -106,7 +106,7 @@ convert_strip (const Frame *f, const KernelConvert *s, int g,
     }
 
     NO_UNROLL
-    for (int x = tile_start (f) + (uint) get_local_id (0) % RUNS * RUN;
+    for (int x = tile_start (f) + (uint) WORK_ITEM % RUNS * RUN;
          x < tile_end (f); x += RUNS * RUN) {
       /* A CPU stays in a loop with no tests for as long as it can. */
       NO_UNROLL

@@ -317,9 +317,9 @@ prefetch_tile (const Tile *tile, int c)
   const KernelWeights *down = &s->down[GRID (c)],
                       *across = &s->across[GRID (c)];
   const __global int *firsts = find_firsts (tile->frame, down, tile->y);
-  const int y = firsts[0] + get_local_id (0) / 8;
+  const int y = firsts[0] + WORK_ITEM / 8;
   const int x = *find_firsts (tile->frame, across, tile->start) +
-      get_local_id (0) % 8 * (LINE / 8);
+      WORK_ITEM % 8 * (LINE / 8);
 
   if (y < firsts[N - 1] + down->taps && x <= across->last)
     __asm__ volatile(

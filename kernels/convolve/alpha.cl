@@ -5,7 +5,7 @@
  * of the same pixels. The step after it, with AFTER as 1, divides their sums.
  * The other source is the alphas for the first, and the sums for the second. */
 
-#define MORE_SOURCES , SOURCE (other)
+#define MORE_BUFFERS(each) each (SOURCE, other)
 
 #include "../stages/finish.clh"
 #include "../stages/spaced.clh"

@@ -128,9 +128,12 @@ typedef struct
 #define GPU_TAP_BATCH 4
 /* The most source rows that a work-group reads. */
 #define GPU_SOURCE_ROWS 256
-/* Vectors in each line. An odd number puts the lines in different banks of
- * local memory. */
-#define GPU_LINE_VECTORS(local) ((((local) -1152) / 16 / GPU_LINE_ROWS - 1) | 1)
+/* The most batches of a column and a row together. */
+#define GPU_TAP_BATCHES 128
+/* Vectors in each line, when local memory holds @batches of taps too. An odd
+ * number puts the lines in different banks. */
+#define GPU_LINE_VECTORS(local, batches) \
+  ((((local) / 16 - 72 - (batches)) / GPU_LINE_ROWS - 1) | 1)
 
 /* Rows in flight at once, for the first sum of a column. */
 #define GPU_BOX_BATCH 16

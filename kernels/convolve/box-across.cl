@@ -28,7 +28,7 @@ read_line (const Frame *f, const LINE_SPACE TOTAL *line, int length, int i,
 /* With a fixed count, so that a GPU can index registers by @b. */
 #define FOR_EACH_ITEM_PART(b, i, p, length) \
   GPU_UNROLL \
-  for (int b = 0, i = (int) get_local_id (0) * BLOCK_SAMPLES; \
+  for (int b = 0, i = WORK_ITEM * BLOCK_SAMPLES; \
        b < ITEM_BLOCKS && (!CPU_VARIANT || i < (length)); \
        b++, i += GROUP * BLOCK_SAMPLES) \
     if (i < (length)) \
@@ -42,7 +42,7 @@ KERNEL (box_across, KernelBox)
   DECLARE_WRITING_FRAME (frame);
   const int start = tile_start (&frame), count = tile_end (&frame) - start;
   const int length = pass.left + count + pass.right;
-  const int entry = get_group_id (0) * pass.tile, y = strip_start (&frame);
+  const int entry = frame.group.x * pass.tile, y = strip_start (&frame);
   const int width = settings.left + 1 + settings.right;
   LINE_SPACE TOTAL *line = lines, *next = lines + PARTS * PITCH;
   vtotal totals[ITEM_BLOCKS][PARTS];

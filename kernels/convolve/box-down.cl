@@ -28,7 +28,7 @@ read_batch (const Frame *f, const KernelBox *s, int x, int y, int direction,
 typedef vfloat Totals[CPU_VARIANT ? BOX_CPU_TILE / N : 1];
 
 #define FOR_EACH_TOTAL(f, x, total) \
-  for (int x = tile_start (f) + (int) get_local_id (0) * N, total = 0; \
+  for (int x = tile_start (f) + WORK_ITEM * N, total = 0; \
        x < tile_end (f) && total < (int) (sizeof (Totals) / sizeof (vfloat)); \
        x += N, total++)
 
@@ -89,7 +89,7 @@ KERNEL (box_down, KernelBox)
 KERNEL (box_down, KernelBox)
 {
   DECLARE_FRAME (frame);
-  const int x = tile_start (&frame) + (int) get_local_id (0) * BLOCK_SAMPLES;
+  const int x = tile_start (&frame) + WORK_ITEM * BLOCK_SAMPLES;
   const int first = strip_start (&frame), end = strip_end (&frame);
   const int height = pass.above + 1 + pass.below;
   vuint totals[PARTS] = { 0 };

@@ -5,6 +5,8 @@
 
 #include "lines-gpu.clh"
 
+#define PITCH GPU_LINE_VECTORS (LOCAL_BYTES, 0)
+
 /* The sums of the first @count rows, two in each word meanwhile. */
 INLINE uint4
 sum_column (
@@ -184,7 +186,7 @@ KERNEL (box, KernelLines)
 
     barrier (CLK_LOCAL_MEM_FENCE);
     NO_UNROLL
-    for (int i = get_local_id (0); i < runs * ROWS; i += GROUP) {
+    for (int i = WORK_ITEM; i < runs * ROWS; i += GROUP) {
       const int entry = i / ROWS * GPU_BOX_RUN;
 
       if (y + i % ROWS < pass.y1)

@@ -67,9 +67,8 @@ find_room (const Frame *f)
 {
   const KernelPass *pass = &f->pass;
   const int length = COSINE_LINE (pass->tile, pass->left);
-  __global uchar *at = f->scratch +
-      (get_group_id (1) * get_num_groups (0) + get_group_id (0)) *
-          COSINE_ROOM (length);
+  __global uchar *at =
+      f->scratch + (size_t) group_number (f) * COSINE_ROOM (length);
   Room room;
 
   room.start = tile_start (f);

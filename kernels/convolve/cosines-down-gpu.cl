@@ -52,7 +52,7 @@ pack_shorts (float4 first, float4 second)
 KERNEL (cosines_down, KernelCosines)
 {
   DECLARE_FRAME (frame);
-  const int x = tile_start (&frame) + 4 * (int) get_local_id (0);
+  const int x = tile_start (&frame) + 4 * WORK_ITEM;
   const int top = strip_start (&frame), radius = settings.radius;
   float4 before = 0.0f, last = 0.0f;
   Column column;

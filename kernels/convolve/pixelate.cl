@@ -157,7 +157,7 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
     }
     SYNC_LINES ();
 
-    for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
+    for (int cell = WORK_ITEM; cell < band->cells; cell += GROUP) {
       const int left = edges[cell], right = edges[cell + 1];
       const int first = AT_LEAST (left, start) - start,
                 last = AT_MOST (right, stop) - start;
@@ -193,7 +193,7 @@ spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
   const __global int *edges = band->edges;
   const int step = f->pass.step.x;
 
-  for (int cell = get_local_id (0); cell < band->cells; cell += GROUP) {
+  for (int cell = WORK_ITEM; cell < band->cells; cell += GROUP) {
     const int first = AT_LEAST (edges[cell], start);
     const int last = AT_MOST (edges[cell + 1], stop);
     int i = first == edges[cell] ? 0 : (first - edges[cell]) % step;
@@ -288,7 +288,7 @@ KERNEL (pixelate, KernelPixelate)
   const int top = 0, bottom = INT_MAX;
   Ahead ahead;
 
-  FOR_EACH_ITEM (item, settings.cells) {
+  FOR_EACH_ITEM (&frame, item, settings.cells) {
 #endif
     const KernelCells cells = LIST (KernelCells, &frame, settings.cells)[item];
     const __global int *edges = LIST (int, &frame, settings.edges);
@@ -298,8 +298,7 @@ KERNEL (pixelate, KernelPixelate)
 
     if (area.y >= area.w)
       continue;
-    for (int row = get_group_id (0); row < cells.rows;
-         row += get_num_groups (0)) {
+    for (int row = frame.group.x; row < cells.rows; row += frame.groups.x) {
       const Band band = { edges + cells.first_column, cells.columns, rows[row],
         rows[row + 1] };
       const int first = AT_LEAST (band.top, area.y),

@@ -13,7 +13,6 @@
 #endif
 #define RUN (CPU_VARIANT && SUM != SUM_LONGS ? AT_MOST (8 / SUMS, 4) : 1)
 #define ROWS 1
-#define Settings KernelTaps
 
 #include "../stages/span.clh"
 
@@ -80,7 +79,7 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
 #endif
 
 INLINE void
-filter_span (const Frame *f, const KernelTaps *s, const Span *span)
+filter_span (const Frame *f, const KernelTaps *s, Span *span)
 {
   NO_UNROLL
   for (int i = 0; i < span->length; i += RUN * BLOCK_SAMPLES) {
@@ -108,5 +107,6 @@ KERNEL (taps, KernelTaps)
 {
   DECLARE_WRITING_FRAME (frame);
 
-  walk_spans (&frame, &settings);
+  FOR_EACH_SPAN (&frame, span)
+    filter_span (&frame, &settings, &span);
 }

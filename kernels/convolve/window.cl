@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* An integer matrix of up to 5x5, on integers. Where taps are literals, zeros
+/* An integer matrix of up to 5x5, on integers. Where taps are defines, zeros
  * and ones cost nothing, and equal rows of the matrix share their sums. */
 
 #if NEXT_STEP
-#define MORE_SOURCES , SOURCE (src1), SOURCE (src2)
+#define MORE_BUFFERS(each) each (SOURCE, src1) each (SOURCE, src2)
 #endif
 
 #include "../stages/finish.clh"
 #include "arguments.h"
 
-#define Settings KernelWindow
 #define ROWS SPAN_ROWS
 #define RUN 1
 
@@ -22,13 +21,27 @@
 #define MIDDLE (WINDOW_SIDE / 2)
 #define SIDE (2 * RADIUS + 1)
 
+/* The host defines masks of the taps, in reading order: the FREE ones come from
+ * the settings, and the others are ONES, MINUS_ONES or zeros. */
+#define IS_IN(mask, dx, dy) \
+  ((mask) >> (RADIUS + (dy)) * SIDE + RADIUS + (dx) &1)
+
+INLINE int
+get_tap (const KernelWindow *s, int dx, int dy)
+{
+  return FREE && IS_IN (FREE, dx, dy)
+      ? s->taps[MIDDLE + dy][MIDDLE + dx]
+      : IS_IN (ONES, dx, dy) - IS_IN (MINUS_ONES, dx, dy);
+}
+
 /* The host sets PAIRED if the taps let x86 multiply two bytes at once. */
 #if PAIRED && defined(X86)
 #define HAS_MIXED_HALVES 0
 
 INLINE Half
-weigh_row (const Block *blocks, const int *taps, int odd)
+weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
 {
+  const int *taps = s->taps[MIDDLE + dy] + MIDDLE;
   Half sum = half_codes (blocks[0], odd) * (HALF) taps[0];
 
   UNROLL
@@ -49,11 +62,13 @@ weigh_row (const Block *blocks, const int *taps, int odd)
 
 /* From the middle outwards, so that a shorter row is a part of a longer. */
 INLINE Half
-weigh_row (const Block *blocks, const int *taps, int odd)
+weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
 {
-#define TERM(dx) (half_terms (blocks[dx], odd) * (HALF) (sign * taps[dx]))
+#define TERM(dx) \
+  (half_terms (blocks[dx], odd) * (HALF) (sign * get_tap (s, dx, dy)))
   /* Taken out, a minus merges into the sum of the rows. */
-  const int sign = taps[-1] == -1 && taps[1] == -1 ? -1 : 1;
+  const int sign =
+      IS_IN (MINUS_ONES, -1, dy) & IS_IN (MINUS_ONES, 1, dy) ? -1 : 1;
   Half sum = TERM (0);
 
   UNROLL
@@ -68,7 +83,7 @@ weigh_row (const Block *blocks, const int *taps, int odd)
 #endif
 
 INLINE void
-filter_span (const Frame *f, const KernelWindow *s, const Span *span)
+filter_span (const Frame *f, const KernelWindow *s, Span *span)
 {
   NO_UNROLL
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
@@ -80,9 +95,7 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
       const int done = row - (SIDE - 1);
       Block blocks[SIDE];
 
-      UNROLL
-      for (int dx = -RADIUS; dx <= RADIUS; dx++)
-        blocks[RADIUS + dx] = span_read (f, span, i, row, dx);
+      span_read_across (f, span, i, row, blocks);
 
       UNROLL
       for (int k = 0; k < 2 * SIDE; k++) {
@@ -91,10 +104,9 @@ filter_span (const Frame *f, const KernelWindow *s, const Span *span)
         if (out < 0 || out >= ROWS)
           continue;
 
-        const Half sum =
-            weigh_row (blocks + RADIUS, s->taps[MIDDLE + dy] + MIDDLE, odd);
+        const Half sum = weigh_row (s, blocks + RADIUS, dy, odd);
         sums[out][odd] = dy == -RADIUS ? sum : sums[out][odd] + sum;
-        if (dy == 0)
+        if (FREE_CENTRE && dy == 0)
           sums[out][odd] += half_terms (blocks[RADIUS], odd) * (HALF) s->centre;
 #if SRC_IS_BYTES
         KEEP_WHOLE (sums[out][odd]);
@@ -120,8 +132,9 @@ KERNEL (window, KernelWindow)
   DECLARE_WRITING_FRAME (frame);
 
 #if NEXT_STEP
-  if (!find_plane (&frame, &settings, src1, src2))
+  if (!find_plane (&frame, &settings.finish, &settings.next, src1, src2))
     return;
 #endif
-  walk_spans (&frame, &settings);
+  FOR_EACH_SPAN (&frame, span)
+    filter_span (&frame, &settings, &span);
 }

@@ -18,10 +18,10 @@
 #define INPUT_GREY_FLOAT 4
 
 /* The last arguments of its kernels. */
-#define USER_SOURCES \
-  , __global uchar *restrict states, SOURCE (input1), SOURCE (input2), \
-      SOURCE (input3), SOURCE (input4), SOURCE (input5), SOURCE (input6), \
-      SOURCE (input7)
+#define USER_BUFFERS(each) \
+  each (TARGET, states) each (SOURCE, input1) each (SOURCE, input2) \
+      each (SOURCE, input3) each (SOURCE, input4) each (SOURCE, input5) \
+          each (SOURCE, input6) each (SOURCE, input7)
 
 /* A buffer's rows of the pass's plane and field. */
 typedef struct

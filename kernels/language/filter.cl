@@ -8,7 +8,7 @@
 
 #include "arguments.h"
 
-#define MORE_SOURCES USER_SOURCES
+#define MORE_BUFFERS USER_BUFFERS
 
 #include "../stages/write.clh"
 #include "reading.clh"
@@ -193,7 +193,7 @@ filter_by_samples (const Work *work, int x, int y)
 KERNEL (gst_cl_user_code, KernelUser)
 {
   DECLARE_WORK (work);
-  const int x = tile_start (&frame) + get_local_id (0) * BLOCK_SAMPLES;
+  const int x = tile_start (&frame) + WORK_ITEM * BLOCK_SAMPLES;
   const int margin = REACH * pass.step.x, top = strip_start (&frame);
 
   if (x >= pass.x1 || top >= pass.y1)

@@ -14,7 +14,7 @@
 
 #include "arguments.h"
 
-#define LAST_SOURCES USER_SOURCES
+#define LAST_BUFFERS USER_BUFFERS
 
 #include "../stages/channels.clh"
 #include "../stages/transpose.clh"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The gradient of bytes, in 16-bit sums, for plain settings. */
+/* The gradient of bytes, in 16-bit sums, for plain settings. The host defines
+ * SIDE_TAP and MIDDLE_TAP. */
 
 #include "../stages/finish.clh"
 #include "arguments.h"
 
-#define Settings KernelMagnitude
 #define RADIUS 1
 #define ROWS SPAN_ROWS
 #define RUN 1
@@ -97,9 +97,9 @@ finish_row (const Frame *f, const KernelMagnitude *s, const Span *span, int i,
 }
 
 INLINE void
-filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
+filter_span (const Frame *f, const KernelMagnitude *s, Span *span)
 {
-  const HALF side = s->side, middle = s->middle;
+  const HALF side = SIDE_TAP, middle = MIDDLE_TAP;
 
   NO_UNROLL
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
@@ -110,11 +110,12 @@ filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
 
     UNROLL
     for (int row = 0; row < ROWS + 2; row++) {
-      const Block left = span_read (f, span, i, row, -1);
-      const Block own = span_read (f, span, i, row, 0);
-      const Block right = span_read (f, span, i, row, 1);
+      Block blocks[3];
       Half gx[2], gy[2];
 
+      span_read_across (f, span, i, row, blocks);
+
+      const Block left = blocks[0], own = blocks[1], right = blocks[2];
       UNROLL
       for (int odd = 0; odd < 2; odd++) {
         slopes[row][odd] = half_terms (right, odd) - half_terms (left, odd);
@@ -146,5 +147,6 @@ KERNEL (gradient, KernelMagnitude)
 {
   DECLARE_WRITING_FRAME (frame);
 
-  walk_spans (&frame, &settings);
+  FOR_EACH_SPAN (&frame, span)
+    filter_span (&frame, &settings, &span);
 }

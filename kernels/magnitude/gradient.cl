@@ -4,7 +4,6 @@
 
 #include "measure.clh"
 
-#define Settings KernelMagnitude
 #define ROWS 1
 #define RUN (CPU_VARIANT ? CACHE_LINE / BLOCK : 1)
 
@@ -66,7 +65,7 @@ measure_part (
 }
 
 INLINE void
-filter_span (const Frame *f, const KernelMagnitude *s, const Span *span)
+filter_span (const Frame *f, const KernelMagnitude *s, Span *span)
 {
   NO_UNROLL
   for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
@@ -92,5 +91,6 @@ KERNEL (gradient, KernelMagnitude)
 {
   DECLARE_WRITING_FRAME (frame);
 
-  walk_spans (&frame, &settings);
+  FOR_EACH_SPAN (&frame, span)
+    filter_span (&frame, &settings, &span);
 }

@@ -46,7 +46,7 @@ count_keys (const KernelHistograms *s, vuint keys, LINE_SPACE uint *counts)
   UNROLL
   for (int i = 0; i < N; i++) {
     if (lanes[i] < BINS)
-      atomic_inc (&counts[get_local_id (0) % COPIES * COPY + lanes[i]]);
+      atomic_inc (&counts[WORK_ITEM % COPIES * COPY + lanes[i]]);
   }
 #endif
 }
@@ -107,12 +107,12 @@ KERNEL (histograms, KernelHistograms)
 
   below[0] = below[1] = 0;
   if (s.patches.count > 0)
-    patch = get_patch (&frame, s.patches.first + get_group_id (1));
-  for (int i = get_local_id (0); i < COPIES * COPY; i += GROUP)
+    patch = get_patch (&frame, s.patches.first + frame.group.y);
+  for (int i = WORK_ITEM; i < COPIES * COPY; i += GROUP)
     counts[i] = 0;
   SYNC_LINES ();
 
-  for (int y = 0; y < patch.rows; y++) {
+  for (int y = frame.group.x; y < patch.rows; y += frame.groups.x) {
     int done = 0;
 
 #if CPU_VARIANT && !SRC_IS_FLOAT
@@ -130,7 +130,7 @@ KERNEL (histograms, KernelHistograms)
   }
   SYNC_LINES ();
 
-  for (int bin = get_local_id (0); bin < BINS; bin += GROUP) {
+  for (int bin = WORK_ITEM; bin < BINS; bin += GROUP) {
     uint count = 0;
 
     for (int i = 0; i < COPIES; i++)

@@ -131,7 +131,7 @@ tally_row (const Frame *f, const KernelPatch *p, int y, Tally *tally)
 {
   const __global SRC *row = patch_row (f, p, y);
   const int last = is_plain (f, p) ? p->columns - N : -1;
-  int x = get_local_id (0) * N;
+  int x = WORK_ITEM * N;
   Lanes lanes;
 
   lanes.least = (SRC) USHRT_MAX;
@@ -190,10 +190,10 @@ merge (Tally *tally, const __local Tally *other)
 
 /* Turns each work-item's @tally into that of the group. */
 INLINE void
-share (Tally *tally, __local Tally *all)
+share (Tally *tally, LINE_SPACE Tally *all)
 {
 #if GROUP > 1
-  const int id = get_local_id (0);
+  const int id = WORK_ITEM;
 
   all[LEADERS + id] = *tally;
   barrier (CLK_LOCAL_MEM_FENCE);
@@ -215,8 +215,8 @@ find_column (const Frame *f, const KernelPatch *p, uint key, int y)
 {
   int found = INT_MAX;
 
-  for (int x = get_local_id (0) * N;
-       y < p->rows && x < p->columns && found == INT_MAX; x += GROUP * N) {
+  for (int x = WORK_ITEM * N; y < p->rows && x < p->columns && found == INT_MAX;
+       x += GROUP * N) {
     const vint differs = load_keys (f, p, x, y) != key;
 
     if (!all_lanes (differs))
@@ -225,22 +225,27 @@ find_column (const Frame *f, const KernelPatch *p, uint key, int y)
   return found;
 }
 
+#if CPU_VARIANT
+#define LOWER_TO(at, v) (*(at) = (v))
+#else
+#define LOWER_TO atomic_min
+#endif
+
 KERNEL (sums, KernelPatches)
 {
-  __local Tally tallies[LEADERS + GROUP];
-  __local int columns[2];
+  LINE_SPACE Tally tallies[LEADERS + GROUP];
+  LINE_SPACE int columns[2];
   DECLARE_FRAME (frame);
-  const int index = settings.first + get_group_id (1);
+  const int index = settings.first + frame.group.y;
   KernelPatch patch = { 0 };
   Tally own = { ULONG_MAX, ULONG_MAX };
   KernelSums result = { 0 };
 
   if (settings.count > 0)
     patch = get_patch (&frame, index);
-  if (get_local_id (0) == 0)
+  if (WORK_ITEM == 0)
     columns[0] = columns[1] = INT_MAX;
-  for (int y = 0; (int) get_local_id (0) * N < patch.columns && y < patch.rows;
-       y++)
+  for (int y = 0; WORK_ITEM * N < patch.columns && y < patch.rows; y++)
     tally_row (&frame, &patch, y, &own);
 
   Tally all = own;
@@ -253,7 +258,7 @@ KERNEL (sums, KernelPatches)
   NO_UNROLL
   for (int i = 0; i < 2; i++) {
     if (i ? own.most == all.most : own.least == all.least)
-      atomic_min (&columns[i],
+      LOWER_TO (&columns[i],
           find_column (&frame, &patch, i ? result.most : result.least,
               i ? result.most_row : result.least_row));
   }
@@ -283,8 +288,8 @@ KERNEL (sums, KernelPatches)
   result.squares = all.squares;
 #endif
 
-  barrier (CLK_LOCAL_MEM_FENCE);
-  if (get_local_id (0) == 0 && settings.count > 0) {
+  SYNC_LINES ();
+  if (WORK_ITEM == 0 && settings.count > 0) {
     result.least_column = columns[0];
     result.most_column = columns[1];
     ((__global KernelSums *) dst)[index] = result;

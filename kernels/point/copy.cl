@@ -8,6 +8,6 @@ KERNEL (copy, KernelList)
 {
   DECLARE_WRITING_FRAME (frame);
 
-  FOR_EACH_ITEM (item, settings)
+  FOR_EACH_ITEM (&frame, item, settings)
     copy_area (&frame, LIST (int4, &frame, settings)[item]);
 }

@@ -4,7 +4,8 @@
  * DST_BITS, comes from any plane. With PALETTE, the first picks a colour. */
 
 #define CPU_LANES 16
-#define MORE_SOURCES , SOURCE (src1), SOURCE (src2), SOURCE (src3)
+#define MORE_BUFFERS(each) \
+  each (SOURCE, src1) each (SOURCE, src2) each (SOURCE, src3)
 
 #include "../stages/interleave.clh"
 #include "../stages/levels.clh"
@@ -87,8 +88,8 @@ KERNEL (pixels, KernelPixels)
   const int4 own = (int4) (AT_LEAST (tile_start (&frame), pass.x0),
       strip_start (&frame), tile_end (&frame), strip_end (&frame));
 
-  for (int item = areas.count ? get_group_id (1) : -1; item < areas.count;
-       item += areas.count ? get_num_groups (1) : 1) {
+  for (int item = areas.count ? frame.group.y : -1; item < areas.count;
+       item += areas.count ? frame.groups.y : 1) {
     const int4 area = item < 0 ? own : LIST (int4, &frame, areas)[item];
 
     for (int y = area.y; y < area.w; y++) {
