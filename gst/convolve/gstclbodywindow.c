@@ -189,7 +189,7 @@ launch (const GstClConvolution *self, GstClPass *pass)
     .next_step = pass->kind.steps[0] };
   if (gst_cl_pass_join_body (pass,
           name_variant (pattern, device, &before, settings.finish.steps),
-          &settings.finish))
+          &settings.finish, sizeof (settings.finish)))
     return TRUE;
 
   GstClLaunch *own = GST_CL_BODY_LAUNCH (pass, pattern->name,

@@ -4,6 +4,7 @@
 
 #include "format/gstclcaps.h"
 #include "gstclcanvas.h"
+#include "plan/gstclplanes.h"
 #include "plan/gstclpoint.h"
 
 #include "kernels/convolve/arguments.h"
@@ -21,12 +22,14 @@
 #define USUAL_EDGES 32
 /* For each core. */
 #define CPU_STRIPS 8
+/* Rows that stay in the cache from being copied until they are painted. */
+#define MAX_CPU_STRIP 64
 
 const gchar *
 gst_cl_pixelate_variant (gint bits)
 {
-  return gst_cl_variant_name (
-      "convolve/pixelate.cl", sizeof (KernelPixelate), "SRC_BITS=%d", bits);
+  return gst_cl_variant_name ("convolve/pixelate.cl",
+      sizeof (KernelPixelatePlanes), "SRC_BITS=%d", bits);
 }
 
 typedef gint (*FindFunc) (const GstClGrid *grid, gint pixel);
@@ -89,8 +92,11 @@ static void
 launch_by_strips (GstClLaunch *launch, const GstClPass *pass, gint longest_side)
 {
   gst_cl_launch_by_tiles (launch, pass->kernel.x1,
-      MAX (gst_cl_pass_fit_strip (pass, pass->kernel.x1, CPU_STRIPS),
+      MAX (MIN (gst_cl_pass_fit_strip (pass, pass->kernel.x1, CPU_STRIPS),
+               MAX_CPU_STRIP),
           gst_cl_grid_find_row (&pass->grid, longest_side)));
+  gst_cl_launch_offer_planes (
+      launch, pass, offsetof (KernelPixelatePlanes, next));
 }
 
 /* A work-group takes a row of cells, or several of an item that has over twice
@@ -167,12 +173,16 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
   settings.cells = gst_cl_plan_add_list (pass->plan, list);
   if (!GST_CL_PASS_IS_ON_CPU (pass) || list->len == 0)
     gst_cl_pass_launch_levels (pass, NULL);
-  if (list->len == 0)
+
+  const gchar *variant = gst_cl_pixelate_variant (pass->kind.bits);
+  const KernelPixelatePlanes planes = { .own = settings };
+  if (list->len == 0 ||
+      gst_cl_pass_join_body (pass, variant, &settings, sizeof (settings)))
     return;
 
   GstClLaunch *launch = GST_CL_PASS_LAUNCH (pass,
-      GST_CL_PASS_IS_ON_CPU (pass) ? "copy and pixelate" : "pixelate",
-      gst_cl_pixelate_variant (pass->kind.bits), settings);
+      GST_CL_PASS_IS_ON_CPU (pass) ? "copy and pixelate" : "pixelate", variant,
+      planes);
   if (GST_CL_PASS_IS_ON_CPU (pass))
     launch_by_strips (launch, pass, longest_side);
   else

@@ -34,14 +34,15 @@ find_launch (const GstClPass *pass)
       : NULL;
 }
 
+/* A copy has no @own settings. */
 static gboolean
-join (GstClLaunch *launch, const GstClPass *pass, const KernelFinish *finish,
-    const gchar *body)
+join (GstClLaunch *launch, const GstClPass *pass, gconstpointer own, gsize size)
 {
   guint8 *const settings = launch->settings + launch->next_planes_offset;
   const gboolean is_second = launch->more_strips > 0;
-  KernelNextPlanes next = { pass->kernel, .finish = *finish }, first;
+  KernelNextPlanes next = { .pass = pass->kernel }, first;
 
+  next.pass.step = (cl_int2){ { pass->kind.steps[0], pass->kind.steps[1] } };
   next.pass.strip = launch->pass.strip;
 
   const gint strips = count_strips (&next.pass);
@@ -53,35 +54,36 @@ join (GstClLaunch *launch, const GstClPass *pass, const KernelFinish *finish,
     next.y_shift = -strips * next.pass.strip;
     next.pass.src_offset = first.pass.src_offset;
     next.pass.dst_offset = first.pass.dst_offset;
-    if (memcmp (&next, &first, offsetof (KernelNextPlanes, src_shift)) != 0)
+    if (memcmp (&next, &first, offsetof (KernelNextPlanes, src_shift)) != 0 ||
+        (own && memcmp (own, settings + sizeof (next), size) != 0))
       return FALSE;
   }
 
   memcpy (settings, &next, sizeof (next));
+  if (own)
+    memcpy (settings + sizeof (next), own, size);
   launch->sources[1 + is_second] = pass->source;
   launch->more_strips += strips;
   launch->next_plane = is_second ? 0 : pass->plane + 1;
-  launch->body = gst_cl_join_stages (launch->body, body);
+  launch->body = gst_cl_join_stages (launch->body, own ? "the same" : "copy");
   return TRUE;
 }
 
 gboolean
 gst_cl_pass_join_body (
-    const GstClPass *pass, const gchar *variant, const KernelFinish *finish)
+    const GstClPass *pass, const gchar *variant, gconstpointer own, gsize size)
 {
   GstClLaunch *launch = find_launch (pass);
 
-  return launch && launch->variant == variant &&
-      join (launch, pass, finish, "the same");
+  return launch && launch->variant == variant && join (launch, pass, own, size);
 }
 
 gboolean
 gst_cl_pass_join_copy (const GstClPass *pass)
 {
-  static const KernelFinish none;
   GstClLaunch *launch = find_launch (pass);
   GstClPass copy = *pass;
 
   copy.kernel.selected = copy.kernel.neutral;
-  return launch && !copy.kernel.merges && join (launch, &copy, &none, "copy");
+  return launch && !copy.kernel.merges && join (launch, &copy, NULL, 0);
 }

@@ -16,9 +16,10 @@ void gst_cl_launch_offer_planes (
     GstClLaunch *launch, const GstClPass *pass, gsize offset);
 
 /* These add @pass to the latest launch, if that can take it. The first needs a
- * launch of @variant. The second copies, and clears the neutral lanes. */
+ * launch of @variant, and takes the plane's @own settings. The second copies,
+ * and clears the neutral lanes. */
 gboolean gst_cl_pass_join_body (
-    const GstClPass *pass, const gchar *variant, const KernelFinish *finish);
+    const GstClPass *pass, const gchar *variant, gconstpointer own, gsize size);
 gboolean gst_cl_pass_join_copy (const GstClPass *pass);
 
 G_END_DECLS

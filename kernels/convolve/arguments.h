@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "../stages/finish.h"
 #include "../stages/planes.h"
 
 /* Four-byte entries for lines of partial sums. A CPU keeps them on its stack,
@@ -24,6 +25,7 @@ typedef struct
   cl_int taps[WINDOW_SIDE][WINDOW_SIDE];
   cl_int centre; /* is added to the middle one */
   KernelNextPlanes next;
+  KernelFinish next_finish;
 } KernelWindow;
 
 typedef struct
@@ -187,3 +189,10 @@ typedef struct
   KernelList edges;
   cl_int exact; /* integer means are rounded before the bias is added */
 } KernelPixelate;
+
+typedef struct
+{
+  KernelPixelate own;
+  KernelNextPlanes next; /* on a CPU */
+  KernelPixelate next_own;
+} KernelPixelatePlanes;

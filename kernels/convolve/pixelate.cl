@@ -6,7 +6,9 @@
 
 #define WIDE_BLOCKS
 
-#include "../stages/write.clh"
+#define MORE_BUFFERS(each) each (SOURCE, src1) each (SOURCE, src2)
+
+#include "../stages/planes.clh"
 #include "arguments.h"
 
 /* The columns and rows that are summed at once: whole pixels of any step, and
@@ -54,6 +56,13 @@ look_ahead (Ahead *ahead)
     PREFETCH (ahead->next);
     ahead->next += CACHE_LINE;
   }
+}
+
+/* Whether a word holds whole pixels. */
+INLINE bool
+fills_words (int step)
+{
+  return step <= PARTS && step != 3;
 }
 
 INLINE vshortsum
@@ -115,7 +124,7 @@ divide_totals (const Frame *f, const KernelPixelate *s,
 {
   const int step = f->pass.step.x;
   const vint widths =
-      CONVERT (int, (CONVERT (float, spans + step) - 0.5f) / step);
+      CONVERT (int, (CONVERT (float, spans + step) - 0.5f) * (1.0f / step));
   const vint counts = AT_LEAST (widths, (vint) 1) * height;
   const VECTOR (TOTAL) sums = LOAD (LINE_SPACE, TOTAL, N, totals);
 
@@ -134,6 +143,27 @@ divide_totals (const Frame *f, const KernelPixelate *s,
       encode (f, AS (uint, quantise (means + REPEAT4 (s->bias), f->pass.top))));
 #endif
 }
+
+#if CPU_VARIANT && SRC_IS_BYTES
+/* Sums @count columns by their place in a pixel of 1, 2 or 4 samples. A quarter
+ * of them fit a word at any height. */
+INLINE ulong4
+sum_by_vectors (const uint *columns, int count, int step)
+{
+  const int8 lanes = (int8) (0, 1, 2, 3, 4, 5, 6, 7);
+  uint8 eight = 0;
+
+  NO_UNROLL
+  for (int x = 0; x < count; x += 8)
+    eight +=
+        LOAD (__private, uint, 8, columns + x) & as_uint8 (lanes < count - x);
+
+  ulong4 sums = CONVERT_TO (ulong4, eight.lo + eight.hi);
+  if (step < 4)
+    sums += sums.zwxy;
+  return step < 2 ? sums + sums.yxwz : sums;
+}
+#endif
 
 /* Sets means[cell * step + i] for the samples from edges[cell] + i on. */
 INLINE void
@@ -162,7 +192,19 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
       const int first = AT_LEAST (left, start) - start,
                 last = AT_MOST (right, stop) - start;
 
+      if (first >= last)
+        continue;
       look_ahead (ahead);
+#if CPU_VARIANT && SRC_IS_BYTES
+      /* A CPU takes the cells in turn, so each may run on over the next. */
+      if (fills_words (step) && left >= start) {
+        STORE (__private, ulong, 4, totals + cell * step,
+            sum_by_vectors (columns + first, last - first, step));
+        STORE (__private, int, 4, spans + cell * step,
+            right - left - (int4) (0, 1, 2, 3));
+        continue;
+      }
+#endif
       NO_UNROLL
       for (int i = 0; i < step; i++) {
         TOTAL sum = 0;
@@ -171,7 +213,7 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
         for (int x = first + i; x < last; x += step)
           sum += columns[x];
         totals[cell * step + i] =
-            start == edges[0] ? sum : totals[cell * step + i] + sum;
+            left >= start ? sum : totals[cell * step + i] + sum;
         spans[cell * step + i] = right - left - i;
       }
     }
@@ -192,14 +234,17 @@ spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
 {
   const __global int *edges = band->edges;
   const int step = f->pass.step.x;
+  const uint pixel_mask = UINT_MAX >> (uint) (32 - step * SRC_BITS);
+  const uint repeater = UINT_MAX / pixel_mask;
 
+  NO_UNROLL
   for (int cell = WORK_ITEM; cell < band->cells; cell += GROUP) {
     const int first = AT_LEAST (edges[cell], start);
     const int last = AT_MOST (edges[cell + 1], stop);
     int i = first == edges[cell] ? 0 : (first - edges[cell]) % step;
 
-    /* A CPU takes the cells in turn, so each may run on over the next. */
-    if (CPU_VARIANT && step <= PARTS && step != 3 && i == 0) {
+    /* Here too a cell may run on over the next. */
+    if (CPU_VARIANT && fills_words (step) && i == 0) {
       union
       {
         SRC samples[PARTS];
@@ -207,7 +252,8 @@ spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
       } word;
 
       FOR_EACH_PART (p)
-        word.samples[p] = means[cell * step + (p & step - 1)];
+        word.samples[p] = means[cell * step + p];
+      word.bits = (word.bits & pixel_mask) * repeater;
       NO_UNROLL
       for (int x = first; x < last; x += BLOCK_SAMPLES)
         STORE_BLOCK (LINE_SPACE, line + (x - start), (Block) word.bits);
@@ -240,6 +286,22 @@ paint (const Frame *f, int4 area, const LINE_SPACE SRC *line, Ahead *ahead)
   int x = area.x;
 
 #if CPU_VARIANT
+  /* With nothing to keep, the last block may step back over the one before. */
+  if (f->pass.selected == UINT_MAX && area.z - x >= BLOCK_SAMPLES) {
+    NO_UNROLL
+    for (int next = x; next < area.z; next += BLOCK_SAMPLES) {
+      const int at = AT_MOST (next, area.z - BLOCK_SAMPLES);
+      const Block means = LOAD_BLOCK (LINE_SPACE, line + (at - x));
+
+      NO_UNROLL
+      for (int y = area.y; y < area.w; y++) {
+        look_ahead (ahead);
+        STORE_BLOCK (__global, dst_row (f, y) + at, means);
+      }
+    }
+    return;
+  }
+
   /* The strip is this group's own, so it may rewrite the samples beside. */
   NO_UNROLL
   for (; x < area.z && x + BLOCK_SAMPLES <= f->pass.x1; x += BLOCK_SAMPLES) {
@@ -264,7 +326,7 @@ paint (const Frame *f, int4 area, const LINE_SPACE SRC *line, Ahead *ahead)
   }
 }
 
-KERNEL (pixelate, KernelPixelate)
+KERNEL (pixelate, KernelPixelatePlanes)
 {
   LINE_SPACE COLUMN_SUM room[RUN + COLUMNS + RUN]
       __attribute__ ((aligned (BLOCK)));
@@ -273,25 +335,31 @@ KERNEL (pixelate, KernelPixelate)
   LINE_SPACE SRC means[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE COLUMN_SUM *const columns = room + RUN;
   LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;
-  DECLARE_WRITING_FRAME (frame);
+  const KernelPixelate *s = &settings.own;
+  Selection selection;
+  DECLARE_FRAME (frame);
+
+  if (CPU_VARIANT && turn_to_next_plane (&frame, &settings.next, src1, src2))
+    s = &settings.next_own;
+  make_selection (&frame, selection);
 
 #if CPU_VARIANT
   /* It copies its strip, and paints that while it is in the cache. */
   const int top = strip_start (&frame), bottom = strip_end (&frame);
   Ahead ahead = { (const __global uchar *) src_row (&frame, bottom),
     (const __global uchar *) src_row (
-        &frame, AT_MOST (bottom + pass.strip, pass.y1)) };
+        &frame, AT_MOST (bottom + pass.strip, frame.pass.y1)) };
 
-  copy_area (&frame, (int4) (pass.x0, top, pass.x1, bottom));
-  for (int item = settings.cells.count; item-- > 0;) {
+  copy_area (&frame, (int4) (frame.pass.x0, top, frame.pass.x1, bottom));
+  for (int item = s->cells.count; item-- > 0;) {
 #else
   const int top = 0, bottom = INT_MAX;
   Ahead ahead;
 
-  FOR_EACH_ITEM (&frame, item, settings.cells) {
+  FOR_EACH_ITEM (&frame, item, s->cells) {
 #endif
-    const KernelCells cells = LIST (KernelCells, &frame, settings.cells)[item];
-    const __global int *edges = LIST (int, &frame, settings.edges);
+    const KernelCells cells = LIST (KernelCells, &frame, s->cells)[item];
+    const __global int *edges = LIST (int, &frame, s->edges);
     const __global int *rows = edges + cells.first_row;
     const int4 area = (int4) (cells.area.x, AT_LEAST (cells.area.y, top),
         cells.area.z, AT_MOST (cells.area.w, bottom));
@@ -306,8 +374,7 @@ KERNEL (pixelate, KernelPixelate)
 
       if (first >= last)
         continue;
-      find_means (
-          &frame, &settings, &band, columns, totals, spans, means, &ahead);
+      find_means (&frame, s, &band, columns, totals, spans, means, &ahead);
       for (int start = area.x; start < area.z; start += COLUMNS) {
         const int stop = AT_MOST (start + COLUMNS, area.z);
 

@@ -81,8 +81,7 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
 INLINE void
 filter_span (const Frame *f, const KernelTaps *s, Span *span)
 {
-  NO_UNROLL
-  for (int i = 0; i < span->length; i += RUN * BLOCK_SAMPLES) {
+  FOR_EACH_SPAN_RUN (span, i) {
     Sum sums[RUN][SUMS] = { 0 }, indexed[RUN][SUMS];
 
     sum_taps (f, s, span, i, sums);

@@ -15,7 +15,7 @@
 
 #include "../stages/span.clh"
 #if NEXT_STEP
-#include "../stages/planes-gpu.clh"
+#include "../stages/planes.clh"
 #endif
 
 #define MIDDLE (WINDOW_SIDE / 2)
@@ -85,8 +85,7 @@ weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
 INLINE void
 filter_span (const Frame *f, const KernelWindow *s, Span *span)
 {
-  NO_UNROLL
-  for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
+  FOR_EACH_SPAN_RUN (span, i) {
     Half sums[ROWS][2];
     Block results[ROWS];
 
@@ -132,8 +131,14 @@ KERNEL (window, KernelWindow)
   DECLARE_WRITING_FRAME (frame);
 
 #if NEXT_STEP
-  if (!find_plane (&frame, &settings.finish, &settings.next, src1, src2))
-    return;
+  if (turn_to_next_plane (&frame, &settings.next, src1, src2)) {
+    frame.pass.step = NEXT_STEP;
+    settings.finish = settings.next_finish;
+    if (frame.pass.selected == frame.pass.neutral) {
+      copy_span (&frame);
+      return;
+    }
+  }
 #endif
   FOR_EACH_SPAN (&frame, span)
     filter_span (&frame, &settings, &span);

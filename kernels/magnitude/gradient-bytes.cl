@@ -101,8 +101,7 @@ filter_span (const Frame *f, const KernelMagnitude *s, Span *span)
 {
   const HALF side = SIDE_TAP, middle = MIDDLE_TAP;
 
-  NO_UNROLL
-  for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
+  FOR_EACH_SPAN_RUN (span, i) {
     /* Of each row: its differences across, and its smoothed samples. */
     Half slopes[ROWS + 2][2], levels[ROWS + 2][2];
     vfloat sizes[ROWS][PARTS];

@@ -5,7 +5,7 @@
 #include "measure.clh"
 
 #define ROWS 1
-#define RUN (CPU_VARIANT ? CACHE_LINE / BLOCK : 1)
+#define RUN 1
 
 #include "../stages/span.clh"
 
@@ -67,8 +67,7 @@ measure_part (
 INLINE void
 filter_span (const Frame *f, const KernelMagnitude *s, Span *span)
 {
-  NO_UNROLL
-  for (int i = 0; i < span->length; i += BLOCK_SAMPLES) {
+  FOR_EACH_SPAN_RUN (span, i) {
     Block blocks[9], result;
     vfloat values[PARTS];
 

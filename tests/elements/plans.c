@@ -85,6 +85,10 @@ static const struct
       WEIGHTED ("separable in floats -> in floats -> write sums") },
   { "RGBA", EFFECT "pixelate", BYTES ("copy and pixelate"),
       BYTES ("copy") " | " BYTES ("pixelate") },
+  { "I420", EFFECT "pixelate",
+      BYTES ("copy and pixelate + the same + the same"),
+      BYTES ("copy") " | " BYTES ("pixelate") " | " BYTES ("copy") " | " BYTES (
+          "pixelate") " | " BYTES ("copy") " | " BYTES ("pixelate") },
   { "GRAY8", "clmagnitude", BYTES ("gradient in words"), NULL },
   { "GRAY_CF32LE", "clmagnitude", FLOATS ("complex magnitude"), NULL },
   { "RGBA", "clthreshtop value=200", BYTES ("bounds"), NULL },
