@@ -15,11 +15,10 @@
 #define MIN_SIDE 4
 
 /* The samples of a row that a work-group takes, unless a cell has more. */
-#define CPU_SPAN 4096
+#define CPU_SPAN PIXELATE_COLUMNS
 #define GPU_SPAN 256
-/* Edges are appended this many at a time, as a call costs more than finding
- * one. */
-#define USUAL_EDGES 32
+/* A cell this long ends beyond any frame, and its edges still fit an int. */
+#define LONGEST_SIDE (2 * GST_CL_MAX_SIDE)
 /* For each core. */
 #define CPU_STRIPS 8
 /* Rows that stay in the cache from being copied until they are painted. */
@@ -32,57 +31,77 @@ gst_cl_pixelate_variant (gint bits)
       sizeof (KernelPixelatePlanes), "SRC_BITS=%d", bits);
 }
 
-typedef gint (*FindFunc) (const GstClGrid *grid, gint pixel);
-
-/* Adds where the cells begin along one axis, and where the last one ends. The
- * box starts at the pixel @origin, and is seen from @first, or sample @start.
- * Returns the index of the first. */
+/* The pixel at which the second cell starts, of a box that starts at @origin
+ * and is seen from @first. */
 static gint
-add_edges (GArray *edges, const GstClPass *pass, FindFunc find, gint origin,
-    gint side, gint first, gint start, gint end)
+find_second (gint origin, gint first, gint side)
 {
-  const gint index = (gint) edges->len;
-  gint pixel = first - (first - origin) % side, count = 0;
-  cl_int found[USUAL_EDGES];
-
-  for (gint edge = start, last = -1; last < end;) {
-    found[count] = edge;
-    count += edge > last;
-    if (count == USUAL_EDGES || edge == end) {
-      g_array_append_vals (edges, found, count);
-      count = 0;
-    }
-    last = edge;
-    pixel = MIN (pixel + side, 2 * GST_CL_MAX_SIDE);
-    edge = find (&pass->grid, pixel);
-    edge = CLAMP (edge, last, end);
-  }
-  return index;
+  return MIN (first - (first - origin) % side + side, LONGEST_SIDE);
 }
 
-/* Adds the work for @seen, a part of the box whose edges begin at @column and
- * at @row. */
+/* All the cells of @box, which lies at @area. Edges round up, as they do in
+ * gst_cl_grid_find_sample() and gst_cl_grid_find_row(). */
+static KernelCells
+cut_box (const GstClGrid *grid, const GstClArea *box, const GstClArea *area,
+    gint side)
+{
+  const gint y_shift = grid->y_shift + grid->fields - 1;
+
+  return (KernelCells){
+    .across = { .start = area->x,
+        .end = area->x + area->width,
+        .second =
+            find_second (box->box_x, box->x, side) + (1 << grid->x_shift) - 1,
+        .side = MIN (side, LONGEST_SIDE),
+        .shift = grid->x_shift,
+        .step = grid->step },
+    .down = { .start = area->y,
+        .end = area->y + area->height,
+        .second = find_second (box->box_y, box->y, side) + (1 << y_shift) - 1 -
+            grid->field,
+        .side = MIN (side, LONGEST_SIDE),
+        .shift = y_shift,
+        .step = 1 },
+  };
+}
+
+/* The cell that has the position or row @at. */
+static gint
+find_cell (const KernelCellAxis *axis, gint at)
+{
+  const gint beyond = (at / axis->step + 1) << axis->shift;
+
+  return gst_cl_divide_up (MAX (beyond - axis->second, 0), axis->side);
+}
+
+/* Keeps those cells of @axis that have any of @start to @end, but at most
+ * @most. */
 static void
-add_cells (GArray *list, const GstClArea *seen, const cl_int *edges,
-    gint column, gint row, gint span)
+keep_cells (KernelCellAxis *axis, gint start, gint end, gint most)
+{
+  const gint first = find_cell (axis, start);
+  const gint count = find_cell (axis, end - 1) + 1 - first;
+
+  axis->start = cell_start (axis, first);
+  axis->second += first * axis->side;
+  axis->cells = MIN (count, most);
+}
+
+/* Adds the work for @seen, a part of the box that has these @cells. */
+static void
+add_cells (GArray *list, KernelCells cells, const GstClArea *seen, gint span)
 {
   const gint right = seen->x + seen->width, bottom = seen->y + seen->height;
-  gint rows = 1;
+  KernelCellAxis *across = &cells.across;
+  /* A subsampled cell may have a sample more than its share. */
+  const gint fitting =
+      ((span / across->step - 1) << across->shift) / across->side;
 
-  while (edges[column + 1] <= seen->x)
-    column++;
-  while (edges[row + 1] <= seen->y)
-    row++;
-  while (edges[row + rows] < bottom)
-    rows++;
-  for (gint end = column + 1; edges[column] < right; column = end++) {
-    while (edges[end] < right && end - column < PIXELATE_CELLS &&
-        edges[end + 1] - edges[column] <= span)
-      end++;
-
-    const KernelCells cells = { { { MAX (edges[column], seen->x), seen->y,
-                                    MIN (edges[end], right), bottom } },
-      column, end - column, row, rows };
+  keep_cells (&cells.down, seen->y, bottom, G_MAXINT);
+  for (gint left = seen->x; left < right; left = cells.area.z) {
+    keep_cells (across, left, right, CLAMP (fitting, 1, PIXELATE_CELLS));
+    cells.area = (cl_int4){ { left, seen->y,
+        MIN (cell_start (across, across->cells), right), bottom } };
     g_array_append_val (list, cells);
   }
 }
@@ -109,8 +128,10 @@ launch_by_rows (GstClLaunch *launch, const GstClPass *pass, const GArray *list)
 
   g_assert (list->len > 0);
   for (guint i = 0; i < list->len; i++) {
-    all += g_array_index (list, KernelCells, i).rows;
-    most = MAX (most, g_array_index (list, KernelCells, i).rows);
+    const gint rows = g_array_index (list, KernelCells, i).down.cells;
+
+    all += rows;
+    most = MAX (most, rows);
   }
   most = MIN (most, gst_cl_divide_up (2 * all, list->len));
   gst_cl_launch_by_items (launch, pass->plan, list->len);
@@ -138,8 +159,6 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
   g_autoptr (GArray) seen = gst_cl_areas_new ();
   g_autoptr (GArray) list =
       g_array_sized_new (FALSE, FALSE, sizeof (KernelCells), located->len);
-  g_autoptr (GArray) edges = g_array_sized_new (
-      FALSE, FALSE, sizeof (cl_int), located->len * USUAL_EDGES);
   KernelPixelate settings = { .exact = bias == rint (bias) };
   gint longest_side = 0;
 
@@ -156,12 +175,8 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
     if (n_parts == 0)
       continue;
 
-    const gint column = add_edges (edges, pass, gst_cl_grid_find_sample,
-        box->box_x, side, box->x, area->x, area->x + area->width);
-    const gint row = add_edges (edges, pass, gst_cl_grid_find_row, box->box_y,
-        side, box->y, area->y, area->y + area->height);
     for (guint part = 0; part < n_parts; part++)
-      add_cells (list, &parts[part], (const cl_int *) edges->data, column, row,
+      add_cells (list, cut_box (&pass->grid, box, area, side), &parts[part],
           GST_CL_PASS_IS_ON_CPU (pass) ? CPU_SPAN : GPU_SPAN);
     longest_side = MAX (longest_side, MIN (side, box->height));
   }
@@ -169,7 +184,6 @@ gst_cl_pixelate_launch (const GstClPass *pass, guint cells, gdouble bias)
   for (gint i = 0; i < 4; i++)
     settings.bias.s[i] =
         pass->components[i] == GST_CL_COMPONENT_CHROMA ? 0 : (gfloat) bias;
-  settings.edges = gst_cl_plan_add_list (pass->plan, edges);
   settings.cells = gst_cl_plan_add_list (pass->plan, list);
   if (!GST_CL_PASS_IS_ON_CPU (pass) || list->len == 0)
     gst_cl_pass_launch_levels (pass, NULL);

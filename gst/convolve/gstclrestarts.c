@@ -62,7 +62,7 @@ gst_cl_restarts_launch (
   down.kernel.dst_stride = across.kernel.src_stride = stride;
   down.kernel.border = across.kernel.border = (cl_int) border;
 
-  down.kind.steps[0] = down.kind.steps[1] = 1;
+  down.kernel.step = (cl_int2){ { 1, 1 } };
   down.kernel.x0 = MAX (area->x0 - reach, 0);
   down.kernel.x1 = area->x1 + MIN (reach, area->inner - area->x1);
   launch_axis (&down, cosines);

@@ -150,7 +150,6 @@ gst_cl_pass_add_launch (const GstClPass *pass, const gchar *body,
       gst_cl_plan_add_launch (pass->plan, variant, settings, settings_size);
 
   launch->pass = pass->kernel;
-  launch->pass.step = (cl_int2){ { pass->kind.steps[0], pass->kind.steps[1] } };
   launch->sources[0] = pass->source;
   launch->target = pass->target;
   launch->bits = pass->kind.bits;

@@ -85,6 +85,7 @@ select_lanes (
   for (gint parity = 0; parity < 2; parity++) {
     if (!steps[parity])
       steps[parity] = steps[!parity];
+    kernel->step.s[parity] = steps[parity];
   }
   return own;
 }

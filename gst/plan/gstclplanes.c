@@ -42,7 +42,6 @@ join (GstClLaunch *launch, const GstClPass *pass, gconstpointer own, gsize size)
   const gboolean is_second = launch->more_strips > 0;
   KernelNextPlanes next = { .pass = pass->kernel }, first;
 
-  next.pass.step = (cl_int2){ { pass->kind.steps[0], pass->kind.steps[1] } };
   next.pass.strip = launch->pass.strip;
 
   const gint strips = count_strips (&next.pass);

@@ -132,10 +132,12 @@ typedef struct
 #define GPU_SOURCE_ROWS 256
 /* The most batches of a column and a row together. */
 #define GPU_TAP_BATCHES 128
+/* Bytes of local memory for the list of those rows, and for a driver's use. */
+#define GPU_LINE_RESERVE (4 * GPU_SOURCE_ROWS + 128)
 /* Vectors in each line, when local memory holds @batches of taps too. An odd
  * number puts the lines in different banks. */
 #define GPU_LINE_VECTORS(local, batches) \
-  ((((local) / 16 - 72 - (batches)) / GPU_LINE_ROWS - 1) | 1)
+  (((((local) -GPU_LINE_RESERVE) / 16 - (batches)) / GPU_LINE_ROWS - 1) | 1)
 
 /* Rows in flight at once, for the first sum of a column. */
 #define GPU_BOX_BATCH 16
@@ -172,22 +174,43 @@ typedef struct
 } KernelAlpha;
 
 #define PIXELATE_CELLS 32
+/* The most samples of a row that are summed at once. */
+#define PIXELATE_COLUMNS 1152
 
-/* Cells of one box, up to that many across, and the part of them to paint. */
+/* Cells of one box along one axis, in positions or rows. */
 typedef struct
 {
-  cl_int4 area;                 /* left, top, right, bottom */
-  cl_int first_column, columns; /* in the edges */
-  cl_int first_row, rows;
+  cl_int cells;
+  cl_int start, end; /* of the first cell, and of the box */
+  /* In pixels, which are shifted right by @shift and multiplied by @step. */
+  cl_int second, side; /* the start of the second cell, and on to the next */
+  cl_int shift, step;
+} KernelCellAxis;
+
+/* It is also the end of the cell before. A cell may be empty. */
+static inline int
+cell_start (const KernelCellAxis *axis, int cell)
+{
+  const int pixel = axis->second + (cell - 1) * axis->side;
+  const int start = (pixel >> axis->shift) * axis->step;
+
+  return cell == 0 ? axis->start : start < axis->end ? start : axis->end;
+}
+
+/* Cells of one box, up to PIXELATE_CELLS across, and the part to paint. */
+typedef struct
+{
+  cl_int4 area; /* left, top, right, bottom */
+  KernelCellAxis across, down;
+  cl_int unused[2];
 } KernelCells;
 
 typedef struct
 {
   cl_float4 bias;
   KernelList cells;
-  /* Ints: where the cells of a box begin, and the last ends, on each axis. */
-  KernelList edges;
   cl_int exact; /* integer means are rounded before the bias is added */
+  cl_int unused;
 } KernelPixelate;
 
 typedef struct

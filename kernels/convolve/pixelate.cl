@@ -13,7 +13,7 @@
 
 /* The columns and rows that are summed at once: whole pixels of any step, and
  * few enough to keep a float's rounding errors small. */
-#define COLUMNS (SRC_IS_FLOAT ? 192 : 1152)
+#define COLUMNS (SRC_IS_FLOAT ? 192 : PIXELATE_COLUMNS)
 #define ROWS 128
 #define MAX_STEP 6
 /* Vectors of columns that a work-item sums at once. */
@@ -39,7 +39,9 @@ typedef VECTOR (SHORT_SUM) vshortsum;
 
 typedef struct
 {
-  const __global int *edges;
+  const LINE_SPACE int *edges;
+  /* At cell * step + i: the samples in a row, of those from edges[cell] + i. */
+  const LINE_SPACE int *widths;
   int cells, top, bottom;
 } Band;
 
@@ -116,16 +118,11 @@ sum_columns (const Frame *f, int x, int top, int bottom,
     STORE (LINE_SPACE, COLUMN_SUM, N, line + i * N, totals[i]);
 }
 
-/* As they are stored. @spans are the samples from each one's first to the end
- * of its cell. */
+/* As they are stored. */
 INLINE vsrc
 divide_totals (const Frame *f, const KernelPixelate *s,
-    const LINE_SPACE TOTAL *totals, vint spans, int height)
+    const LINE_SPACE TOTAL *totals, vint counts)
 {
-  const int step = f->pass.step.x;
-  const vint widths =
-      CONVERT (int, (CONVERT (float, spans + step) - 0.5f) * (1.0f / step));
-  const vint counts = AT_LEAST (widths, (vint) 1) * height;
   const VECTOR (TOTAL) sums = LOAD (LINE_SPACE, TOTAL, N, totals);
 
 #if SRC_IS_FLOAT
@@ -169,9 +166,9 @@ sum_by_vectors (const uint *columns, int count, int step)
 INLINE void
 find_means (const Frame *f, const KernelPixelate *s, const Band *band,
     LINE_SPACE COLUMN_SUM *columns, LINE_SPACE TOTAL *totals,
-    LINE_SPACE int *spans, LINE_SPACE SRC *means, Ahead *ahead)
+    LINE_SPACE SRC *means, Ahead *ahead)
 {
-  const __global int *edges = band->edges;
+  const LINE_SPACE int *edges = band->edges;
   const int step = f->pass.step.x, end = edges[band->cells];
 
   for (int start = edges[0]; start < end; start += COLUMNS) {
@@ -187,24 +184,24 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
     }
     SYNC_LINES ();
 
-    for (int cell = WORK_ITEM; cell < band->cells; cell += GROUP) {
-      const int left = edges[cell], right = edges[cell + 1];
-      const int first = AT_LEAST (left, start) - start,
-                last = AT_MOST (right, stop) - start;
-
-      if (first >= last)
-        continue;
-      look_ahead (ahead);
 #if CPU_VARIANT && SRC_IS_BYTES
+    if (fills_words (step) && end - edges[0] <= COLUMNS) {
       /* A CPU takes the cells in turn, so each may run on over the next. */
-      if (fills_words (step) && left >= start) {
+      NO_UNROLL
+      for (int cell = 0; cell < band->cells; cell++) {
+        look_ahead (ahead);
         STORE (__private, ulong, 4, totals + cell * step,
-            sum_by_vectors (columns + first, last - first, step));
-        STORE (__private, int, 4, spans + cell * step,
-            right - left - (int4) (0, 1, 2, 3));
-        continue;
+            sum_by_vectors (columns + (edges[cell] - start),
+                edges[cell + 1] - edges[cell], step));
       }
+      break;
+    }
 #endif
+    for (int cell = WORK_ITEM; cell < band->cells; cell += GROUP) {
+      const int left = edges[cell];
+      const int first = AT_LEAST (left, start) - start,
+                last = AT_MOST (edges[cell + 1], stop) - start;
+
       NO_UNROLL
       for (int i = 0; i < step; i++) {
         TOTAL sum = 0;
@@ -214,7 +211,6 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
           sum += columns[x];
         totals[cell * step + i] =
             left >= start ? sum : totals[cell * step + i] + sum;
-        spans[cell * step + i] = right - left - i;
       }
     }
     SYNC_LINES ();
@@ -222,17 +218,18 @@ find_means (const Frame *f, const KernelPixelate *s, const Band *band,
 
   GROUP_LOOP (i, 0, band->cells * step)
     STORE (LINE_SPACE, SRC, N, means + i,
-        divide_totals (f, s, totals + i, LOAD (LINE_SPACE, int, N, spans + i),
-            band->bottom - band->top));
+        divide_totals (f, s, totals + i,
+            LOAD (LINE_SPACE, int, N, band->widths + i) *
+                (band->bottom - band->top)));
   SYNC_LINES ();
 }
 
 /* Fills @line, from sample @start to @stop, with the means. */
 INLINE void
 spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
-    int start, int stop, LINE_SPACE SRC *line)
+    int start, int stop, LINE_SPACE SRC *line, Ahead *ahead)
 {
-  const __global int *edges = band->edges;
+  const LINE_SPACE int *edges = band->edges;
   const int step = f->pass.step.x;
   const uint pixel_mask = UINT_MAX >> (uint) (32 - step * SRC_BITS);
   const uint repeater = UINT_MAX / pixel_mask;
@@ -243,6 +240,7 @@ spread_means (const Frame *f, const Band *band, const LINE_SPACE SRC *means,
     const int last = AT_MOST (edges[cell + 1], stop);
     int i = first == edges[cell] ? 0 : (first - edges[cell]) % step;
 
+    look_ahead (ahead);
     /* Here too a cell may run on over the next. */
     if (CPU_VARIANT && fills_words (step) && i == 0) {
       union
@@ -326,12 +324,35 @@ paint (const Frame *f, int4 area, const LINE_SPACE SRC *line, Ahead *ahead)
   }
 }
 
+/* Fills those lists of a Band. */
+INLINE void
+list_cells (const Frame *f, const KernelCellAxis *across, LINE_SPACE int *edges,
+    LINE_SPACE int *widths)
+{
+  const uint step = f->pass.step.x;
+
+  if (WORK_ITEM == 0)
+    edges[0] = across->start;
+  NO_UNROLL
+  FOR_EACH_RUN (cell, 0, across->cells, 1) {
+    const int right = cell_start (across, cell + 1);
+    const uint samples = right - cell_start (across, cell);
+
+    edges[cell + 1] = right;
+    NO_UNROLL
+    for (uint i = 0; i < step; i++)
+      widths[cell * step + i] = samples / step + (i < samples % step);
+  }
+  SYNC_LINES ();
+}
+
 KERNEL (pixelate, KernelPixelatePlanes)
 {
   LINE_SPACE COLUMN_SUM room[RUN + COLUMNS + RUN]
       __attribute__ ((aligned (BLOCK)));
+  LINE_SPACE int edges[PIXELATE_CELLS + 1];
   LINE_SPACE TOTAL totals[PIXELATE_CELLS * MAX_STEP];
-  LINE_SPACE int spans[PIXELATE_CELLS * MAX_STEP];
+  LINE_SPACE int widths[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE SRC means[PIXELATE_CELLS * MAX_STEP];
   LINE_SPACE COLUMN_SUM *const columns = room + RUN;
   LINE_SPACE SRC *const line = (LINE_SPACE SRC *) columns;
@@ -359,26 +380,26 @@ KERNEL (pixelate, KernelPixelatePlanes)
   FOR_EACH_ITEM (&frame, item, s->cells) {
 #endif
     const KernelCells cells = LIST (KernelCells, &frame, s->cells)[item];
-    const __global int *edges = LIST (int, &frame, s->edges);
-    const __global int *rows = edges + cells.first_row;
     const int4 area = (int4) (cells.area.x, AT_LEAST (cells.area.y, top),
         cells.area.z, AT_MOST (cells.area.w, bottom));
 
     if (area.y >= area.w)
       continue;
-    for (int row = frame.group.x; row < cells.rows; row += frame.groups.x) {
-      const Band band = { edges + cells.first_column, cells.columns, rows[row],
-        rows[row + 1] };
+    list_cells (&frame, &cells.across, edges, widths);
+    for (int row = frame.group.x; row < cells.down.cells;
+         row += frame.groups.x) {
+      const Band band = { edges, widths, cells.across.cells,
+        cell_start (&cells.down, row), cell_start (&cells.down, row + 1) };
       const int first = AT_LEAST (band.top, area.y),
                 last = AT_MOST (band.bottom, area.w);
 
       if (first >= last)
         continue;
-      find_means (&frame, s, &band, columns, totals, spans, means, &ahead);
+      find_means (&frame, s, &band, columns, totals, means, &ahead);
       for (int start = area.x; start < area.z; start += COLUMNS) {
         const int stop = AT_MOST (start + COLUMNS, area.z);
 
-        spread_means (&frame, &band, means, start, stop, line);
+        spread_means (&frame, &band, means, start, stop, line, &ahead);
         SYNC_LINES ();
         paint (&frame, (int4) (start, first, stop, last), line, &ahead);
         SYNC_LINES ();

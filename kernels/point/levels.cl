@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Copies, bounds and stretches the samples of a plane. The host defines MAPPED
- * as it is in the settings. */
+/* Copies, bounds and stretches the samples of a plane. The host defines MAPPED,
+ * if they are stretched. */
 
 #include "../stages/levels.clh"
 #include "../stages/write.clh"
@@ -56,7 +56,7 @@ map_block (const Frame *f, const KernelLevels *s, int x, Block in)
   vfloat values[PARTS];
 
   FOR_EACH_PART (p)
-    values[p] = apply_levels (s, part_values (in, p), p);
+    values[p] = apply_levels (s, MAPPED, part_values (in, p), p);
   return select_result (f, x, join_parts (f, values), in);
 }
 

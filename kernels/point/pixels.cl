@@ -46,7 +46,7 @@ convert_channel (const Frame *f, const KernelPixels *s, const __global SRC *row,
 
   vfloat value = TO_FLOAT (read_spaced (f, row + x * step, step, count));
   if (f->pass.selected >> c & 1)
-    value = apply_levels (&s->levels, value, 0);
+    value = apply_levels (&s->levels, s->levels.mapped, value, 0);
   if (DST_BITS == 32)
     return AS (uint, value);
 

@@ -6,6 +6,12 @@
 
 #include "reference/reference.h"
 
+#include <math.h>
+
+/* Kernels take several tiles for this width. */
+#define WIDE 2503
+#define SQUARE 37
+
 typedef struct
 {
   const gchar *format;
@@ -14,6 +20,9 @@ typedef struct
   /* If not 0, it goes in a GstVideoMeta. */
   guint stride;
 } Mosaic;
+
+typedef void (*CheckSite) (const gchar *filter, const RefPicture *in,
+    const RefPicture *out, guint site, guint corner);
 
 static guint
 sample_bytes (const Mosaic *mosaic)
@@ -87,8 +96,44 @@ check_site (const gchar *filter, const RefPicture *in, const RefPicture *out,
   }
 }
 
+/* The mean of @site in the square whose top left pixel is @left, @top. */
+static gdouble
+square_mean (const RefPicture *in, guint site, guint left, guint top)
+{
+  gdouble sum = 0, count = 0;
+
+  for (guint y = top + (top + site / 2) % 2;
+       y < top + SQUARE && y / 2 < in->height; y += 2) {
+    for (guint x = left + (left + site) % 2;
+         x < left + SQUARE && x / 2 < in->width; x += 2) {
+      sum += ref_picture_get (in, 0, x / 2, y / 2).re;
+      count++;
+    }
+  }
+  return floor (sum / count + 0.5);
+}
+
+/* Squares are cut from the mosaic, so their edges may split its pairs. */
 static void
-check_mosaic (const gchar *filter, const Mosaic *mosaic, guint corner)
+check_squares (const gchar *filter, const RefPicture *in, const RefPicture *out,
+    guint site, guint corner)
+{
+  for (guint i = 0; i < in->width * in->height; i++) {
+    const guint x = i % in->width * 2 + site % 2;
+    const guint y = i / in->width * 2 + site / 2;
+    const gdouble expected = x < corner || y < corner
+        ? ref_picture_get (in, 0, x / 2, y / 2).re
+        : square_mean (
+              in, site, x - (x - corner) % SQUARE, y - (y - corner) % SQUARE);
+
+    if (ref_picture_get (out, 0, x / 2, y / 2).re != expected)
+      fail ("%s: pixel %u,%u is not %g", filter, x, y, expected);
+  }
+}
+
+static void
+check_mosaic (
+    const gchar *filter, const Mosaic *mosaic, guint corner, CheckSite check)
 {
   const guint stride =
       mosaic->stride ? mosaic->stride : default_stride (mosaic);
@@ -117,7 +162,7 @@ check_mosaic (const gchar *filter, const Mosaic *mosaic, guint corner)
     RefPicture to =
         view_site (mosaic, after.data, default_stride (mosaic), site, &format);
 
-    check_site (filter, &from, &to, site, corner);
+    check (filter, &from, &to, site, corner);
   }
   gst_buffer_unmap (in, &before);
   gst_buffer_unmap (out, &after);
@@ -134,6 +179,7 @@ GST_START_TEST (test_sites_are_filtered_apart)
   static const Mosaic mosaics[] = {
     { "rggb", REF_U8, 8, 64, 12, 0 },
     { "bggr", REF_U8, 8, 301, 9, 0 },
+    { "bggr", REF_U8, 8, WIDE, 7, 0 },
     { "grbg", REF_U8, 8, 1, 1, 0 },
     { "gbrg", REF_U8, 8, 30, 7, 48 },
     { "rggb10le", REF_U16_LE, 10, 37, 9, 0 },
@@ -144,9 +190,25 @@ GST_START_TEST (test_sites_are_filtered_apart)
 
   for (guint f = 0; f < G_N_ELEMENTS (filters); f++) {
     for (guint m = 0; m < G_N_ELEMENTS (mosaics); m++) {
-      check_mosaic (filters[f], &mosaics[m], 0);
-      check_mosaic (filters[f], &mosaics[m], 3);
+      check_mosaic (filters[f], &mosaics[m], 0, check_site);
+      check_mosaic (filters[f], &mosaics[m], 3, check_site);
     }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_sites_are_pixelated_apart)
+{
+  static const Mosaic mosaics[] = {
+    { "rggb", REF_U8, 8, WIDE, 61, 0 },
+    { "gbrg12be", REF_U16_BE, 12, WIDE, 30, 0 },
+  };
+  /* With either corner, their side is SQUARE. */
+  const gchar *filter = "clconvolve effect=pixelate cells=68";
+
+  for (guint m = 0; m < G_N_ELEMENTS (mosaics); m++) {
+    check_mosaic (filter, &mosaics[m], 0, check_squares);
+    check_mosaic (filter, &mosaics[m], 3, check_squares);
   }
 }
 GST_END_TEST;
@@ -175,6 +237,7 @@ bayer_suite (void)
   TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_sites_are_filtered_apart);
+  tcase_add_test (tcase, test_sites_are_pixelated_apart);
   tcase_add_test (tcase, test_blur_leaves_a_flat_colour_alone);
   return suite;
 }
