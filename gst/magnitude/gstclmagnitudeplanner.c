@@ -98,7 +98,7 @@ magnitude_launch (const GstClOp *op, GstClPass *pass)
   if (pass->kind.is_complex) {
     gst_cl_launch_by_blocks (
         GST_CL_PASS_LAUNCH (pass, "complex magnitude", general, settings),
-        pass->plan, 2);
+        pass->plan, COMPLEX_GPU_ROWS);
     return;
   }
 

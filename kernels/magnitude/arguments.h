@@ -6,6 +6,9 @@
 
 #include "../include/pass.h"
 
+/* Of a complex frame, for each of a GPU's work-items. */
+#define COMPLEX_GPU_ROWS 2
+
 typedef enum
 {
   MAPPING_LINEAR,

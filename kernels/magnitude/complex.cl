@@ -32,10 +32,43 @@ read_complex (const Frame *f, int x, int y, vfloat *re, vfloat *im)
   *im = LOAD_UNALIGNED (__private, float, N, lanes[1]);
 }
 
+/* Does a GPU work-item's rows with no branch between their loads, so that those
+ * are in flight together. Returns false if a sample needs more care. */
+INLINE bool
+measure_batch (const Frame *f, const KernelMagnitude *s)
+{
+  const int x = tile_start (f) + WORK_ITEM * N, y = strip_start (f);
+  vfloat powers[COMPLEX_GPU_ROWS];
+  vint is_modest = -1;
+
+  if (!s->plain || !is_full_run (f, x, N) ||
+      y + COMPLEX_GPU_ROWS > f->pass.y1 || !has_aligned_source (f) ||
+      !has_plain_target (f))
+    return false;
+
+  UNROLL
+  for (int r = 0; r < COMPLEX_GPU_ROWS; r++) {
+    const vfloat first = AS (float, read_aligned (f, 2 * x, y + r));
+    const vfloat second = AS (float, read_aligned (f, 2 * x + N, y + r));
+
+    is_modest &= square ((vfloat) (first.even, second.even),
+        (vfloat) (first.odd, second.odd), &powers[r]);
+  }
+  if (!all_lanes (is_modest))
+    return false;
+
+  UNROLL
+  for (int r = 0; r < COMPLEX_GPU_ROWS; r++)
+    store_plain (f, x, y + r, AS (uint, measure_power (s, powers[r])));
+  return true;
+}
+
 KERNEL (magnitude, KernelMagnitude)
 {
   DECLARE_WRITING_FRAME (frame);
 
+  if (!CPU_VARIANT && !DOUBLE && measure_batch (&frame, &settings))
+    return;
   FOR_EACH_ROW (&frame, y) {
     GROUP_LOOP (x, tile_start (&frame), tile_end (&frame)) {
       vfloat re, im;
