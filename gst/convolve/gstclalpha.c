@@ -96,6 +96,26 @@ launch_sums (const GstClConvolution *self, const GstClPass *pass,
   }
 }
 
+/* Filters the @alphas, which floats would not round exactly. Returns the pass
+ * for the other lanes, whose source has those results. */
+static GstClPass
+launch_alphas (
+    const GstClConvolution *self, const GstClPass *pass, guint alphas)
+{
+  const cl_long stride = GST_ROUND_UP_N (
+      (cl_long) pass->kernel.inner * pass->kind.bits / 8, CACHE_LINE);
+  GstClPass first = *pass, rest = *pass;
+
+  first.target = rest.source =
+      gst_cl_plan_add_buffer (pass->plan, "alphas", stride * pass->kernel.rows);
+  first.kernel.dst_offset = rest.kernel.src_offset = 0;
+  first.kernel.dst_stride = rest.kernel.src_stride = stride;
+  first.kernel.selected = alphas;
+  rest.kernel.selected &= ~alphas;
+  gst_cl_convolution_launch (self, &first);
+  return rest;
+}
+
 void
 gst_cl_convolution_launch_weighted (
     const GstClConvolution *self, const GstClPass *pass)
@@ -105,7 +125,12 @@ gst_cl_convolution_launch_weighted (
   gint plane, lane;
 
   gst_cl_layout_find (layout, GST_CL_COMPONENT_ALPHA, &plane, &lane);
-  if (plane == pass->plane && layout->planes[plane].period == 1) {
+
+  /* A bit for the first lane of each pixel. */
+  const guint firsts = G_MAXUINT / ((1U << layout->planes[plane].period) - 1);
+  const guint alphas =
+      plane == pass->plane ? pass->kernel.selected & firsts << lane : 0;
+  if (alphas == pass->kernel.selected) {
     gst_cl_convolution_launch (self, pass);
     return;
   }
@@ -146,8 +171,10 @@ gst_cl_convolution_launch_weighted (
   launch_sums (
       self, pass, &settings, restarts ? &cosines : NULL, products, sums);
 
+  const GstClPass rest =
+      alphas && self->finish.exact ? launch_alphas (self, pass, alphas) : *pass;
   GstClLaunch *launch = GST_CL_BODY_LAUNCH (
-      pass, "over alpha", name_variant (pass->kind.bits, TRUE), settings);
+      &rest, "over alpha", name_variant (pass->kind.bits, TRUE), settings);
   launch->sources[1] = sums;
   gst_cl_launch_by_blocks (launch, pass->plan, 2);
 }

@@ -111,6 +111,38 @@ GST_START_TEST (test_faint_alphas_weigh_rightly)
 }
 GST_END_TEST;
 
+/* Many of these means lie too near a half for floats. */
+GST_START_TEST (test_weighing_alpha_is_itself_exact)
+{
+  static const gchar *const formats[] = { "ARGB64", "RGBA64_LE", "BGRA" };
+  static const gchar *const settings[] = { "components=green+alpha",
+    "components=alpha",
+    "components=red+green+blue+alpha roi-x=9 roi-y=2 roi-width=270 bias=3" };
+  g_autoptr (TestFrame) in = test_frame_new (&(TestFrameSpec){
+      formats[__i__], 298, 52, .seed = 1, .interlaced = __i__ % 2 });
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_autofree gchar *all = g_strconcat (
+        "effect=box radius=60 alpha-weighted=true ", settings[i], NULL);
+
+    check (all, in, 1);
+  }
+}
+GST_END_TEST;
+
+/* It has no negative tap, but sums to zero, and so is no blur. */
+GST_START_TEST (test_zeros_make_chroma_neutral)
+{
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "NV12", 8, 4, .seed = 1 });
+  g_autoptr (TestFrame) out =
+      run_filter ("clconvolve matrix=\"0 0;\" threshold=200", in, NULL);
+
+  for (guint i = 0; i < 2 * 4 * 2; i++)
+    assert_equals_float (sample_at (out, 1 + i / 8, i % 4, i / 4 % 2), 128);
+}
+GST_END_TEST;
+
 /* Too large for a cache, so that a CPU streams its output. */
 GST_START_TEST (test_large_frame)
 {
@@ -134,6 +166,8 @@ blurs_suite (void)
   tcase_add_test (tcase, test_each_path_with_each_border);
   tcase_add_test (tcase, test_long_slides_do_not_drift);
   tcase_add_loop_test (tcase, test_faint_alphas_weigh_rightly, 0, 5);
+  tcase_add_loop_test (tcase, test_weighing_alpha_is_itself_exact, 0, 3);
+  tcase_add_test (tcase, test_zeros_make_chroma_neutral);
   tcase_add_test (tcase, test_large_frame);
   return suite;
 }

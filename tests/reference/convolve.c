@@ -241,6 +241,13 @@ resting_level (const RefRow *row)
   return row->zero;
 }
 
+/* Unless it is named, chroma is filtered only by a blur. */
+static gboolean
+is_unfiltered (const RefRow *row, const TapSummary *taps)
+{
+  return row->automatic_chroma && (taps->has_negative || taps->sum == 0);
+}
+
 static void
 finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
     gdouble divisor, RefResult *results)
@@ -255,7 +262,7 @@ finish_real (const RefRow *row, const TapSummary *taps, const RefSum *sums,
   gboolean exact = taps->whole && is_whole (divisor) && is_whole (bias) &&
       strength == 1 && ref_format_is_integer (row->in->format) &&
       !weighs_by_alpha (row, taps);
-  gdouble threshold = pixelates || (row->automatic_chroma && taps->has_negative)
+  gdouble threshold = pixelates || is_unfiltered (row, taps)
       ? 0
       : ref_number (filter, "threshold", 0);
 
@@ -305,7 +312,7 @@ void
 ref_convolve_row (const RefRow *row, RefResult *results)
 {
   const TapSummary taps = summarise (row->filter);
-  gboolean unfiltered = row->automatic_chroma && taps.has_negative;
+  gboolean unfiltered = is_unfiltered (row, &taps);
   gdouble divisor = ref_is (row->filter, "effect", "pixelate")
       ? 0
       : ref_number (row->filter, "divisor", 0);
