@@ -10,6 +10,8 @@
  * matrix. */
 #define SMALL_FLOAT_BOX 14
 #define CPU_TILE 2048
+/* The borders beside each row of a sliding tile are summed again. */
+#define SLIDING_TILE 4096
 /* A GPU's strips of running sums, which each start by summing a whole box. */
 #define GPU_COLUMN_STRIP 64
 #define MIN_TILE 128
@@ -57,7 +59,7 @@ launch_sliding (
   reach.left += 2;
   gst_cl_pass_add_borders (pass, &reach, self->border);
 
-  const gint tile = gst_cl_pass_fit_tile (pass, BOX_CPU_LINE, CPU_TILE, 8);
+  const gint tile = gst_cl_pass_fit_tile (pass, BOX_CPU_LINE, SLIDING_TILE, 8);
   gst_cl_launch_by_tiles (
       GST_CL_BODY_LAUNCH (pass, "sliding box",
           sliding_variant (pass->kind.bits, settings->finish.steps), *settings),

@@ -71,8 +71,11 @@ finish_prefixes (const HALF *from, HALF *to, int length, int terms, int span)
 
   UNROLL_TWICE
   for (long i = 0; i < length; i += HALF_LANES) {
+    Half latest = sum_terms (from + i, terms, span);
+
+    KEEP_WHOLE (latest);
     /* Reading back what was just stored would stall. */
-    sum = sum_terms (from + i, terms, span) +
+    sum = latest +
         (terms * span == HALF_LANES ? sum : LOAD_HALF (to + i - terms * span));
     STORE_HALF (to + i, sum);
   }
