@@ -17,9 +17,10 @@
  * keep a CPU busier than one long one. */
 #define BATCH (PALETTE && CPU_VARIANT ? 16 : 1)
 
+/* With whole words as indices, AVX-512 would gather, which is slower. */
+#define COLOUR(i) colours[((const uchar *) levels)[4 * (i)]]
 #define FOUR_COLOURS(i) \
-  (uint4) (colours[levels[i]], colours[levels[i + 1]], colours[levels[i + 2]], \
-      colours[levels[i + 3]])
+  (uint4) (COLOUR (i), COLOUR (i + 1), COLOUR (i + 2), COLOUR (i + 3))
 
 INLINE vuint
 look_up (const __global uint *colours, const uint *levels)
