@@ -13,6 +13,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_cache_debug);
 #define WAIT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 /* An element's own kernel keeps its program alive, even after eviction. */
 #define MAX_USER_PROGRAMS 4
+/* A GPU fits more such groups beside each other if they need many registers. */
+#define SMALL_GROUP_SIZE 64
 
 struct _GstClCache
 {
@@ -109,6 +111,16 @@ gst_cl_cache_count_lines (const gchar *file)
   for (const gchar *at = find_source (file); *at; at++)
     lines += *at == '\n';
   return lines;
+}
+
+static guint
+preferred_group_size (const GstClDevice *device, const gchar *variant)
+{
+  const gssize name_length = (gssize) strcspn (variant, "\n");
+
+  return g_strstr_len (variant, name_length, " SMALL_GROUPS")
+      ? MIN (device->group_size, SMALL_GROUP_SIZE)
+      : device->group_size;
 }
 
 static Recipe
@@ -342,7 +354,8 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
 
   GST_CL_GUARD_SIGNALS ();
   const gint64 start = g_get_monotonic_time ();
-  GstClProgram program = { .kernel.group_size = self->device->group_size };
+  GstClProgram program = { .kernel.group_size =
+                               preferred_group_size (self->device, variant) };
   gboolean fits = FALSE;
 
   while (build_for_group (self, variant, effort, &program, &fits, error)) {
@@ -433,8 +446,8 @@ gst_cl_cache_is_compiling (GstClCache *self)
 gboolean
 gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
 {
-  g_auto (Recipe) recipe =
-      recipe_new (self->device, variant, self->device->group_size);
+  g_auto (Recipe) recipe = recipe_new (
+      self->device, variant, preferred_group_size (self->device, variant));
 
   return gst_cl_disk_has (recipe.key);
 }
