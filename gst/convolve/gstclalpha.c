@@ -1,12 +1,58 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A mean in which each colour counts by its alpha. One step multiplies, a body
- * for floats sums the products and the alphas, and another step divides. */
+/* A mean in which each colour counts by its alpha. Unless one body can do it
+ * all, a step multiplies, a body for floats sums the products and the alphas,
+ * and another step divides. */
 
 #include "gstclbody.h"
 #include "gstclrestarts.h"
 
 #include <math.h>
+
+/* Past this width plus height, a separable matrix is faster in three steps. */
+#define MAX_SIDES_IN_ONE_STEP 64
+
+gboolean
+gst_cl_alpha_suits_bodies (const GstClPlaneKind *kind)
+{
+  return kind->bits == 8 && kind->alpha >= GST_CL_ALPHA_FIRST;
+}
+
+const gchar *
+gst_cl_alpha_get_words (const GstClPlaneKind *kind, gboolean weighted)
+{
+  if (!weighted)
+    return "";
+  return kind->alpha == GST_CL_ALPHA_FIRST
+      ? " ALPHA=0 pass.step.x=4 pass.step.y=4"
+      : " ALPHA=3 pass.step.x=4 pass.step.y=4";
+}
+
+static gboolean
+try_body (
+    const GstClBody *body, const GstClConvolution *self, const GstClPass *pass)
+{
+  GstClConvolution weighted = *self;
+  GstClPass own = *pass;
+
+  weighted.weighted = TRUE;
+  return body->launch (&weighted, &own);
+}
+
+static gboolean
+launch_in_one_step (const GstClConvolution *self, const GstClPass *pass)
+{
+  const GstClTaps *taps = self->taps;
+
+  if (!gst_cl_alpha_suits_bodies (&pass->kind))
+    return FALSE;
+  if (try_body (&gst_cl_box_body, self, pass))
+    return TRUE;
+  if (taps->row && taps->row->len + taps->column->len > MAX_SIDES_IN_ONE_STEP)
+    return FALSE;
+  return try_body (&gst_cl_separable_body, self, pass) ||
+      (taps->all && try_body (&gst_cl_taps_body, self, pass));
+}
 
 static const gchar *
 name_variant (gint bits, gboolean after)
@@ -74,7 +120,7 @@ launch_sums (const GstClConvolution *self, const GstClPass *pass,
 {
   const GstClConvolution mean = { self->taps,
     { .total = self->taps->sum, .divisor = self->taps->sum, .strength = 1 },
-    self->border };
+    .border = self->border };
   GstClPass floats = *pass;
   KernelPass *kernel = &floats.kernel;
 
@@ -134,6 +180,8 @@ gst_cl_convolution_launch_weighted (
     gst_cl_convolution_launch (self, pass);
     return;
   }
+  if (launch_in_one_step (self, pass))
+    return;
 
   const gint64 stride = layout->placement.stride[plane];
   KernelAlpha settings = {

@@ -41,7 +41,7 @@ gst_cl_convolution_get_sums (const GstClConvolution *self,
       : gst_cl_tap_list_size (taps->row) * gst_cl_tap_list_size (taps->column);
 
   return (GstClSums){ type, unit, (total - size) / 2 * pass->kernel.top,
-    (total + size) / 2 * pass->kernel.top, 0 };
+    (total + size) / 2 * pass->kernel.top, .weighted = self->weighted };
 }
 
 /* Integer taps stay so, which keeps their sums exact. */

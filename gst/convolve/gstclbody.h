@@ -14,6 +14,7 @@ typedef struct
   const GstClTaps *taps;
   GstClFinish finish;
   KernelBorder border;
+  gboolean weighted; /* by alpha; only some bodies can be asked for that */
 } GstClConvolution;
 
 typedef struct
@@ -38,11 +39,16 @@ void gst_cl_convolution_launch (
 void gst_cl_convolution_list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants);
 
-/* The same, between the steps that weigh colours by their alpha. */
+/* The same, with colours weighted by their alpha. */
 void gst_cl_convolution_launch_weighted (
     const GstClConvolution *convolution, const GstClPass *pass);
 void gst_cl_alpha_list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants);
+/* Whether a body can weigh such a plane as it reads it, and the end of its
+ * variant's name. */
+gboolean gst_cl_alpha_suits_bodies (const GstClPlaneKind *kind);
+const gchar *gst_cl_alpha_get_words (
+    const GstClPlaneKind *kind, gboolean weighted);
 
 /* The range of the taps' sums, times @unit, with no error. */
 GstClSums gst_cl_convolution_get_sums (const GstClConvolution *convolution,

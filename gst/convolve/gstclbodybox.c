@@ -3,6 +3,7 @@
 /* A matrix of equal taps, at a cost that hardly depends on its size. */
 
 #include "gstclbody.h"
+#include "gstclmatrix.h"
 
 #include <math.h>
 
@@ -18,15 +19,20 @@
 /* More than the longest row of column sums. */
 #define MIN_SCRATCH_BYTES (1 << 20)
 
+/* Sums of bytes times their alpha have 32 bits. */
+G_STATIC_ASSERT (GST_CL_MATRIX_MAX_SIDE <= G_MAXUINT16 / G_MAXUINT8);
+
 #define VARIANT(file, bits) \
   gst_cl_variant_name ( \
       "convolve/" file, sizeof (KernelBox), "SRC_BITS=%d", bits)
 
 static const gchar *
-sliding_variant (gint bits, guint steps)
+sliding_variant (const GstClPlaneKind *kind, guint steps, gboolean weighted)
 {
   return gst_cl_variant_name ("convolve/box-cpu.cl", sizeof (KernelBox),
-      "SRC_BITS=%d FINISH_STEPS=%u", bits, gst_cl_finish_widen_steps (steps));
+      "SRC_BITS=%d FINISH_STEPS=%u%s", kind->bits,
+      gst_cl_finish_widen_steps (weighted ? FINISH_STRENGTH : steps),
+      gst_cl_alpha_get_words (kind, weighted));
 }
 
 static gboolean
@@ -40,9 +46,11 @@ list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
   if (slides (device, kind)) {
-    gst_cl_variants_add (variants, sliding_variant (kind->bits, 0));
+    gst_cl_variants_add (variants, sliding_variant (kind, 0, FALSE));
     gst_cl_variants_add (
-        variants, sliding_variant (kind->bits, FINISH_STRENGTH));
+        variants, sliding_variant (kind, FINISH_STRENGTH, FALSE));
+    if (gst_cl_alpha_suits_bodies (kind))
+      gst_cl_variants_add (variants, sliding_variant (kind, 0, TRUE));
   } else {
     gst_cl_variants_add (variants, VARIANT ("box-down.cl", kind->bits));
     gst_cl_variants_add (variants, VARIANT ("box-across.cl", kind->bits));
@@ -61,8 +69,10 @@ launch_sliding (
 
   const gint tile = gst_cl_pass_fit_tile (pass, BOX_CPU_LINE, SLIDING_TILE, 8);
   gst_cl_launch_by_tiles (
-      GST_CL_BODY_LAUNCH (pass, "sliding box",
-          sliding_variant (pass->kind.bits, settings->finish.steps), *settings),
+      GST_CL_BODY_LAUNCH (pass,
+          self->weighted ? "sliding box by alpha" : "sliding box",
+          sliding_variant (&pass->kind, settings->finish.steps, self->weighted),
+          *settings),
       tile, gst_cl_pass_fit_strip (pass, tile, 2));
 }
 
@@ -156,6 +166,8 @@ launch (const GstClConvolution *self, GstClPass *pass)
 
   if (slides (device, &pass->kind))
     launch_sliding (self, pass, &settings);
+  else if (self->weighted)
+    return FALSE;
   else
     launch_in_two_steps (self, pass, &settings);
   return TRUE;

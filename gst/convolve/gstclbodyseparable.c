@@ -11,19 +11,22 @@
 #define GPU_STRIP 4
 
 static const gchar *
-name_variant (gint bits, gint sum)
+name_variant (const GstClPlaneKind *kind, gint sum, gboolean weighted)
 {
   return gst_cl_variant_name ("convolve/separable.cl", sizeof (KernelSeparable),
-      "SRC_BITS=%d SUM=%d", bits, sum);
+      "SRC_BITS=%d SUM=%d%s", kind->bits, sum,
+      gst_cl_alpha_get_words (kind, weighted));
 }
 
 static void
 list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  gst_cl_variants_add (variants, name_variant (kind->bits, SUM_FLOATS));
+  gst_cl_variants_add (variants, name_variant (kind, SUM_FLOATS, FALSE));
   if (kind->bits < 32)
-    gst_cl_variants_add (variants, name_variant (kind->bits, SUM_LONGS));
+    gst_cl_variants_add (variants, name_variant (kind, SUM_LONGS, FALSE));
+  if (gst_cl_alpha_suits_bodies (kind))
+    gst_cl_variants_add (variants, name_variant (kind, SUM_FLOATS, TRUE));
 }
 
 /* @scale times the taps of @list, from @before the anchor to @after it, with
@@ -91,7 +94,7 @@ launch (const GstClConvolution *self, GstClPass *pass)
 
   if (longs) {
     sums = gst_cl_convolution_sum_longs (self, pass);
-    if (!suits_longs (self, pass) ||
+    if (self->weighted || !suits_longs (self, pass) ||
         !gst_cl_finish_fit (&self->finish, &sums, pass, &settings.finish))
       return FALSE;
     if (!taps->is_integer) {
@@ -113,8 +116,10 @@ launch (const GstClConvolution *self, GstClPass *pass)
   const gint tile = gst_cl_pass_fit_tile (pass, entries / rows, CPU_TILE, 8);
   gst_cl_launch_by_tiles (
       GST_CL_BODY_LAUNCH (pass,
-          longs ? "separable in longs" : "separable in floats",
-          name_variant (pass->kind.bits, sum), settings),
+          self->weighted ? "separable by alpha"
+              : longs    ? "separable in longs"
+                         : "separable in floats",
+          name_variant (&pass->kind, sum, self->weighted), settings),
       tile, plan->device->cpu_variants ? CPU_STRIP : GPU_STRIP);
   return TRUE;
 }

@@ -10,10 +10,11 @@
 #define FEW_WORD_TAPS 25
 
 static const gchar *
-name_variant (gint bits, gint sum)
+name_variant (const GstClPlaneKind *kind, gint sum, gboolean weighted)
 {
-  return gst_cl_variant_name (
-      "convolve/taps.cl", sizeof (KernelTaps), "SRC_BITS=%d SUM=%d", bits, sum);
+  return gst_cl_variant_name ("convolve/taps.cl", sizeof (KernelTaps),
+      "SRC_BITS=%d SUM=%d%s", kind->bits, sum,
+      gst_cl_alpha_get_words (kind, weighted));
 }
 
 static gint
@@ -61,8 +62,9 @@ launch_sums (const GstClConvolution *self, GstClPass *pass,
 
   settings.taps = add_taps (pass->plan, self->taps, sums);
   gst_cl_pass_add_borders (pass, &self->taps->reach, self->border);
-  gst_cl_launch_by_spans (GST_CL_BODY_LAUNCH (pass, body,
-                              name_variant (pass->kind.bits, sum), settings),
+  gst_cl_launch_by_spans (
+      GST_CL_BODY_LAUNCH (pass, body,
+          name_variant (&pass->kind, sum, self->weighted), settings),
       pass->plan, 1);
   return TRUE;
 }
@@ -84,7 +86,7 @@ list_word_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
   if (kind->bits == 8 && device->cpu_variants)
-    gst_cl_variants_add (variants, name_variant (8, SUM_HALVES));
+    gst_cl_variants_add (variants, name_variant (kind, SUM_HALVES, FALSE));
 }
 
 static gboolean
@@ -97,6 +99,9 @@ launch (const GstClConvolution *self, GstClPass *pass)
 
   const GstClSums floats =
       gst_cl_convolution_sum_floats (&whole, pass, self->taps->all->len);
+  if (self->weighted)
+    return launch_sums (&whole, pass, &floats, SUM_FLOATS, "taps by alpha");
+
   const GstClSums longs = gst_cl_convolution_sum_longs (&whole, pass);
   return launch_sums (&whole, pass, &floats, SUM_FLOATS, "taps in floats") ||
       launch_sums (&whole, pass, &longs, SUM_LONGS, "taps in longs");
@@ -106,9 +111,11 @@ static void
 list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  gst_cl_variants_add (variants, name_variant (kind->bits, SUM_FLOATS));
+  gst_cl_variants_add (variants, name_variant (kind, SUM_FLOATS, FALSE));
   if (kind->bits < 32)
-    gst_cl_variants_add (variants, name_variant (kind->bits, SUM_LONGS));
+    gst_cl_variants_add (variants, name_variant (kind, SUM_LONGS, FALSE));
+  if (gst_cl_alpha_suits_bodies (kind))
+    gst_cl_variants_add (variants, name_variant (kind, SUM_FLOATS, TRUE));
 }
 
 const GstClBody gst_cl_word_taps_body = { launch_words, list_word_variants };

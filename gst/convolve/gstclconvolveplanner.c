@@ -74,14 +74,14 @@ convolve_launch (const GstClOp *op, GstClPass *pass)
   const GstClTaps *taps =
       pass->is_imaginary ? settings->imaginary : settings->real;
   const GstClConvolution convolution = { taps,
-    describe_finish (settings, taps, pass), settings->border };
+    describe_finish (settings, taps, pass), .border = settings->border };
 
   if (settings->cells)
     gst_cl_pixelate_launch (
         pass, settings->cells, pass->out->is_complex ? 0 : settings->bias);
   else if (convolution.finish.strength == 0)
     gst_cl_pass_launch_levels (pass, NULL);
-  else if (weighs_by_alpha (settings) && pass->kind.has_alpha)
+  else if (weighs_by_alpha (settings) && pass->kind.alpha)
     gst_cl_convolution_launch_weighted (&convolution, pass);
   else
     gst_cl_convolution_launch (&convolution, pass);
@@ -93,7 +93,7 @@ convolve_list_variants (
 {
   gst_cl_convolution_list_variants (device, kind, variants);
   gst_cl_variants_add (variants, gst_cl_pixelate_variant (kind->bits));
-  if (kind->has_alpha)
+  if (kind->alpha)
     gst_cl_alpha_list_variants (device, kind, variants);
 }
 

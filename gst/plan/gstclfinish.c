@@ -203,7 +203,11 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
     fitted->add.s[i] = (cl_int) rint (-n.low);
   if (!finish->exact && !fitted->steps)
     fitted->nudge = LEAST_NUDGE;
-  return !finish->exact || fit_exactly (&n, fitted);
+  if (finish->exact && !fit_exactly (&n, fitted))
+    return FALSE;
+  /* To find a remainder, the kernel drops a sum's fraction. */
+  return !sums->weighted || !(fitted->steps & FINISH_REMAINDER) ||
+      is_close_enough (&n, 1 / fabs (unit));
 }
 
 guint

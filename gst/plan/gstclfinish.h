@@ -42,6 +42,7 @@ typedef struct
   GstClSumType type;
   gdouble unit;
   gdouble low, high, error; /* of integer samples */
+  gboolean weighted; /* by alpha, so that only the alpha's sum is whole */
 } GstClSums;
 
 /* FALSE if such sums overflow or are too coarse. */

@@ -62,8 +62,7 @@ add_kinds (GArray *kinds, const GstClLayout *layout)
     const GstClPlaneKind kind = { layout->bits,
       { plane->lanes[i % 3 / 2 % plane->period].step * parts,
           plane->lanes[(i % 3 > 0) % plane->period].step * parts },
-      layout->is_complex,
-      (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0,
+      layout->is_complex, gst_cl_layout_alpha_place (layout),
       gst_cl_layout_next_step (layout, i / 3) };
     gboolean is_new = TRUE;
 

@@ -7,6 +7,18 @@
 /* PoCL hands groups out by the dozen, so only many even out a slow core. */
 #define SPAN_GROUPS 256
 
+GstClAlphaPlace
+gst_cl_layout_alpha_place (const GstClLayout *layout)
+{
+  gint plane, lane;
+
+  if (!gst_cl_layout_find (layout, GST_CL_COMPONENT_ALPHA, &plane, &lane))
+    return GST_CL_ALPHA_NONE;
+  if (layout->planes[plane].period == 1)
+    return GST_CL_ALPHA_PLANE;
+  return lane ? GST_CL_ALPHA_LAST : GST_CL_ALPHA_FIRST;
+}
+
 gint
 gst_cl_layout_next_step (const GstClLayout *layout, gint plane)
 {

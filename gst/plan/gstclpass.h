@@ -22,15 +22,25 @@ typedef struct
 gint gst_cl_grid_find_sample (const GstClGrid *grid, gint x);
 gint gst_cl_grid_find_row (const GstClGrid *grid, gint y);
 
+typedef enum
+{
+  GST_CL_ALPHA_NONE,
+  GST_CL_ALPHA_PLANE,
+  GST_CL_ALPHA_FIRST, /* of each pixel's four samples */
+  GST_CL_ALPHA_LAST,
+} GstClAlphaPlace;
+
 /* All about a plane that decides a kernel's variant. */
 typedef struct
 {
   gint bits;
   gint steps[2]; /* between neighbours, for even and for odd samples */
-  gboolean is_complex, has_alpha;
+  gboolean is_complex;
+  GstClAlphaPlace alpha;
   gint next_step; /* of the plane after it, or 0 if the frame has only one */
 } GstClPlaneKind;
 
+GstClAlphaPlace gst_cl_layout_alpha_place (const GstClLayout *layout);
 gint gst_cl_layout_next_step (const GstClLayout *layout, gint plane);
 
 typedef struct

@@ -165,8 +165,7 @@ describe_pass (const Job *job)
             work->plan->device->cache_size },
     .kind = { .bits = layout->bits,
         .is_complex = work->source->layout.is_complex,
-        .has_alpha =
-            (gst_cl_layout_components (layout) & GST_CL_COMPONENT_ALPHA) != 0,
+        .alpha = gst_cl_layout_alpha_place (layout),
         .next_step = gst_cl_layout_next_step (layout, job->index) },
     .source = work->source->buffers[job->index],
     .target = work->target->buffers[job->index],

@@ -7,7 +7,7 @@
 
 #define MORE_BUFFERS(each) each (SOURCE, other)
 
-#include "../stages/finish.clh"
+#include "../stages/alpha.clh"
 #include "../stages/spaced.clh"
 #include "arguments.h"
 
@@ -44,10 +44,8 @@ divide (
   sort_into_parts (products);
   sort_into_parts (weights);
 
-  /* Where all is transparent there is no mean, and the sample stays. */
   FOR_EACH_PART (p) {
-    const vfloat mean =
-        weights[p] != 0.0f ? products[p] / weights[p] : part_values (in, p);
+    const vfloat mean = weighted_mean (products[p], weights[p], in, p);
 
     results[p] =
         IS_ALPHA (s, BY_LANE ((int4) (0, 1, 2, 3), p)) ? products[p] : mean;

@@ -55,8 +55,7 @@ sum_down (const Frame *f, const KernelSeparable *s, int x, int y, bool inside,
 #define ADD_ROW(counts) \
   FOR_EACH_SUM (row, p) { \
     if (counts) \
-      sums[row][p] = \
-          ADD_PRODUCT (weights[t - row], PART_TERMS (block, p), sums[row][p]); \
+      sums[row][p] = ADD_PART (weights[t - row], block, p, sums[row][p]); \
   }
       /* A padding zero would spread a float's NaN. */
       if (!SRC_IS_FLOAT ||
@@ -84,10 +83,16 @@ sum_one_down (const Frame *f, const KernelSeparable *s, int x, int y)
 
   NO_UNROLL
   for (int dy = -f->pass.above; dy <= f->pass.below; dy++) {
-    const SRC stored = bordered_sample (f, x, border_row (f, y + dy));
+    const int row = border_row (f, y + dy);
+    const SRC stored = bordered_sample (f, x, row);
 
 #if SRC_IS_FLOAT
     sum += weights[dy] * stored;
+#elif defined(ALPHA)
+    const int alpha = (x & -PARTS) + ALPHA;
+
+    sum += weights[dy] *
+        ((x == alpha ? 1 : stored) * bordered_sample (f, alpha, row));
 #else
     sum += weights[dy] * decode (f, stored).x;
 #endif

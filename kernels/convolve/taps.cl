@@ -4,14 +4,15 @@
 
 #include "sums.clh"
 
-/* A CPU takes eight vectors of sums at once, as each addition waits for the one
- * before. */
+/* A CPU takes eight vectors of sums at once, or more with AVX-512's registers,
+ * as each addition waits for the one before. */
 #if SUM == SUM_HALVES
 #define SUMS 2
 #else
 #define SUMS PARTS
 #endif
-#define RUN (CPU_VARIANT && SUM != SUM_LONGS ? AT_MOST (8 / SUMS, 4) : 1)
+#define RUN \
+  (CPU_VARIANT && SUM != SUM_LONGS ? AT_MOST (AT_LEAST (N, 8) / SUMS, 4) : 1)
 #define ROWS 1
 
 #include "../stages/span.clh"
@@ -71,7 +72,7 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
       const Block block = READ_TAP (tap, b);
 
       FOR_EACH_PART (p)
-        sums[b][p] = ADD_PRODUCT (weight, PART_TERMS (block, p), sums[b][p]);
+        sums[b][p] = ADD_PART (weight, block, p, sums[b][p]);
     }
   }
 }

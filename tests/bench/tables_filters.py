@@ -109,7 +109,8 @@ def settings(gpu: bool) -> Table:
           for job in (SHARPEN, BLUR, BOX, GAUSSIAN_3, GAUSSIAN_15)
           for setting in ("threshold=1", "strength=0.5", "absolute=true",
                           "bias=10", "border=mirror")),
-        row(GAUSSIAN_15.with_setting("alpha-weighted=true"), GAUSSIAN_15, 4),
+        *(row(job.with_setting("alpha-weighted=true"), job, 4)
+          for job in (BLUR, BOX, GAUSSIAN_3, GAUSSIAN_15)),
         *(Row(job.on(format), [OPENCV], Target(times_as_fast=1.5))
           for job in (GAUSSIAN_15, GAUSSIAN_40)
           for format in ("GRAY16_LE", "GRAY_F32LE")),

@@ -111,6 +111,45 @@ GST_START_TEST (test_faint_alphas_weigh_rightly)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_packed_bytes_are_weighted_as_they_are_read)
+{
+  static const gchar *const formats[] = { "RGBA", "ABGR", "AYUV", "VUYA" };
+  static const gchar *const settings[] = { "effect=blur",
+    "effect=blur components=red+green+blue+luma+chroma+alpha threshold=3",
+    "matrix=\"1 0 2.5; 0 0 0; 7 1 0\" divisor=9 bias=-4",
+    "effect=gaussian sigma=4.9 strength=1.5",
+    "matrix=\"1 2 3 2; 2 4 6 4; 1 2 3 2\" components=red+luma+alpha",
+    "effect=box radius=2 roi-x=133 roi-y=37 roi-width=231 roi-height=20",
+    "effect=box radius=50 components=red+green+blue+luma+chroma+alpha",
+    "effect=box radius=127" };
+  const TestFrameSpec spec = { formats[__i__], 711, 123, .seed = __i__,
+    .interlaced = __i__ % 2 };
+  g_autoptr (TestFrame) specks = specks_new (&spec);
+  g_autoptr (TestFrame) noise = test_frame_new (&spec);
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_autofree gchar *all = g_strdup_printf ("alpha-weighted=true %s border=%s",
+        settings[i], borders[(i + __i__) % G_N_ELEMENTS (borders)]);
+
+    check (all, specks, 11);
+    check (all, noise, 11);
+  }
+}
+GST_END_TEST;
+
+/* These sums need all of 32 bits. */
+GST_START_TEST (test_widest_weighted_box_stays_white)
+{
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ "RGBA", 70, 3, .seed = 1 });
+
+  for (gint i = 0; i < 4 * 70 * 3; i++)
+    ref_picture_set (
+        &in->picture, i % 4, i / 4 % 70, i / 280, (RefSample){ 255, 0 });
+  check ("effect=box radius=127 alpha-weighted=true", in, 1);
+}
+GST_END_TEST;
+
 /* Many of these means lie too near a half for floats. */
 GST_START_TEST (test_weighing_alpha_is_itself_exact)
 {
@@ -166,6 +205,9 @@ blurs_suite (void)
   tcase_add_test (tcase, test_each_path_with_each_border);
   tcase_add_test (tcase, test_long_slides_do_not_drift);
   tcase_add_loop_test (tcase, test_faint_alphas_weigh_rightly, 0, 5);
+  tcase_add_loop_test (
+      tcase, test_packed_bytes_are_weighted_as_they_are_read, 0, 4);
+  tcase_add_test (tcase, test_widest_weighted_box_stays_white);
   tcase_add_loop_test (tcase, test_weighing_alpha_is_itself_exact, 0, 3);
   tcase_add_test (tcase, test_zeros_make_chroma_neutral);
   tcase_add_test (tcase, test_large_frame);

@@ -79,6 +79,13 @@ static const struct
           "cosines across -> in floats") },
   { "GRAY16_LE", EFFECT "gaussian sigma=15",
       WORDS ("separable in floats -> in floats"), NULL },
+  { "RGBA", EFFECT "blur alpha-weighted=true",
+      BYTES ("taps by alpha -> in floats"), NULL },
+  { "ARGB", EFFECT "gaussian sigma=3 alpha-weighted=true",
+      BYTES ("separable by alpha -> in floats"), NULL },
+  { "RGBA", EFFECT "box radius=15 alpha-weighted=true",
+      BYTES ("sliding box by alpha -> in floats"),
+      BYTES ("separable by alpha -> in floats") },
   { "RGBA", EFFECT "gaussian sigma=15 alpha-weighted=true",
       WEIGHTED ("restarting cosines -> write scratch | read scratch (32 bits) "
                 "-> restarting cosines -> write products"),
