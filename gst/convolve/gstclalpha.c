@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-/* Past this width plus height, a separable matrix is faster in three steps. */
+/* Past this width plus height, three steps are faster if their body slides, as
+ * a box's does, and a Gaussian's on a CPU. */
 #define MAX_SIDES_IN_ONE_STEP 64
 
 gboolean
@@ -48,7 +49,9 @@ launch_in_one_step (const GstClConvolution *self, const GstClPass *pass)
     return FALSE;
   if (try_body (&gst_cl_box_body, self, pass))
     return TRUE;
-  if (taps->row && taps->row->len + taps->column->len > MAX_SIDES_IN_ONE_STEP)
+  if (taps->row &&
+      (taps->is_box || (taps->sigma > 0 && GST_CL_PASS_IS_ON_CPU (pass))) &&
+      taps->row->len + taps->column->len > MAX_SIDES_IN_ONE_STEP)
     return FALSE;
   return try_body (&gst_cl_separable_body, self, pass) ||
       (taps->all && try_body (&gst_cl_taps_body, self, pass));

@@ -89,7 +89,12 @@ static const struct
   { "RGBA", EFFECT "gaussian sigma=15 alpha-weighted=true",
       WEIGHTED ("restarting cosines -> write scratch | read scratch (32 bits) "
                 "-> restarting cosines -> write products"),
-      WEIGHTED ("separable in floats -> in floats -> write sums") },
+      BYTES ("separable by alpha -> in floats") },
+  { "RGBA64_LE", EFFECT "gaussian sigma=3 alpha-weighted=true",
+      "read input (16 bits) -> times alpha -> write products | read products "
+      "(32 bits) -> separable in floats -> in floats -> write sums | " WORDS (
+          "over alpha -> in floats"),
+      NULL },
   { "RGBA", EFFECT "pixelate", BYTES ("copy and pixelate"),
       BYTES ("copy") " | " BYTES ("pixelate") },
   { "I420", EFFECT "pixelate",
