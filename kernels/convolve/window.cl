@@ -39,7 +39,8 @@ get_tap (const KernelWindow *s, int dx, int dy)
 #define HAS_MIXED_HALVES 0
 
 INLINE Half
-weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
+add_row (
+    const KernelWindow *s, const Block *blocks, int dy, int odd, Half total)
 {
   const int *taps = s->taps[MIDDLE + dy] + MIDDLE;
   Half sum = half_codes (blocks[0], odd) * (HALF) taps[0];
@@ -54,30 +55,39 @@ weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
     sum +=
         CAST (Words, X86 (pmaddubsw) (RAW (char, pairs), RAW (char, weights)));
   }
-  return sum;
+  return total + sum;
 }
 
 #else
 #define HAS_MIXED_HALVES 1
 
-/* From the middle outwards, so that a shorter row is a part of a longer. */
 INLINE Half
-weigh_row (const KernelWindow *s, const Block *blocks, int dy, int odd)
+add_row (
+    const KernelWindow *s, const Block *blocks, int dy, int odd, Half total)
 {
 #define TERM(dx) \
   (half_terms (blocks[dx], odd) * (HALF) (sign * get_tap (s, dx, dy)))
   /* Taken out, a minus merges into the sum of the rows. */
   const int sign =
       IS_IN (MINUS_ONES, -1, dy) & IS_IN (MINUS_ONES, 1, dy) ? -1 : 1;
-  Half sum = TERM (0);
 
+  /* Free rows share nothing, and a GPU adds as it multiplies. */
+  if (!CPU_VARIANT && !ONES && !MINUS_ONES) {
+    UNROLL
+    for (int dx = -RADIUS; dx <= RADIUS; dx++)
+      total += TERM (dx);
+    return total;
+  }
+
+  /* From the middle outwards, so that a shorter row is a part of a longer. */
+  Half sum = TERM (0);
   UNROLL
   for (int dx = 1; dx <= RADIUS; dx++)
     sum += TERM (-dx) + TERM (dx);
 #if SRC_IS_BYTES
   KEEP_WHOLE (sum);
 #endif
-  return sum * (HALF) sign;
+  return total + sum * (HALF) sign;
 }
 
 #endif
@@ -103,8 +113,8 @@ filter_span (const Frame *f, const KernelWindow *s, Span *span)
         if (out < 0 || out >= ROWS)
           continue;
 
-        const Half sum = weigh_row (s, blocks + RADIUS, dy, odd);
-        sums[out][odd] = dy == -RADIUS ? sum : sums[out][odd] + sum;
+        sums[out][odd] = add_row (s, blocks + RADIUS, dy, odd,
+            dy == -RADIUS ? (Half) 0 : sums[out][odd]);
         if (FREE_CENTRE && dy == 0)
           sums[out][odd] += half_terms (blocks[RADIUS], odd) * (HALF) s->centre;
 #if SRC_IS_BYTES
