@@ -14,10 +14,12 @@
 /* The borders beside each row of a sliding tile are summed again. */
 #define SLIDING_TILE 4096
 /* A GPU's strips of running sums, which each start by summing a whole box. */
-#define GPU_COLUMN_STRIP 64
+#define GPU_COLUMN_STRIP 32
 #define MIN_TILE 128
 /* More than the longest row of column sums. */
 #define MIN_SCRATCH_BYTES (1 << 20)
+/* Smaller bands leave most of a GPU idle. */
+#define GPU_SCRATCH_BYTES (192 << 20)
 
 /* Sums of bytes times their alpha have 32 bits. */
 G_STATIC_ASSERT (GST_CL_MATRIX_MAX_SIDE <= G_MAXUINT16 / G_MAXUINT8);
@@ -76,7 +78,18 @@ launch_sliding (
       tile, gst_cl_pass_fit_strip (pass, tile, 2));
 }
 
-/* In bands of rows whose sums take no more room than a frame. */
+static gint64
+limit_scratch (const GstClPass *pass)
+{
+  const gint64 wanted = GST_CL_PASS_IS_ON_CPU (pass)
+      ? 0
+      : (gint64) MIN (pass->plan->device->max_allocation, GPU_SCRATCH_BYTES);
+
+  return MAX (
+      MAX (wanted, MIN_SCRATCH_BYTES), (gint64) pass->image->layout.size);
+}
+
+/* In bands of rows whose sums fit the scratch buffer. */
 static void
 launch_in_two_steps (
     const GstClConvolution *self, GstClPass *pass, KernelBox *settings)
@@ -93,8 +106,7 @@ launch_in_two_steps (
       GST_ROUND_UP_N (gst_cl_pass_count_samples (pass),
           TILE_ALIGNMENT (device->cpu_variants));
   const gint64 row_bytes = (gint64) entries * 4;
-  const gint64 room =
-      MAX ((gint64) pass->image->layout.size, MIN_SCRATCH_BYTES);
+  const gint64 room = limit_scratch (pass);
   const gint rows = area->y1 - area->y0;
   const gint band =
       gst_cl_divide_up (rows, gst_cl_divide_up (rows, room / row_bytes));

@@ -7,6 +7,8 @@
 #define MORE_BUFFERS(each) each (SOURCE, src1) each (SOURCE, src2)
 #endif
 
+#define MULTIPLIES_EACH_TAP (!ONES && !MINUS_ONES)
+
 #include "../stages/finish.clh"
 #include "arguments.h"
 
@@ -72,7 +74,7 @@ add_row (
       IS_IN (MINUS_ONES, -1, dy) & IS_IN (MINUS_ONES, 1, dy) ? -1 : 1;
 
   /* Free rows share nothing, and a GPU adds as it multiplies. */
-  if (!CPU_VARIANT && !ONES && !MINUS_ONES) {
+  if (!CPU_VARIANT && MULTIPLIES_EACH_TAP) {
     UNROLL
     for (int dx = -RADIUS; dx <= RADIUS; dx++)
       total += TERM (dx);
