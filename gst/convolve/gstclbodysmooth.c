@@ -79,7 +79,7 @@ launch (const GstClConvolution *self, GstClPass *pass)
   gst_cl_pass_add_borders (pass, &taps->reach, self->border);
   gst_cl_launch_by_tiles (GST_CL_BODY_LAUNCH (pass, "separable in words",
                               name_variant (settings.finish.steps), settings),
-      pass->kernel.x1, SMOOTH_BAND);
+      pass->kernel.x1, SMOOTH_STRIP);
   return TRUE;
 }
 

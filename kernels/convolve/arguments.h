@@ -62,7 +62,8 @@ typedef struct
 /* The CPU's smoothing kernel has sums of this many steps a code. */
 #define SMOOTH_UNIT 128
 #define SMOOTH_RADIUS 15
-#define SMOOTH_BAND 16
+/* Whole bands for the widest vectors. */
+#define SMOOTH_STRIP 32
 
 /* Weights in 65536ths, twice in a word, each for the samples at its distance.
  */

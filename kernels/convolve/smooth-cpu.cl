@@ -6,13 +6,14 @@
  * filtered across, and transposed back. Both filters thus slide over whole
  * vectors, which stay in registers. */
 
-#define CPU_LANES 8
-
 #include "../stages/finish.clh"
 #include "../stages/transpose.clh"
 #include "arguments.h"
 
-#define BAND SMOOTH_BAND
+#define BAND (2 * N)
+/* Of a cache line. */
+#define BLOCKS (CACHE_LINE / BLOCK)
+#define HALVES (2 * BLOCKS)
 #define HEIGHT (BAND + 2 * SMOOTH_RADIUS)
 /* Sums in registers at once. */
 #define SUMS 4
@@ -105,7 +106,7 @@ INLINE void
 smooth_down (const Frame *f, const KernelSmooth *s, const Band *band, int x,
     Words *columns)
 {
-  Words rows[HEIGHT][4], sums[BAND][4];
+  Words rows[HEIGHT][HALVES], sums[BAND][HALVES];
 
   if (USUALLY (x >= 0 && x + CACHE_LINE <= f->pass.inner && !band->has_black)) {
     NO_UNROLL
@@ -113,22 +114,24 @@ smooth_down (const Frame *f, const KernelSmooth *s, const Band *band, int x,
       const __global uchar *at = band->starts[r] + x;
 
       PREFETCH (at + 2 * CACHE_LINE);
-      widen (read_inside (f, at), rows[r]);
-      widen (read_inside (f, at + BLOCK), rows[r] + 2);
+      UNROLL
+      for (int b = 0; b < BLOCKS; b++)
+        widen (read_inside (f, at + b * BLOCK), rows[r] + 2 * b);
     }
   } else {
     NO_UNROLL
-    for (int i = 0; i < 2 * band->count; i++)
-      widen (read_from_row (f, x + i % 2 * BLOCK, band->numbers[i / 2]),
+    for (int i = 0; i < BLOCKS * band->count; i++)
+      widen (
+          read_from_row (f, x + i % BLOCKS * BLOCK, band->numbers[i / BLOCKS]),
           rows[0] + 2 * i);
   }
 
   NO_UNROLL
-  for (int i = 0; i < 4; i++)
-    smooth_line (&s->down, rows[s->down.radius] + i, 4, BAND, sums[0] + i);
+  for (int i = 0; i < HALVES; i++)
+    smooth_line (&s->down, rows[s->down.radius] + i, HALVES, BAND, sums[0] + i);
   NO_UNROLL
-  for (int i = 0; i < 4; i++)
-    transpose_words (sums[0] + i, 4, columns + i / 2 * BLOCK + i % 2, 2);
+  for (int i = 0; i < HALVES; i++)
+    transpose_words (sums[0] + i, HALVES, columns + i / 2 * BLOCK + i % 2, 2);
 }
 
 /* The cache line at @x of each row, from its columns of @results. */
@@ -137,11 +140,12 @@ write_lines (
     const Frame *f, const KernelFinish *s, int x, int y, const Words *results)
 {
   const int rows = AT_MOST (BAND, strip_end (f) - y);
-  Words sums[BAND][2][2];
+  Words sums[BAND][BLOCKS][2];
 
   NO_UNROLL
-  for (int i = 0; i < 4; i++)
-    transpose_words (results + i / 2 * BLOCK + i % 2, 2, sums[0][0] + i, 4);
+  for (int i = 0; i < HALVES; i++)
+    transpose_words (
+        results + i / 2 * BLOCK + i % 2, 2, sums[0][0] + i, HALVES);
 
   /* A plain blur has a loop of its own. */
   if (FINISH_STEPS & FINISH_IN_WORDS && is_full_run (f, x, CACHE_LINE) &&
@@ -150,7 +154,7 @@ write_lines (
     for (int r = 0; r < rows; r++) {
       PREFETCH (src_row (f, y + r) + x + CACHE_LINE);
       UNROLL
-      for (int b = 0; b < 2; b++) {
+      for (int b = 0; b < BLOCKS; b++) {
         const int at = x + b * BLOCK;
 
         write_plain_block (f, at, y + r, finish_halves (f, s, sums[r][b], 0));
@@ -160,8 +164,8 @@ write_lines (
   }
 
   NO_UNROLL
-  for (int i = 0; i < 2 * rows; i++) {
-    const int at = x + i % 2 * BLOCK, row = y + i / 2;
+  for (int i = 0; i < BLOCKS * rows; i++) {
+    const int at = x + i % BLOCKS * BLOCK, row = y + i / BLOCKS;
     const Block in = read_own (f, at, row);
 
     PREFETCH (src_row (f, row) + at + CACHE_LINE);
