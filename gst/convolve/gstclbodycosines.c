@@ -66,8 +66,7 @@ launch_on_cpu (GstClPass *pass, const KernelCosines *settings)
 
   if (area->inner < CACHE_LINE ||
       area->inner != pass->image->layout.planes[pass->plane].samples ||
-      (area->border == BORDER_WRAP &&
-          area->left + CACHE_LINE / 2 > area->inner))
+      (area->border == BORDER_WRAP && area->left + CACHE_LINE > area->inner))
     return FALSE;
 
   GstClLaunch *launch =

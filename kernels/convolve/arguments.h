@@ -79,10 +79,10 @@ typedef struct
   KernelAxis down, across;
 } KernelSmooth;
 
-/* The cosine kernels' terms. Then, for a CPU, the rows that it makes at once,
- * and a work-group's columns and bytes in the scratch buffer. */
+/* The cosine kernels' terms. Then, for a CPU, the most rows that it makes at
+ * once, and a work-group's columns and bytes in the scratch buffer. */
 #define COSINES 3
-#define COSINE_BAND 8
+#define COSINE_BAND 16
 #define COSINE_LINE(tile, halo) (((tile) + 2 * (halo) + 255) / 128 * 128 + 128)
 #define COSINE_ROOM(line) \
   ((line) * ((2 * COSINES + 1) * 4L + 8L * COSINE_BAND + 2) + \

@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Sliding cosines on a CPU. Eight rows are filtered down, then transposed so
- * that a vector holds a column of them, filtered across, and transposed back.
+/* Sliding cosines on a CPU. A band of rows is filtered down, then transposed so
+ * that a vector holds a column of it, filtered across, and transposed back.
  */
 
-#define CPU_LANES 8
-#define SLIDING float8
+#define SLIDING vfloat
 
 #include "../stages/transpose.clh"
 #include "cosines.clh"
 
-#define BAND COSINE_BAND
+#define BAND N
 
-INLINE float8
+INLINE vfloat
 load_part (const __global uchar *at, uint part)
 {
   const Block block = LOAD_BLOCK (__global, at);
@@ -34,13 +33,12 @@ is_part_selected (const Frame *f, int x)
   return f->pass.selected >> (x & 3) & 0x111;
 }
 
-/* Eight vectors that are @from_pitch apart, to eight that are @to_pitch apart.
- */
+/* A square whose rows are a pitch of vectors apart. */
 INLINE void
-move_transposed (const __global float8 *from, int from_pitch,
-    __global float8 *to, int to_pitch)
+move_transposed (const __global vfloat *from, int from_pitch,
+    __global vfloat *to, int to_pitch)
 {
-  float8 rows[N], columns[N];
+  vfloat rows[N], columns[N];
 
   UNROLL
   for (int i = 0; i < N; i++)
@@ -57,8 +55,8 @@ typedef struct
   int start, end;  /* of the output */
   int first, last; /* of the picture's columns that those reach */
   __global Slide *states;
-  __global float8 *columns, *results; /* at sample 0 */
-  __global float8 *square;
+  __global vfloat *columns, *results; /* at sample 0 */
+  __global vfloat *square;
   __global uchar *nothing, *black; /* rows, at sample 0 */
 } Room;
 
@@ -79,7 +77,7 @@ find_room (const Frame *f)
 
   const int origin = room.start - pass->left - CACHE_LINE;
   room.states = (__global Slide *) at;
-  room.square = (__global float8 *) (room.states + length / BAND);
+  room.square = (__global vfloat *) (room.states + length / BAND);
   room.columns = room.square + CACHE_LINE - origin;
   room.results = room.columns + length;
   room.nothing = (__global uchar *) (room.results + origin + length) - origin;
@@ -108,22 +106,28 @@ slide_down (const Frame *f, const KernelCosines *s, const Room *room,
 
   NO_UNROLL
   for (int i = 0; first + i / PARTS * BLOCK < last; i++, states++) {
-    const uint part = i % PARTS, ahead = i % BAND + 1;
+    const uint part = i % PARTS;
     const int x = AT_MOST (first + i / PARTS * BLOCK, last - BLOCK);
 
-    PREFETCH (rows[0][ahead] + x + 4 * CACHE_LINE);
-    PREFETCH (rows[1][ahead] + x + 4 * CACHE_LINE);
+    /* Each row once for each cache line. */
+    UNROLL
+    for (int r = 0; r < BAND; r += PARTS * LINE_BLOCKS) {
+      const uint ahead = r + (uint) i % (PARTS * LINE_BLOCKS) + 1;
+
+      PREFETCH (rows[0][ahead] + x + 4 * CACHE_LINE);
+      PREFETCH (rows[1][ahead] + x + 4 * CACHE_LINE);
+    }
     if (!is_part_selected (f, x + shift + part))
       continue;
 
     Slide state = *states;
-    float8 before = load_part (rows[0][0] + x, part),
+    vfloat before = load_part (rows[0][0] + x, part),
            bottom = load_part (rows[1][0] + x, part);
 
     UNROLL_TWICE
     for (int r = 0; r < BAND; r++) {
-      const float8 leaving = load_part (rows[0][r + 1] + x, part);
-      const float8 after = load_part (rows[1][r + 1] + x, part);
+      const vfloat leaving = load_part (rows[0][r + 1] + x, part);
+      const vfloat after = load_part (rows[1][r + 1] + x, part);
 
       room->square[r] = slide (s, &state, before, leaving, bottom, after);
       before = leaving;
@@ -166,7 +170,7 @@ extend_columns (const Frame *f, const Room *room, int start, int end)
     const int column = *border_columns (f, x);
 
     room->columns[x] =
-        column < 0 ? (float8) stored_black (f, x) : room->columns[column];
+        column < 0 ? (vfloat) stored_black (f, x) : room->columns[column];
   }
 }
 
@@ -175,9 +179,9 @@ INLINE void
 slide_across (const KernelCosines *s, const Room *room, int start, int step)
 {
   const int reach = s->radius * step;
-  const __global float8 *const entering = room->columns + reach;
-  const __global float8 *const leaving = room->columns - reach - step;
-  float8 before = 0.0f, last = 0.0f;
+  const __global vfloat *const entering = room->columns + reach;
+  const __global vfloat *const leaving = room->columns - reach - step;
+  vfloat before = 0.0f, last = 0.0f;
   Slide state;
 
   start_slide (&state);
@@ -187,7 +191,7 @@ slide_across (const KernelCosines *s, const Room *room, int start, int step)
 
   NO_UNROLL
   for (long x = start + step; x < room->end; x += step) {
-    const float8 first = leaving[x], after = entering[x];
+    const vfloat first = leaving[x], after = entering[x];
 
     room->results[x] = slide (s, &state, before, first, last, after);
     before = first;
@@ -206,11 +210,11 @@ KERNEL (cosines, KernelCosines)
     return;
 
   NO_UNROLL
-  for (int i = 0; i < length / BAND * (int) (sizeof (Slide) / sizeof (float8));
+  for (int i = 0; i < length / BAND * (int) (sizeof (Slide) / sizeof (vfloat));
        i++)
-    ((__global float8 *) room.states)[i] = 0.0f;
+    ((__global vfloat *) room.states)[i] = 0.0f;
   NO_UNROLL
-  for (int x = room.start - pass.left - 2 * BLOCK;
+  for (int x = room.start - pass.left - CACHE_LINE;
        x < room.end + pass.right + BLOCK; x++) {
     room.nothing[x] = 0;
     room.black[x] = stored_black (&frame, x);
@@ -235,15 +239,15 @@ KERNEL (cosines, KernelCosines)
     NO_UNROLL
     for (int x = room.start; x < room.end; x += CACHE_LINE) {
       NO_UNROLL
-      for (int i = 0; i < 8; i++) {
+      for (int i = 0; i < PARTS * LINE_BLOCKS; i++) {
         if (is_part_selected (&frame, i))
-          move_transposed (
-              room.results + x + i / 4 * BLOCK + i % 4, 4, room.square + i, 8);
+          move_transposed (room.results + x + i / 4 * BLOCK + i % 4, 4,
+              room.square + i, PARTS * LINE_BLOCKS);
       }
       NO_UNROLL
-      for (int i = 0; i < 2 * AT_MOST (BAND, bottom - y); i++) {
-        const int at = x + i % 2 * BLOCK, row = y + i / 2;
-        const __global float8 *square = room.square + 4 * i;
+      for (int i = 0; i < LINE_BLOCKS * AT_MOST (BAND, bottom - y); i++) {
+        const int at = x + i % LINE_BLOCKS * BLOCK, row = y + i / LINE_BLOCKS;
+        const __global vfloat *square = room.square + 4 * i;
         const vfloat sums[] = { square[0], square[1], square[2], square[3] };
         const Block in = read_own (&frame, at, row);
 

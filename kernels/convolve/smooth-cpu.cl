@@ -12,8 +12,7 @@
 
 #define BAND (2 * N)
 /* Of a cache line. */
-#define BLOCKS (CACHE_LINE / BLOCK)
-#define HALVES (2 * BLOCKS)
+#define HALVES (2 * LINE_BLOCKS)
 #define HEIGHT (BAND + 2 * SMOOTH_RADIUS)
 /* Sums in registers at once. */
 #define SUMS 4
@@ -115,14 +114,14 @@ smooth_down (const Frame *f, const KernelSmooth *s, const Band *band, int x,
 
       PREFETCH (at + 2 * CACHE_LINE);
       UNROLL
-      for (int b = 0; b < BLOCKS; b++)
+      for (int b = 0; b < LINE_BLOCKS; b++)
         widen (read_inside (f, at + b * BLOCK), rows[r] + 2 * b);
     }
   } else {
     NO_UNROLL
-    for (int i = 0; i < BLOCKS * band->count; i++)
-      widen (
-          read_from_row (f, x + i % BLOCKS * BLOCK, band->numbers[i / BLOCKS]),
+    for (int i = 0; i < LINE_BLOCKS * band->count; i++)
+      widen (read_from_row (f, x + i % LINE_BLOCKS * BLOCK,
+                 band->numbers[i / LINE_BLOCKS]),
           rows[0] + 2 * i);
   }
 
@@ -140,7 +139,7 @@ write_lines (
     const Frame *f, const KernelFinish *s, int x, int y, const Words *results)
 {
   const int rows = AT_MOST (BAND, strip_end (f) - y);
-  Words sums[BAND][BLOCKS][2];
+  Words sums[BAND][LINE_BLOCKS][2];
 
   NO_UNROLL
   for (int i = 0; i < HALVES; i++)
@@ -154,7 +153,7 @@ write_lines (
     for (int r = 0; r < rows; r++) {
       PREFETCH (src_row (f, y + r) + x + CACHE_LINE);
       UNROLL
-      for (int b = 0; b < BLOCKS; b++) {
+      for (int b = 0; b < LINE_BLOCKS; b++) {
         const int at = x + b * BLOCK;
 
         write_plain_block (f, at, y + r, finish_halves (f, s, sums[r][b], 0));
@@ -164,8 +163,8 @@ write_lines (
   }
 
   NO_UNROLL
-  for (int i = 0; i < BLOCKS * rows; i++) {
-    const int at = x + i % BLOCKS * BLOCK, row = y + i / BLOCKS;
+  for (int i = 0; i < LINE_BLOCKS * rows; i++) {
+    const int at = x + i % LINE_BLOCKS * BLOCK, row = y + i / LINE_BLOCKS;
     const Block in = read_own (f, at, row);
 
     PREFETCH (src_row (f, row) + at + CACHE_LINE);
