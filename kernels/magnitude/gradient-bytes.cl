@@ -89,7 +89,7 @@ scale_sizes (const Frame *f, const KernelMagnitude *s, vfloat sizes[PARTS])
 }
 
 INLINE void
-finish_row (const Frame *f, const KernelMagnitude *s, const Span *span, int i,
+finish_row (const Frame *f, const KernelMagnitude *s, Span *span, int i,
     int row, vfloat sizes[ROWS][PARTS], Block results[ROWS])
 {
   span_put (f, span, i, row, scale_sizes (f, s, sizes[row]),
