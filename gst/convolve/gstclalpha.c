@@ -30,31 +30,22 @@ gst_cl_alpha_get_words (const GstClPlaneKind *kind, gboolean weighted)
 }
 
 static gboolean
-try_body (
-    const GstClBody *body, const GstClConvolution *self, const GstClPass *pass)
-{
-  GstClConvolution weighted = *self;
-  GstClPass own = *pass;
-
-  weighted.weighted = TRUE;
-  return body->launch (&weighted, &own);
-}
-
-static gboolean
 launch_in_one_step (const GstClConvolution *self, const GstClPass *pass)
 {
   const GstClTaps *taps = self->taps;
+  const GstClConvolution mean = { taps, self->finish, self->border,
+    .weighted = TRUE };
 
   if (!gst_cl_alpha_suits_bodies (&pass->kind))
     return FALSE;
-  if (try_body (&gst_cl_box_body, self, pass))
+  if (gst_cl_body_try (&gst_cl_box_body, &mean, pass))
     return TRUE;
   if (taps->row &&
       (taps->is_box || (taps->sigma > 0 && GST_CL_PASS_IS_ON_CPU (pass))) &&
       taps->row->len + taps->column->len > MAX_SIDES_IN_ONE_STEP)
     return FALSE;
-  return try_body (&gst_cl_separable_body, self, pass) ||
-      (taps->all && try_body (&gst_cl_taps_body, self, pass));
+  return gst_cl_body_try (&gst_cl_separable_body, &mean, pass) ||
+      (taps->all && gst_cl_body_try (&gst_cl_taps_body, &mean, pass));
 }
 
 static const gchar *

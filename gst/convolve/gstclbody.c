@@ -10,13 +10,20 @@ static const GstClBody *const bodies[] = { &gst_cl_window_body,
   &gst_cl_smooth_body, &gst_cl_cosines_body, &gst_cl_gpu_separable_body,
   &gst_cl_separable_body, &gst_cl_taps_body };
 
+gboolean
+gst_cl_body_try (const GstClBody *body, const GstClConvolution *convolution,
+    const GstClPass *pass)
+{
+  GstClPass own = *pass;
+
+  return body->launch (convolution, &own);
+}
+
 void
 gst_cl_convolution_launch (const GstClConvolution *self, const GstClPass *pass)
 {
   for (guint i = 0; i < G_N_ELEMENTS (bodies); i++) {
-    GstClPass own = *pass;
-
-    if (bodies[i]->launch (self, &own))
+    if (gst_cl_body_try (bodies[i], self, pass))
       return;
   }
   g_assert_not_reached ();

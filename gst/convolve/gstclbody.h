@@ -33,6 +33,10 @@ extern const GstClBody gst_cl_window_body, gst_cl_word_taps_body,
 /* Up to this many taps, the plainest body wins. */
 #define GST_CL_FEW_TAPS 9
 
+/* Launches @body with a copy of @pass, unless it declines. */
+gboolean gst_cl_body_try (const GstClBody *body,
+    const GstClConvolution *convolution, const GstClPass *pass);
+
 /* Launches the cheapest body. */
 void gst_cl_convolution_launch (
     const GstClConvolution *convolution, const GstClPass *pass);

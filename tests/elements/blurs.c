@@ -143,9 +143,7 @@ GST_START_TEST (test_widest_weighted_box_stays_white)
   g_autoptr (TestFrame) in =
       test_frame_new (&(TestFrameSpec){ "RGBA", 70, 3, .seed = 1 });
 
-  for (gint i = 0; i < 4 * 70 * 3; i++)
-    ref_picture_set (
-        &in->picture, i % 4, i / 4 % 70, i / 280, (RefSample){ 255, 0 });
+  set_samples (in, "255|255|255|255");
   check ("effect=box radius=127 alpha-weighted=true", in, 1);
 }
 GST_END_TEST;

@@ -8,9 +8,10 @@
 #define WORDS(stages) "read input (16 bits) -> " stages " -> write output"
 #define FLOATS(stages) "read input (32 bits) -> " stages " -> write output"
 #define TWICE(launch) launch " | " launch
-#define WEIGHTED(sums) \
-  "read input (8 bits) -> times alpha -> write products | read products (32 " \
-  "bits) -> " sums " | " BYTES ("over alpha -> in floats")
+#define WEIGHTED(bits, sums) \
+  "read input (" #bits " bits) -> times alpha -> write products | " \
+  "read products (32 bits) -> " sums " | " \
+  "read input (" #bits " bits) -> over alpha -> in floats -> write output"
 #define CONVERT "clconvertscale ! capsfilter caps=video/x-raw,format="
 #define EFFECT "clconvolve effect="
 
@@ -87,14 +88,12 @@ static const struct
       BYTES ("sliding box by alpha -> in floats"),
       BYTES ("separable by alpha -> in floats") },
   { "RGBA", EFFECT "gaussian sigma=15 alpha-weighted=true",
-      WEIGHTED ("restarting cosines -> write scratch | read scratch (32 bits) "
-                "-> restarting cosines -> write products"),
+      WEIGHTED (8,
+          "restarting cosines -> write scratch | read scratch (32 bits) "
+          "-> restarting cosines -> write products"),
       BYTES ("separable by alpha -> in floats") },
   { "RGBA64_LE", EFFECT "gaussian sigma=3 alpha-weighted=true",
-      "read input (16 bits) -> times alpha -> write products | read products "
-      "(32 bits) -> separable in floats -> in floats -> write sums | " WORDS (
-          "over alpha -> in floats"),
-      NULL },
+      WEIGHTED (16, "separable in floats -> in floats -> write sums"), NULL },
   { "RGBA", EFFECT "pixelate", BYTES ("copy and pixelate"),
       BYTES ("copy") " | " BYTES ("pixelate") },
   { "I420", EFFECT "pixelate",
