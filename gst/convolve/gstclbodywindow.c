@@ -125,7 +125,7 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
 {
   return gst_cl_variant_name ("convolve/window.cl", sizeof (KernelWindow),
       "%s RADIUS=%d FREE=%#x ONES=%#x MINUS_ONES=%#x FREE_CENTRE=%d "
-      "PAIRED=%d NEXT_STEP=%d FINISH_STEPS=%u SMALL_GROUPS pass.swaps=0",
+      "PAIRED=%d NEXT_STEP=%d FINISH_STEPS=%u pass.swaps=0",
       gst_cl_window_literals (device, kind), get_radius (pattern),
       find_symbol (pattern, '?'), find_symbol (pattern, '+'),
       find_symbol (pattern, '-'), pattern->free_centre, pattern->paired,

@@ -13,8 +13,6 @@ GST_DEBUG_CATEGORY_STATIC (gst_cl_cache_debug);
 #define WAIT_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 /* An element's own kernel keeps its program alive, even after eviction. */
 #define MAX_USER_PROGRAMS 4
-/* A GPU fits more such groups beside each other if they need many registers. */
-#define SMALL_GROUP_SIZE 64
 
 struct _GstClCache
 {
@@ -113,16 +111,6 @@ gst_cl_cache_count_lines (const gchar *file)
   return lines;
 }
 
-static guint
-preferred_group_size (const GstClDevice *device, const gchar *variant)
-{
-  const gssize name_length = (gssize) strcspn (variant, "\n");
-
-  return g_strstr_len (variant, name_length, " SMALL_GROUPS")
-      ? MIN (device->group_size, SMALL_GROUP_SIZE)
-      : device->group_size;
-}
-
 static Recipe
 recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
 {
@@ -145,8 +133,8 @@ recipe_new (const GstClDevice *device, const gchar *variant, guint group_size)
   g_string_append_printf (
       source, "\n%s%s", find_source (words[0]), code ? code : "");
   g_string_append_printf (options,
-      " -DCPU_VARIANT=%d -DGROUP=%u -DLOCAL_BYTES=%u -DSETTINGS_BYTES=%s "
-      "-DNVIDIA_SM=%u -DPORTABLE=%d%s",
+      " -DCPU_VARIANT=%d -DLARGEST_GROUP=%u -DLOCAL_BYTES=%u "
+      "-DSETTINGS_BYTES=%s -DNVIDIA_SM=%u -DPORTABLE=%d%s",
       device->cpu_variants, group_size, device->local_bytes, words[1],
       device->nvidia_major, device->portable,
       device->has_exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt"
@@ -290,19 +278,24 @@ compile (GstClCache *self, const Recipe *recipe, GError **error)
   return program;
 }
 
-/* Sets @fits if the kernel can run in the program's groups, and then runs it
- * once, because PoCL compiles again at the first launch. */
+/* Notes the group size that the kernel asks for. Sets @fits if it can run in
+ * such groups, and then runs it once, because PoCL compiles again at the first
+ * launch. */
 static gboolean
 try_out (GstClCache *self, GstClProgram *program, const Recipe *recipe,
     gboolean *fits, GError **error)
 {
   g_autoptr (GstClKernelHandle) handle = NULL;
   GstClKernel *kernel = &program->kernel;
-  gsize limit = 0;
+  gsize required[3], limit = 0;
 
   if (!gst_cl_check (
           clCreateKernelsInProgram (program->handle, 1, &handle, NULL),
           "create a kernel", error) ||
+      !gst_cl_check (clGetKernelWorkGroupInfo (handle, self->device->id,
+                         CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof (required),
+                         required, NULL),
+          "query a kernel's work-group size", error) ||
       !gst_cl_check (
           clGetKernelWorkGroupInfo (handle, self->device->id,
               CL_KERNEL_WORK_GROUP_SIZE, sizeof (limit), &limit, NULL),
@@ -313,6 +306,8 @@ try_out (GstClCache *self, GstClProgram *program, const Recipe *recipe,
           "count a kernel's arguments", error))
     return FALSE;
 
+  kernel->group_size = required[0];
+
   const GstClKernel trial = { handle, kernel->group_size, kernel->n_arguments };
   *fits = limit >= kernel->group_size || kernel->group_size == 1;
   return !*fits ||
@@ -320,7 +315,7 @@ try_out (GstClCache *self, GstClProgram *program, const Recipe *recipe,
           self->context, self->queue, &trial, recipe->settings_size, error);
 }
 
-/* Gives @program a handle for its group size. */
+/* Gives @program a handle for its group size, or for a smaller one. */
 static gboolean
 build_for_group (GstClCache *self, const gchar *variant, Effort effort,
     GstClProgram *program, gboolean *fits, GError **error)
@@ -354,8 +349,7 @@ build (GstClCache *self, const gchar *variant, Effort effort, GError **error)
 
   GST_CL_GUARD_SIGNALS ();
   const gint64 start = g_get_monotonic_time ();
-  GstClProgram program = { .kernel.group_size =
-                               preferred_group_size (self->device, variant) };
+  GstClProgram program = { .kernel.group_size = self->device->group_size };
   gboolean fits = FALSE;
 
   while (build_for_group (self, variant, effort, &program, &fits, error)) {
@@ -446,8 +440,8 @@ gst_cl_cache_is_compiling (GstClCache *self)
 gboolean
 gst_cl_cache_is_stored (GstClCache *self, const gchar *variant)
 {
-  g_auto (Recipe) recipe = recipe_new (
-      self->device, variant, preferred_group_size (self->device, variant));
+  g_auto (Recipe) recipe =
+      recipe_new (self->device, variant, self->device->group_size);
 
   return gst_cl_disk_has (recipe.key);
 }

@@ -14,8 +14,7 @@ G_BEGIN_DECLS
 /* The interned name of a variant. @file is below kernels/, and @settings_size
  * is that of the kernel's settings. The @words that specialise it are parted by
  * spaces. Each is a define, as "RADIUS=1"; a literal, which takes the place of
- * a field of an argument, as "pass.step.x=4"; or an option, as "-w". The define
- * SMALL_GROUPS also limits the size of its work-groups. */
+ * a field of an argument, as "pass.step.x=4"; or an option, as "-w". */
 const gchar *gst_cl_variant_name (const gchar *file, gsize settings_size,
     const gchar *words, ...) G_GNUC_PRINTF (3, 4);
 

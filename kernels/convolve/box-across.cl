@@ -5,25 +5,18 @@
 #include "box.clh"
 
 #define LINE (LINE_ENTRIES (CPU_VARIANT, LOCAL_BYTES) / 2)
-/* With room for a read that starts at the end. */
-#define PITCH (LINE / PARTS + N)
 #define ITEM_BLOCKS ((LINE / BLOCK_SAMPLES + GROUP - 1) / GROUP)
 
-/* Part @part of the block @pixels on from entry @i. Entries from @length on are
- * of no use to any box, so reads stop there. */
-INLINE vtotal
-read_line (const Frame *f, const LINE_SPACE TOTAL *line, int length, int i,
-    int part, int pixels)
-{
-  const int at =
-      i + part + pixels * (part % 2 ? f->pass.step.y : f->pass.step.x);
+#define Entry TOTAL
+/* With room for a read that starts near the end. */
+#define LINE_LENGTH (LINE + BLOCK_SAMPLES)
 
-  return LOAD (LINE_SPACE, TOTAL, N,
-      line + line_index (PARTS, PITCH, AT_MOST (at, length)));
-}
+#include "line.clh"
 
-#define PART_AT(line, i, part) \
-  (*(LINE_SPACE vtotal *) ((line) + line_index (PARTS, PITCH, (i) + (part))))
+#define STEP(p) ((p) % 2 ? pass.step.y : pass.step.x)
+/* Part @p of the block @pixels on from entry @i. */
+#define SUMS(i, p, pixels) \
+  load_part (LINE_FROM (line, i), (p) + (pixels) *STEP (p))
 
 /* With a fixed count, so that a GPU can index registers by @b. */
 #define FOR_EACH_ITEM_PART(b, i, p, length) \
@@ -38,42 +31,44 @@ read_line (const Frame *f, const LINE_SPACE TOTAL *line, int length, int i,
  * many as that digit of its width in base four. */
 KERNEL (box_across, KernelBox)
 {
-  LINE_SPACE TOTAL lines[2 * PARTS * PITCH] __attribute__ ((aligned (BLOCK)));
+  LINE_SPACE TOTAL lines[2 * LINE_LENGTH] __attribute__ ((aligned (BLOCK)));
   DECLARE_WRITING_FRAME (frame);
   const int start = tile_start (&frame), count = tile_end (&frame) - start;
   const int length = pass.left + count + pass.right;
   const int entry = frame.group.x * pass.tile, y = strip_start (&frame);
   const int width = settings.left + 1 + settings.right;
-  LINE_SPACE TOTAL *line = lines, *next = lines + PARTS * PITCH;
+  LINE_SPACE TOTAL *line = lines, *next = lines + LINE_LENGTH;
   vtotal totals[ITEM_BLOCKS][PARTS];
 
   FOR_EACH_ITEM_PART (b, i, p, length) {
-    PART_AT (line, i, p) =
-        column_sums (scratch, &frame, &settings, entry + i, y)[p];
+    store_part (LINE_FROM (line, i), p,
+        column_sums (scratch, &frame, &settings, entry + i, y)[p]);
     totals[b][p] = 0;
     PREFETCH (column_sums (scratch, &frame, &settings, entry + i, y + 1));
     PREFETCH (src_row (&frame, y) + start + i);
   }
-
-#define SUMS(i, pixels) read_line (&frame, line, length, i, p, pixels)
 
   for (int span = 1, pixel = -settings.left; span <= width; span *= 4) {
     const int digit = width / span % 4;
 
     SYNC_LINES ();
     FOR_EACH_ITEM_PART (b, i, p, digit ? count : 0) {
-      vtotal sum = SUMS (pass.left + i, pixel);
+      vtotal sum = SUMS (pass.left + i, p, pixel);
 
       if (digit > 1)
-        sum += SUMS (pass.left + i, pixel + span);
+        sum += SUMS (pass.left + i, p, pixel + span);
       if (digit > 2)
-        sum += SUMS (pass.left + i, pixel + 2 * span);
+        sum += SUMS (pass.left + i, p, pixel + 2 * span);
       totals[b][p] += sum;
     }
     FOR_EACH_RUN (i, 0, 4 * span <= width ? length : 0, BLOCK_SAMPLES) {
-      FOR_EACH_PART (p)
-        PART_AT (next, i, p) = (PART_AT (line, i, p) + SUMS (i, span)) +
-            (SUMS (i, 2 * span) + SUMS (i, 3 * span));
+      FOR_EACH_PART (p) {
+        /* No box takes a sum that reaches beyond the line. */
+        if (i + (4 * span - 1) * STEP (p) < length)
+          store_part (LINE_FROM (next, i), p,
+              (SUMS (i, p, 0) + SUMS (i, p, span)) +
+                  (SUMS (i, p, 2 * span) + SUMS (i, p, 3 * span)));
+      }
     }
 
     LINE_SPACE TOTAL *const used = line;
@@ -85,14 +80,14 @@ KERNEL (box_across, KernelBox)
   /* Through the line, so that the long code of a write is not unrolled. */
   SYNC_LINES ();
   FOR_EACH_ITEM_PART (b, i, p, count)
-    PART_AT (line, i, p) = totals[b][p];
+    store_part (LINE_FROM (line, i), p, totals[b][p]);
   NO_UNROLL
   FOR_EACH_RUN (i, 0, count, BLOCK_SAMPLES) {
     const Block in = read_own (&frame, start + i, y);
     vtotal sums[PARTS];
 
     FOR_EACH_PART (p)
-      sums[p] = PART_AT (line, i, p);
+      sums[p] = SUMS (i, p, 0);
 #if SRC_IS_FLOAT
     const Block result =
         finish_floats (&frame, &settings.finish, sums, 0.0f, in);

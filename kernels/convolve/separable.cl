@@ -7,9 +7,7 @@
 
 #define LINES LINE_ENTRIES (CPU_VARIANT, LOCAL_BYTES)
 #define ROWS SEPARABLE_ROWS (CPU_VARIANT, SUM, SRC_BITS, LINES)
-#define ROW_ENTRIES (LINES / ROWS)
-#define PITCH (ROW_ENTRIES / PARTS)
-#define INDEX(position) line_index (PARTS, PITCH, position)
+#define LINE_LENGTH (LINES / ROWS)
 
 /* The rounding errors of a long run of equal terms would add up, so each short
  * run is summed apart. */
@@ -23,6 +21,8 @@
 #define Entry float
 #define TO_ENTRY(s, sum) (sum)
 #endif
+
+#include "line.clh"
 
 #define FOR_EACH_SUM(row, p) \
   UNROLL \
@@ -69,7 +69,7 @@ sum_down (const Frame *f, const KernelSeparable *s, int x, int y, bool inside,
   }
 
   FOR_EACH_SUM (row, p)
-    STORE (LINE_SPACE, Entry, N, line + row * ROW_ENTRIES + p * PITCH,
+    store_part (line + row * LINE_LENGTH, p,
         CONVERT (Entry, TO_ENTRY (s, totals[row][p])));
 }
 
@@ -116,10 +116,10 @@ extend_lines (const Frame *f, const KernelSeparable *s, int y, int origin,
 
     NO_UNROLL
     for (int row = 0; row < ROWS; row++) {
-      LINE_SPACE Entry *line = lines + row * ROW_ENTRIES;
+      LINE_SPACE Entry *line = lines + row * LINE_LENGTH;
 
-      line[INDEX (x - origin)] = column >= first && column < last
-          ? line[INDEX (column - origin)]
+      line[line_index (x - origin)] = column >= first && column < last
+          ? line[line_index (column - origin)]
           : sum_one_down (f, s, x, y + row);
     }
   }
@@ -142,9 +142,8 @@ sum_across (const Frame *f, const KernelSeparable *s, int x, int y,
       FOR_EACH_SUM (row, p)
         sums[row][p] = ADD_PRODUCT (weights[t],
             CONVERT (Weight,
-                LOAD_UNALIGNED (LINE_SPACE, Entry, N,
-                    line + row * ROW_ENTRIES +
-                        INDEX (p + (p % 2 ? dx.y : dx.x)))),
+                load_part (
+                    line + row * LINE_LENGTH, p + (p % 2 ? dx.y : dx.x))),
             sums[row][p]);
     }
     FOR_EACH_SUM (row, p)
@@ -174,7 +173,7 @@ KERNEL (separable, KernelSeparable)
 
     NO_UNROLL
     FOR_EACH_RUN (x, first, last, BLOCK_SAMPLES) {
-      LINE_SPACE Entry *line = lines + (x - origin) / PARTS;
+      LINE_SPACE Entry *line = LINE_FROM (lines, x - origin);
 
       if (inside && x + BLOCK_SAMPLES <= pass.inner)
         sum_down (&frame, &settings, x, y, true, line);
@@ -189,7 +188,7 @@ KERNEL (separable, KernelSeparable)
     SYNC_LINES ();
     NO_UNROLL
     FOR_EACH_RUN (x, start, end, BLOCK_SAMPLES)
-      sum_across (&frame, &settings, x, y, lines + (x - origin) / PARTS);
+      sum_across (&frame, &settings, x, y, LINE_FROM (lines, x - origin));
     SYNC_LINES ();
   }
 }

@@ -7,6 +7,8 @@
 #define MORE_BUFFERS(each) each (SOURCE, src1) each (SOURCE, src2)
 #endif
 
+/* It needs many registers, and a GPU fits more small groups side by side. */
+#define GROUP (LARGEST_GROUP < 64 ? LARGEST_GROUP : 64)
 #define MULTIPLIES_EACH_TAP (!ONES && !MINUS_ONES)
 
 #include "../stages/finish.clh"
