@@ -42,9 +42,9 @@ KERNEL (box_across, KernelBox)
 
   FOR_EACH_ITEM_PART (b, i, p, length) {
     store_part (LINE_FROM (line, i), p,
-        column_sums (scratch, &frame, &settings, entry + i, y)[p]);
+        *column_sums (scratch, &frame, &settings, entry + i, y, p));
     totals[b][p] = 0;
-    PREFETCH (column_sums (scratch, &frame, &settings, entry + i, y + 1));
+    PREFETCH (column_sums (scratch, &frame, &settings, entry + i, y + 1, p));
     PREFETCH (src_row (&frame, y) + start + i);
   }
 
@@ -77,8 +77,7 @@ KERNEL (box_across, KernelBox)
     pixel += digit * span;
   }
 
-  /* Through the line, so that the long code of a write is not unrolled. */
-  SYNC_LINES ();
+  /* Through the spare line, so that a write's long code is not unrolled. */
   FOR_EACH_ITEM_PART (b, i, p, count)
     store_part (LINE_FROM (line, i), p, totals[b][p]);
   NO_UNROLL

@@ -43,7 +43,7 @@ KERNEL (box_down, KernelBox)
   Totals totals;
   vfloat rows[BATCH];
 
-#define SUMS_AT(y) (*column_sums (dst, &frame, &settings, x - pass.x0, y))
+#define SUMS_AT(y) (*column_sums (dst, &frame, &settings, x - pass.x0, y, 0))
 
   FOR_EACH_TOTAL (&frame, x, i)
     totals[i] = 0;
@@ -111,7 +111,7 @@ KERNEL (box_down, KernelBox)
         if (y + k > first - height)
           totals[p] += part_codes (entering[k], p);
         if (y >= first && y + k < end) {
-          column_sums (dst, &frame, &settings, x - pass.x0, y + k)[p] =
+          *column_sums (dst, &frame, &settings, x - pass.x0, y + k, p) =
               totals[p];
           totals[p] -= part_codes (leaving[k], p);
         }

@@ -9,7 +9,6 @@
 
 /* It needs many registers, and a GPU fits more small groups side by side. */
 #define GROUP (LARGEST_GROUP < 64 ? LARGEST_GROUP : 64)
-#define MULTIPLIES_EACH_TAP (!ONES && !MINUS_ONES)
 
 #include "../stages/finish.clh"
 #include "arguments.h"
@@ -62,6 +61,21 @@ add_row (
   return total + sum;
 }
 
+#elif !CPU_VARIANT && !ONES && !MINUS_ONES
+/* Free rows share nothing, and a GPU adds as it multiplies. Its multipliers are
+ * the bound, so the halves are kept apart by masks. */
+#define HAS_MIXED_HALVES 0
+
+INLINE Half
+add_row (
+    const KernelWindow *s, const Block *blocks, int dy, int odd, Half total)
+{
+  UNROLL
+  for (int dx = -RADIUS; dx <= RADIUS; dx++)
+    total += half_codes (blocks[dx], odd) * (HALF) get_tap (s, dx, dy);
+  return total;
+}
+
 #else
 #define HAS_MIXED_HALVES 1
 
@@ -74,14 +88,6 @@ add_row (
   /* Taken out, a minus merges into the sum of the rows. */
   const int sign =
       IS_IN (MINUS_ONES, -1, dy) & IS_IN (MINUS_ONES, 1, dy) ? -1 : 1;
-
-  /* Free rows share nothing, and a GPU adds as it multiplies. */
-  if (!CPU_VARIANT && MULTIPLIES_EACH_TAP) {
-    UNROLL
-    for (int dx = -RADIUS; dx <= RADIUS; dx++)
-      total += TERM (dx);
-    return total;
-  }
 
   /* From the middle outwards, so that a shorter row is a part of a longer. */
   Half sum = TERM (0);

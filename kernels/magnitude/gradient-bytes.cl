@@ -52,8 +52,8 @@ find_sizes (
              y[] = { gy[0] + lift, gy[1] + lift };
 
   FOR_EACH_PART (p) {
-    const vfloat re = widen_words (x, p) - (bias + WORD_EXCESS);
-    const vfloat im = widen_words (y, p) - (bias + WORD_EXCESS);
+    const vfloat re = widen_words (x, p) - (float) bias;
+    const vfloat im = widen_words (y, p) - (float) bias;
 
     sizes[p] = multiply_add (re, re, im * im);
   }
