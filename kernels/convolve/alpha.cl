@@ -63,13 +63,12 @@ read_alphas (const Frame *f, const KernelAlpha *s, const __global uchar *alphas,
 {
   const __global SRC *row = (const __global SRC *) (alphas + s->alpha_offset +
       AT_MOST (y << s->y_shift, s->alpha_rows - 1) * s->alpha_stride);
-  SRC lanes[N];
+  /* Both samples of a chroma pair take the alpha at the first one's place. */
+  const int paired = s->period - 1, step = (1 << s->x_shift) >> paired;
+  const vfloat own =
+      TO_FLOAT (read_spaced (f, row + x * step, step, f->pass.x1 - paired - x));
 
-  for (int i = 0; i < N; i++)
-    lanes[i] =
-        row[AT_MOST (x + i, f->pass.x1 - 1) >> s->period / 2 << s->x_shift];
-  return TO_FLOAT (
-      decode_vector (f, LOAD_UNALIGNED (__private, SRC, N, lanes)));
+  return paired ? shuffle (own, AS (uint, LANE_NUMBERS & -2)) : own;
 }
 
 INLINE void
@@ -81,11 +80,13 @@ multiply (const Frame *f, const KernelAlpha *s, const __global uchar *alphas,
   const vfloat weights = s->alpha_lane >= 0 ? OWN_ALPHAS (s, in)
                                             : read_alphas (f, s, alphas, x, y);
 
+  const bool stream = HAS_EXTENSIONS && f->pass.overflows_cache;
+
   store_block ((__global SRC *) sums,
-      AS (uint, IS_ALPHA (s, LANE_NUMBERS % 4) ? in : in * weights),
-      HAS_EXTENSIONS && f->pass.overflows_cache);
+      AS (uint, IS_ALPHA (s, LANE_NUMBERS % 4) ? in : in * weights), stream);
   if (s->alpha_lane < 0)
-    STORE (__global, float, N, sums + s->weights_offset, weights);
+    store_block ((__global SRC *) (sums + s->weights_offset),
+        AS (uint, weights), stream);
 }
 
 #endif
