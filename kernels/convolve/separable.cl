@@ -9,10 +9,6 @@
 #define ROWS SEPARABLE_ROWS (CPU_VARIANT, SUM, SRC_BITS, LINES)
 #define LINE_LENGTH (LINES / ROWS)
 
-/* The rounding errors of a long run of equal terms would add up, so each short
- * run is summed apart. */
-#define SHORT_RUN 32
-
 #if SUM == SUM_LONGS
 #define Entry int
 #define TO_ENTRY(s, sum) \

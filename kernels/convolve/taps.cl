@@ -58,11 +58,11 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
 #else
 
 INLINE void
-sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
-    Sum sums[RUN][SUMS])
+add_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
+    int first, int end, Sum sums[RUN][SUMS])
 {
   NO_UNROLL
-  for (int t = 0; t < s->taps.count; t++) {
+  for (int t = first; t < end; t++) {
     const __global KernelTap *tap = LIST (KernelTap, f, s->taps) + t;
     const Weight weight =
         SUM == SUM_LONGS ? (Weight) tap->whole : (Weight) tap->weight;
@@ -75,6 +75,26 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
         sums[b][p] = ADD_PART (weight, block, p, sums[b][p]);
     }
   }
+}
+
+/* Integer samples need no short runs: the host has allowed for their errors. */
+INLINE void
+sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
+    Sum totals[RUN][SUMS])
+{
+#if SRC_IS_FLOAT
+  NO_UNROLL
+  for (int first = 0; first < s->taps.count; first += SHORT_RUN) {
+    Sum sums[RUN][SUMS] = { 0 };
+
+    add_taps (
+        f, s, span, i, first, AT_MOST (first + SHORT_RUN, s->taps.count), sums);
+    FOR_EACH_SUM (b, p)
+      totals[b][p] += sums[b][p];
+  }
+#else
+  add_taps (f, s, span, i, 0, s->taps.count, totals);
+#endif
 }
 
 #endif

@@ -148,6 +148,51 @@ GST_START_TEST (test_widest_weighted_box_stays_white)
 }
 GST_END_TEST;
 
+static gchar *
+disc_new (gint radius)
+{
+  GString *settings = g_string_new ("matrix=\"");
+
+  for (gint y = -radius; y <= radius; y++) {
+    for (gint x = -radius; x <= radius; x++)
+      g_string_append_printf (settings, "%d%c",
+          x * x + y * y <= radius * radius, x < radius ? ' ' : ';');
+  }
+  return g_string_free (g_string_append_c (settings, '"'), FALSE);
+}
+
+/* Equal terms round the same way each time, so their errors do not cancel. */
+GST_START_TEST (test_long_sums_keep_flat_areas_flat)
+{
+  static const struct
+  {
+    const gchar *format, *samples;
+    gboolean weighted;
+  } pictures[] = { { "RGB_F32LE", "0.1|0.7|0.9", FALSE },
+    { "RGB_CF32LE", "0.3|1000.1|0.51", FALSE },
+    { "RGBA64_LE", "65535|61001|40003|60001", TRUE },
+    { "A444_10LE", "1023|901|403|1001", TRUE },
+    { "RGBA", "255|253|131|251", TRUE } };
+  const gboolean weighted = pictures[__i__].weighted;
+  g_autofree gchar *small = disc_new (4), *large = disc_new (31);
+  const gchar *const settings[] = { small, large, "effect=box radius=127",
+    "effect=gaussian sigma=40" };
+  g_autoptr (TestFrame) in = test_frame_new (
+      &(TestFrameSpec){ pictures[__i__].format, 70, 2, .seed = 1 });
+
+  set_samples (in, pictures[__i__].samples);
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_autofree gchar *filter = g_strdup_printf (
+        "clconvolve %s alpha-weighted=%d", settings[i], weighted);
+    g_autoptr (TestFrame) out = run_filter (filter, in, NULL);
+
+    assert_matches_reference (filter, in, out);
+    for (guint c = 0; weighted && c < 4; c++)
+      assert_equals_float (sample_at (out, c, 35, 1), sample_at (in, c, 35, 1));
+  }
+}
+GST_END_TEST;
+
 /* Many of these means lie too near a half for floats. */
 GST_START_TEST (test_weighing_alpha_is_itself_exact)
 {
@@ -206,6 +251,7 @@ blurs_suite (void)
   tcase_add_loop_test (
       tcase, test_packed_bytes_are_weighted_as_they_are_read, 0, 4);
   tcase_add_test (tcase, test_widest_weighted_box_stays_white);
+  tcase_add_loop_test (tcase, test_long_sums_keep_flat_areas_flat, 0, 5);
   tcase_add_loop_test (tcase, test_weighing_alpha_is_itself_exact, 0, 3);
   tcase_add_test (tcase, test_zeros_make_chroma_neutral);
   tcase_add_test (tcase, test_large_frame);
