@@ -168,16 +168,17 @@ box_variant (gint step, guint steps)
 {
   return gst_cl_variant_name ("convolve/box-gpu.cl", sizeof (KernelLines),
       "SRC_BITS=8 STEP=%d pass.step.x=STEP FINISH_STEPS=%u", step,
-      gst_cl_finish_widen_steps (steps));
+      gst_cl_finish_merge_steps (steps));
 }
 
 static void
 list_box_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  for (gint i = 0; suits (device, kind) && i < 2; i++)
-    gst_cl_variants_add (
-        variants, box_variant (kind->steps[0], i ? FINISH_STRENGTH : 0));
+  static const guint steps[] = { 0, FINISH_MERGED, FINISH_THRESHOLD };
+
+  for (guint i = 0; suits (device, kind) && i < G_N_ELEMENTS (steps); i++)
+    gst_cl_variants_add (variants, box_variant (kind->steps[0], steps[i]));
 }
 
 static gboolean

@@ -67,7 +67,7 @@ find_symbol (const Pattern *pattern, gchar symbol)
 
 /* Rare cases get no patterns of their own: negative taps on two grids, as they
  * leave chroma alone unless it is asked for, a CPU's bytes that finish in
- * floats, and a GPU's with any option. */
+ * floats, and a GPU's with a step that does not merge. */
 static gboolean
 suits (const Pattern *pattern, const GstClDevice *device,
     const GstClPlaneKind *kind, guint steps)
@@ -84,7 +84,8 @@ suits (const Pattern *pattern, const GstClDevice *device,
     return is_cpu && kind->bits == 16 && !in_words && fits_grids;
   if (in_words)
     return is_cpu && fits_grids;
-  return pattern->taps[0] == '?' || (!is_cpu && !steps && fits_grids);
+  return pattern->taps[0] == '?' ||
+      (!is_cpu && !(steps & ~FINISH_MERGED) && fits_grids);
 }
 
 /* They must be signed bytes, and the sum of their products a short. */
@@ -129,15 +130,17 @@ name_variant (const Pattern *pattern, const GstClDevice *device,
       gst_cl_window_literals (device, kind), get_radius (pattern),
       find_symbol (pattern, '?'), find_symbol (pattern, '+'),
       find_symbol (pattern, '-'), pattern->free_centre, pattern->paired,
-      get_next_step (device, kind), gst_cl_finish_widen_steps (steps));
+      get_next_step (device, kind),
+      device->cpu_variants ? gst_cl_finish_widen_steps (steps)
+                           : gst_cl_finish_merge_steps (steps));
 }
 
 static void
 list_variants (
     const GstClDevice *device, const GstClPlaneKind *kind, GPtrArray *variants)
 {
-  static const guint steps[] = { 0, FINISH_STRENGTH, FINISH_IN_WORDS,
-    FINISH_IN_WORDS | FINISH_STRENGTH };
+  static const guint steps[] = { 0, FINISH_MERGED, FINISH_THRESHOLD,
+    FINISH_IN_WORDS, FINISH_IN_WORDS | FINISH_STRENGTH };
 
   for (guint i = 0; i < G_N_ELEMENTS (patterns); i++) {
     for (guint s = 0; s < G_N_ELEMENTS (steps); s++) {

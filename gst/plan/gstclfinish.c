@@ -201,7 +201,7 @@ gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
     return TRUE;
   for (gint i = 0; sums->type == GST_CL_SUMS_WORDS && i < 4; i++)
     fitted->add.s[i] = (cl_int) rint (-n.low);
-  if (!finish->exact && !fitted->steps)
+  if (!finish->exact && !(fitted->steps & ~FINISH_MERGED))
     fitted->nudge = LEAST_NUDGE;
   if (finish->exact && !fit_exactly (&n, fitted))
     return FALSE;
@@ -216,6 +216,13 @@ gst_cl_finish_widen_steps (guint steps)
   if (steps & FINISH_IN_WORDS)
     return WORD_STEPS | (steps & WORD_OPTIONS ? WORD_OPTIONS : 0);
   return steps ? (guint) G_MAXUINT16 & ~WORD_STEPS : 0;
+}
+
+guint
+gst_cl_finish_merge_steps (guint steps)
+{
+  return steps && !(steps & ~FINISH_MERGED) ? FINISH_MERGED
+                                            : gst_cl_finish_widen_steps (steps);
 }
 
 const gchar *

@@ -68,7 +68,7 @@ find_sizes (
 INLINE Block
 scale_sizes (const Frame *f, const KernelMagnitude *s, vfloat sizes[PARTS])
 {
-  const int4 neutral = ((int4) f->pass.neutral & (int4) (1, 2, 4, 8)) != 0;
+  const int4 neutral = neutral_lanes (f);
   const float4 scale = neutral ? (float4) 0.0f : (float4) s->scale;
   const float4 offset =
       f->pass.zero + (neutral ? (float4) 0.0f : (float4) s->offset);

@@ -9,24 +9,23 @@
 
 #include "../include/pass.h"
 
-/* The steps that are not always needed. */
-typedef enum
-{
-  /* A CPU can finish 16-bit sums as they are. To divide them, it multiplies
-   * and shifts. */
-  FINISH_IN_WORDS = 1 << 0,
-  FINISH_ADD = 1 << 1, /* every later step in words does this too */
-  FINISH_MULTIPLY = 1 << 2,
+/* The steps that are not always needed. A CPU can finish 16-bit sums as they
+ * are. To divide them, it multiplies and shifts. */
+#define FINISH_IN_WORDS (1 << 0)
+#define FINISH_ADD (1 << 1) /* every later step in words does this too */
+#define FINISH_MULTIPLY (1 << 2)
 
-  FINISH_UNSIGNED = 1 << 3, /* 32-bit sums may be past an int's range */
-  FINISH_CENTRE = 1 << 4,
-  FINISH_ABSOLUTE = 1 << 5,
-  FINISH_DIVIDE = 1 << 6,    /* for floats; integers take the reciprocal */
-  FINISH_REMAINDER = 1 << 7, /* rounds exactly where floats alone would not */
-  FINISH_THRESHOLD = 1 << 8,
-  FINISH_NEUTRAL = 1 << 9,
-  FINISH_STRENGTH = 1 << 10,
-} KernelFinishStep;
+#define FINISH_UNSIGNED (1 << 3) /* 32-bit sums may be past an int's range */
+#define FINISH_CENTRE (1 << 4)
+#define FINISH_ABSOLUTE (1 << 5)
+#define FINISH_DIVIDE (1 << 6)    /* for floats; integers take the reciprocal */
+#define FINISH_REMAINDER (1 << 7) /* rounds exactly where floats would not */
+#define FINISH_THRESHOLD (1 << 8)
+#define FINISH_NEUTRAL (1 << 9)
+#define FINISH_STRENGTH (1 << 10)
+
+/* A variant with just these takes them at once, with no branch. */
+#define FINISH_MERGED (FINISH_ABSOLUTE | FINISH_NEUTRAL | FINISH_STRENGTH)
 
 typedef struct
 {

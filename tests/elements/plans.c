@@ -40,6 +40,9 @@ static const struct
       BYTES ("centre-surround 3x3 window -> in words, absolute, threshold, "
              "strength"),
       BYTES ("3x3 window -> in floats, absolute, threshold, strength") },
+  { "RGBA", EFFECT "blur strength=0.5 absolute=true",
+      BYTES ("flat diamond window -> in words, multiply, absolute, strength"),
+      BYTES ("flat diamond window -> in floats, absolute, strength") },
   { "RGBA", "clconvolve matrix=\"1 2 3; 4 5 6; 7 8 10\"",
       BYTES ("paired 3x3 window -> in words, multiply"),
       BYTES ("3x3 window -> in floats") },
