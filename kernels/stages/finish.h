@@ -24,7 +24,7 @@
 #define FINISH_NEUTRAL (1 << 9)
 #define FINISH_STRENGTH (1 << 10)
 
-/* A variant with just these takes them at once, with no branch. */
+/* A variant with just these merges them into two multiply-adds. */
 #define FINISH_MERGED (FINISH_ABSOLUTE | FINISH_NEUTRAL | FINISH_STRENGTH)
 
 typedef struct

@@ -45,6 +45,28 @@ GST_START_TEST (test_each_path_with_each_border)
 }
 GST_END_TEST;
 
+/* A GPU merges these steps, and the chroma that edges make neutral. */
+GST_START_TEST (test_strength_and_absolute_in_each_mix)
+{
+  static const gchar *const formats[] = { "RGBA", "AYUV", "YUY2", "NV12" };
+  static const gchar *const effects[] = { "sharpen", "sobel-x", "blur",
+    "box radius=9" };
+  static const gchar *const options[] = { "strength=0.5", "strength=9 bias=-3",
+    "absolute=true bias=5", "absolute=true strength=0.7" };
+  g_autoptr (TestFrame) in =
+      test_frame_new (&(TestFrameSpec){ formats[__i__], 150, 22, .seed = 1 });
+
+  for (guint e = 0; e < G_N_ELEMENTS (effects); e++) {
+    for (guint o = 0; o < G_N_ELEMENTS (options); o++) {
+      g_autofree gchar *settings =
+          g_strdup_printf ("effect=%s %s", effects[e], options[o]);
+
+      check (settings, in, 1);
+    }
+  }
+}
+GST_END_TEST;
+
 /* Full-scale stripes excite a recurrence at its own frequency, over the
  * longest way that it slides. */
 GST_START_TEST (test_long_slides_do_not_drift)
@@ -246,6 +268,7 @@ blurs_suite (void)
   TCase *tcase = test_add_device_case (suite);
 
   tcase_add_test (tcase, test_each_path_with_each_border);
+  tcase_add_loop_test (tcase, test_strength_and_absolute_in_each_mix, 0, 4);
   tcase_add_test (tcase, test_long_slides_do_not_drift);
   tcase_add_loop_test (tcase, test_faint_alphas_weigh_rightly, 0, 5);
   tcase_add_loop_test (

@@ -80,6 +80,7 @@ element_runs = [
   ['elements', '-gpu-like', gpu_like_env, ['inputs']],
   [['elements', 'slow'], '-mapped', mapped_env, ['inputs']],
   ['slow', '-gpu-like', gpu_like_env + {'TEST_COUNT': '300'}, ['random']],
+  ['slow', '-gpu-like', gpu_like_env + {'GST_CHECKS': '*_in_each_mix'}, ['blurs']],
   ['slow', '-portable', portable_env + {'TEST_COUNT': '40'}, ['random']],
   ['exhaustive', '-gpu-like-in-full', gpu_like_env, element_tests.keys()],
   ['exhaustive', '-mapped', mapped_env + {'TEST_COUNT': '100'}, ['random']],
