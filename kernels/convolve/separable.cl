@@ -133,13 +133,13 @@ sum_across (const Frame *f, const KernelSeparable *s, int x, int y,
     Sum sums[ROWS][PARTS] = { 0 };
 
     for (int t = first; t < AT_MOST (first + SHORT_RUN, s->across.count); t++) {
-      const int2 dx = (s->first_across + t) * f->pass.step;
+      const int dx = s->first_across + t;
 
       FOR_EACH_SUM (row, p)
         sums[row][p] = ADD_PRODUCT (weights[t],
             CONVERT (Weight,
                 load_part (
-                    line + row * LINE_LENGTH, p + (p % 2 ? dx.y : dx.x))),
+                    line + row * LINE_LENGTH, p + dx * part_step (f, p))),
             sums[row][p]);
     }
     FOR_EACH_SUM (row, p)
