@@ -52,8 +52,7 @@ gboolean gst_cl_finish_fit (const GstClFinish *finish, const GstClSums *sums,
 /* The FINISH_STEPS of the variant that takes @steps. A tight loop has one with
  * no optional step and one with all, in words and in floats. */
 guint gst_cl_finish_widen_steps (guint steps);
-/* The same for a GPU's quickest bodies, which have one for FINISH_MERGED too.
- */
+/* The same for a GPU's window and box, which have one for FINISH_MERGED too. */
 guint gst_cl_finish_merge_steps (guint steps);
 
 /* For a plan's description. */
