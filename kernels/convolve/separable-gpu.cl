@@ -86,7 +86,6 @@ sum_down (const Frame *f, const KernelLines *s, const Column *column,
   for (int r = 0; r < ROWS; r++)
     ring[r] = bytes_to_floats (words[r]);
 
-  NO_UNROLL
   do {
     UNROLL
     for (int b = 0; b < DOWN_RING / GPU_TAP_BATCH; b++) {
@@ -132,7 +131,6 @@ sum_across (const KernelLines *s, const __local float4 *taps,
     sums[v] = 0.0f;
   }
 
-  NO_UNROLL
   do {
     UNROLL
     for (int b = 0; b < ACROSS_RING / STEP; b++) {

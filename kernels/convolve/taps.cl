@@ -41,7 +41,6 @@ sum_taps (const Frame *f, const KernelTaps *s, const Span *span, int i,
   for (const __global KernelTap *end = tap + s->taps.count; tap < end;) {
     Half equals[RUN][SUMS] = { 0 };
 
-    NO_UNROLL
     do {
       FOR_EACH_SUM (b, odd)
         equals[b][odd] += half_terms (READ_TAP (tap, b), odd);
