@@ -15,7 +15,7 @@
 
 /* Part @p of the block @pixels on from entry @i. */
 #define SUMS(i, p, pixels) \
-  load_part (LINE_FROM (line, i), (p) + (pixels) *part_step (&frame, p))
+  load_part (LINE_FROM (line, i), (p) + (pixels) *step_at (&frame, p))
 
 /* With a fixed count, so that a GPU can index registers by @b. */
 #define FOR_EACH_ITEM_PART(b, i, p, length) \
@@ -63,7 +63,7 @@ KERNEL (box_across, KernelBox)
     FOR_EACH_RUN (i, 0, 4 * span <= width ? length : 0, BLOCK_SAMPLES) {
       FOR_EACH_PART (p) {
         /* No box takes a sum that reaches beyond the line. */
-        if (i + (4 * span - 1) * part_step (&frame, p) < length)
+        if (i + (4 * span - 1) * step_at (&frame, p) < length)
           store_part (LINE_FROM (next, i), p,
               (SUMS (i, p, 0) + SUMS (i, p, span)) +
                   (SUMS (i, p, 2 * span) + SUMS (i, p, 3 * span)));

@@ -196,8 +196,7 @@ KERNEL (box, KernelBox)
 
   UNROLL
   for (int k = 0; k < LINES; k++)
-    runs[k] =
-        find_runs (&settings, k % 2 ? pass.step.y : pass.step.x, k) + pass.left;
+    runs[k] = find_runs (&settings, step_at (&frame, k), k) + pass.left;
 
   const bool has_two_runs = runs[0].z != runs[0].w || runs[1].z != runs[1].w;
   NO_UNROLL
@@ -214,7 +213,7 @@ KERNEL (box, KernelBox)
         &frame, origin, length, top - pass.above, y, storage[0] + ZEROS);
     NO_UNROLL
     for (int k = 0; k < LINES; k++) {
-      const int step = k % 2 ? pass.step.y : pass.step.x;
+      const int step = step_at (&frame, k);
 
       prefixes[k] = sum_prefixes (storage[0] + k * PITCH + ZEROS,
           storage[1] + k * PITCH + ZEROS, length / LINES,

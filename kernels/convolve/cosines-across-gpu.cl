@@ -7,7 +7,6 @@
 
 #include "cosines.clh"
 
-#define STEP_AT(f, i) ((i) % 2 ? (f)->pass.step.y : (f)->pass.step.x)
 #define LANES 4
 
 /* The column sums @pixels on from each sample of the block at @x. Those before
@@ -62,7 +61,7 @@ slide_across (const Frame *f, const KernelCosines *s, int y)
     read_sums (f, s, row, x, s->radius, entering);
     UNROLL
     for (int i = 0; i < BLOCK; i++) {
-      const int lane = i % STEP_AT (f, i);
+      const int lane = i % step_at (f, i);
 
       sums[i] = slide (
           s, &states[lane], before[lane], leaving[i], last[lane], entering[i]);

@@ -230,7 +230,7 @@ KERNEL (cosines, KernelCosines)
     extend_columns (&frame, &room, pass.inner, room.end + pass.right);
     NO_UNROLL
     for (int lane = 0; lane < 4; lane++) {
-      const int step = lane % 2 ? pass.step.y : pass.step.x;
+      const int step = step_at (&frame, lane);
 
       if (lane < step && is_selected (&frame, room.start + lane))
         slide_across (&settings, &room, room.start + lane, step);

@@ -138,8 +138,7 @@ sum_across (const Frame *f, const KernelSeparable *s, int x, int y,
       FOR_EACH_SUM (row, p)
         sums[row][p] = ADD_PRODUCT (weights[t],
             CONVERT (Weight,
-                load_part (
-                    line + row * LINE_LENGTH, p + dx * part_step (f, p))),
+                load_part (line + row * LINE_LENGTH, p + dx * step_at (f, p))),
             sums[row][p]);
     }
     FOR_EACH_SUM (row, p)

@@ -195,7 +195,7 @@ KERNEL (smooth, KernelSmooth)
 
       NO_UNROLL
       for (int lane = 0; lane < 4; lane++) {
-        const int step = lane % 2 ? pass.step.y : pass.step.x;
+        const int step = step_at (&frame, lane);
 
         if (lane < step && is_selected (&frame, x + lane))
           smooth_line (&settings.across, columns + lane, step,
